@@ -1,0 +1,58 @@
+"""Rows of clean data with their counts or sampling weights."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ogive.core.results import Floats, Ints
+
+
+class Observations:
+    """What every group knows about its rows, whatever its columns.
+
+    `weights` is None when all rows weigh the same. Otherwise it is positive and totals `n`:
+    frequencies, or sampling weights scaled to the number of rows (then `sampled` is set).
+    `effective_n` is Kish's (Σw)² / Σw² under sampling weights, and `n` otherwise.
+    """
+
+    def __init__(
+        self, length: int, counts: Floats | None, weights: Floats | None, rows: Ints | None
+    ) -> None:
+        self.length = length
+        self.n = length if counts is None else int(counts.sum())
+        self.effective_n = float(self.n)
+        self.weights = None if self.n == length else counts
+        self.sampled = False
+        self._rows = rows
+        if weights is not None and length and weights.min() < (heaviest := weights.max()):
+            scaled = weights / heaviest
+            scaled *= length / scaled.sum()
+            self.weights, self.sampled = scaled, True
+            self.effective_n = length**2 / float(scaled @ scaled)
+
+    def row_numbers(self, positions: Ints) -> Ints:
+        """The input's data rows, counted from 1, at these positions among the observations."""
+        return (positions if self._rows is None else self._rows[positions]) + 1
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A column of numbers or, where `levels` is set, of indices into those sorted labels."""
+
+    name: str
+    values: Floats
+    levels: list[str] | None = None
+
+
+class Frame(Observations):
+    """Several variables, observed together, in the order of the input."""
+
+    def __init__(
+        self,
+        variables: list[Variable],
+        counts: Floats | None = None,
+        weights: Floats | None = None,
+        rows: Ints | None = None,
+    ) -> None:
+        super().__init__(np.size(variables[0].values), counts, weights, rows)
+        self.variables = variables

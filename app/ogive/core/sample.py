@@ -1,0 +1,153 @@
+"""One variable's values, and all that follows from their order. Sorted at most once."""
+
+from copy import copy
+from functools import cached_property
+
+import numpy as np
+
+from ogive.core.moments import Moments, moments
+from ogive.core.observations import Observations
+from ogive.core.results import Floats, Ints, UndefinedError
+
+_QUARTERS = np.array([0.25, 0.5, 0.75])
+
+
+class Sample(Observations):
+    """Finite values. Where `levels` is set, they are indices into those labels.
+
+    The methods here hide the difference between plain, counted and weighted data, so that a
+    statistic written with them serves all three. A sample may be shared between requests:
+    never write to its arrays.
+    """
+
+    def __init__(
+        self,
+        values: Floats,
+        counts: Floats | None = None,
+        weights: Floats | None = None,
+        rows: Ints | None = None,
+        levels: list[str] | None = None,
+    ) -> None:
+        super().__init__(len(values), counts, weights, rows)
+        self.values = values
+        self.levels = levels
+
+    @cached_property
+    def _ordered(self) -> tuple[Floats, Floats | None]:
+        if self.weights is None:
+            x = self.values.copy()
+            x.sort()
+            return x, None
+        order = self.values.argsort()
+        return self.values[order], self.weights[order]
+
+    @property
+    def x(self) -> Floats:
+        """The values in ascending order."""
+        return self._ordered[0]
+
+    @property
+    def w(self) -> Floats | None:
+        """The weights of `x`."""
+        return self._ordered[1]
+
+    @property
+    def min(self) -> float:
+        return float(self.x[0])
+
+    @property
+    def max(self) -> float:
+        return float(self.x[-1])
+
+    @cached_property
+    def moments(self) -> Moments:
+        return moments(self.x, self.w, self.n, self.effective_n)
+
+    @cached_property
+    def quartiles(self) -> tuple[float, float, float]:
+        q1, median, q3 = self.quantiles(_QUARTERS).tolist()
+        return q1, median, q3
+
+    @cached_property
+    def logged(self) -> "Sample":
+        """The sample of ln x, for positive values. It inherits this one's order."""
+        logged = copy(self)
+        for name, member in vars(Sample).items():
+            if isinstance(member, cached_property):
+                vars(logged).pop(name, None)
+        logged.values, logged.weights, logged._rows = np.log(self.x), self.w, None
+        vars(logged)["_ordered"] = logged.values, self.w
+        return logged
+
+    def require_spread(self) -> None:
+        if self.min == self.max:
+            raise UndefinedError("constant", "This needs at least two different values.")
+
+    @cached_property
+    def _cumulative(self) -> Floats:
+        assert self.w is not None
+        total = np.zeros(self.length + 1)
+        self.w.cumsum(out=total[1:])
+        total[-1] = self.n
+        return np.minimum(total, self.n, out=total)
+
+    def mass_before(self, positions: Ints) -> Floats:
+        """The weight of `x[:position]` for each position: from 0 to `n`."""
+        return positions.astype(np.float64) if self.w is None else self._cumulative[positions]
+
+    def position_of(self, mass: Floats) -> Ints:
+        """The position in `x` that holds each rank, counted from 0 in the expanded data."""
+        if self.w is None:
+            return np.minimum(mass.astype(np.int64), self.length - 1)
+        return self._cumulative[1:-1].searchsorted(mass, "right")
+
+    def quantiles(self, probs: Floats) -> Floats:
+        """Linear interpolation between order statistics: Hyndman and Fan's type 7."""
+        rank = (self.effective_n - 1) * probs
+        if self.sampled:
+            unit = self.n / self.effective_n
+            return self._window_means(rank * unit, unit)
+        whole = np.floor(rank)
+        low, high = self.x[self.position_of(whole)], self.x[self.position_of(whole + 1)]
+        share = rank - whole
+        between: Floats = low + 2 * (share * (high / 2 - low / 2))  # Halves cannot overflow.
+        return between
+
+    def _window_means(self, start: Floats, width: float) -> Floats:
+        """The mean of the step quantile function over each window of weight.
+
+        With equal weights this is type 7 (Akinshin 2023, "Weighted quantile estimators").
+        """
+        x, before = self.x, self._cumulative
+        centre, area = self._quantile_integral
+        stop = start + width
+        first, last = self.position_of(start), self.position_of(stop - 1e-12 * width)
+        inside = area[last] - area[first]
+        inside += (stop - before[last]) * (x[last] - centre)
+        inside -= (start - before[first]) * (x[first] - centre)
+        return np.clip(centre + inside / width, x[first], x[last])
+
+    @cached_property
+    def _quantile_integral(self) -> tuple[float, Floats]:
+        """Summed outwards from the middle, so that a far outlier cannot swamp the other sums."""
+        assert self.w is not None
+        middle = int(self.position_of(np.array([self.n / 2]))[0])
+        centre = float(self.x[middle])
+        steps = self.w * (self.x - centre)
+        below = -steps[:middle][::-1].cumsum()[::-1]
+        return centre, np.concatenate([below, [0.0], steps[middle:].cumsum()])
+
+    @cached_property
+    def run_bounds(self) -> Ints:
+        """Where each distinct value starts in `x`, followed by the length of `x`."""
+        starts = np.empty(self.length + 1, np.bool_)
+        starts[0] = starts[-1] = True
+        np.not_equal(self.x[1:], self.x[:-1], out=starts[1:-1])
+        return starts.nonzero()[0]
+
+    def run_masses(self) -> Floats:
+        """The weight of each distinct value."""
+        bounds = self.run_bounds
+        if self.w is None:
+            return np.subtract(bounds[1:], bounds[:-1], dtype=np.float64)
+        return np.add.reduceat(self.w, bounds[:-1])

@@ -1,0 +1,136 @@
+"""Options as pydantic models, and the one way in which every spelling of them is read."""
+
+import math
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cache
+from typing import Any, NamedTuple, TypeVar
+
+import orjson
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from ogive.problems import RequestError, quoted, suggestion
+
+Given = Iterable[tuple[str, Any]]
+"""Names and values from one place: a JSON object, a form or a query. Names may repeat."""
+
+
+class Options(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        strict=True,
+        allow_inf_nan=False,
+        use_attribute_docstrings=True,
+        defer_build=True,
+    )
+
+
+Model = TypeVar("Model", bound=Options)
+
+
+class _Shape(NamedTuple):
+    """The JSON types that an option admits, and those that the items of its list admit."""
+
+    types: frozenset[str]
+    items: frozenset[str]
+
+
+def parse_options(model: type[Model], *places: Given) -> Model:
+    """Validate the options given in several places, which must agree where they overlap."""
+    shapes = _shapes(model)
+    merged: dict[str, Any] = {}
+    for place in places:
+        repeats: dict[str, list[Any]] = {}
+        for name, value in place:
+            if name not in shapes:
+                raise RequestError(
+                    "unknown-option", f"Unknown option {quoted(name)}. {suggestion(name, shapes)}"
+                )
+            if value is not None:
+                repeats.setdefault(name, []).append(value)
+        for name, values in repeats.items():
+            for value in _readings(values, shapes[name]):
+                if merged.setdefault(name, value) != value:
+                    raise RequestError(
+                        "invalid-option", f"'{name}' is given twice with different values."
+                    )
+    try:
+        return model.model_validate(merged)
+    except ValidationError as error:
+        raise RequestError("invalid-option", _explain(error)) from None
+
+
+def _readings(values: list[Any], shape: _Shape) -> list[Any]:
+    """Values as JSON would have typed them. Repeats of a list option make a single list."""
+    typed = [
+        _typed(value, shape.types - {"string"} if shape.items else shape.types) for value in values
+    ]
+    if not shape.items or isinstance(typed[0], dict):
+        return typed
+    numeric = "number" in shape.items or "integer" in shape.items
+    items: list[Any] = []
+    for value in values:
+        if isinstance(value, list):
+            items += value
+        elif numeric and isinstance(value, str):
+            items += value.removeprefix("[").removesuffix("]").split(",")
+        else:
+            items.append(value)
+    items = [_typed(item, shape.items) for item in items]
+    # An option such as `bounds` is either a list of numbers or one word.
+    is_word = numeric and "string" in shape.types and len(items) == 1
+    return items if is_word else [items]
+
+
+def _typed(value: Any, types: frozenset[str]) -> Any:
+    numeric = "number" in types or "integer" in types
+    if isinstance(value, str):
+        if "object" in types and value.lstrip().startswith("{"):
+            with suppress(orjson.JSONDecodeError):
+                return orjson.loads(value)
+        if "boolean" in types and value.lower() in ("true", "false", "1", "0"):
+            return value.lower() in ("true", "1")
+        if numeric and "null" in types and value.strip() in ("", "null"):
+            return None
+        if numeric:
+            with suppress(ValueError):
+                value = int(value) if value.isdecimal() else float(value)
+    if type(value) is float and "integer" in types and math.isfinite(value) and value % 1 == 0:
+        return int(value)
+    if type(value) in (int, float) and "string" in types and not numeric:
+        return str(value)  # A column named 2016, or the missing-value code -99.
+    return value
+
+
+@cache
+def _shapes(model: type[Options]) -> dict[str, _Shape]:
+    shapes = {}
+    for name, schema in model.model_json_schema()["properties"].items():
+        choices = _choices(schema)
+        items = [item for each in choices if "items" in each for item in _choices(each["items"])]
+        shapes[name] = _Shape(_types(choices) - {"null"}, _types(items))
+    return shapes
+
+
+def _choices(schema: dict[str, Any]) -> list[dict[str, Any]]:
+    if "anyOf" in schema:
+        return [choice for each in schema["anyOf"] for choice in _choices(each)]
+    return [schema]
+
+
+def _types(choices: list[dict[str, Any]]) -> frozenset[str]:
+    return frozenset(choice.get("type", "object") for choice in choices)
+
+
+def _explain(error: ValidationError) -> str:
+    """The first faulty option and what it accepts; a union reports once for each alternative."""
+    errors = error.errors(include_url=False, include_input=False, include_context=False)
+    place = errors[0]["loc"][:1]
+    wishes = dict.fromkeys(
+        each["msg"].removeprefix("Value error, ").replace("Input should", "should")
+        for each in errors
+        if each["loc"][:1] == place
+    )
+    subject = f"Option '{place[0]}': " if place else ""
+    return f"{subject}{'; or '.join(list(wishes)[:4]).rstrip('.')}."

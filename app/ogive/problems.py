@@ -1,0 +1,54 @@
+"""Refusals: the ways in which a request can be wrong, and the status that each one earns."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from typing import Literal
+
+Kind = Literal[
+    "malformed-body",
+    "not-found",
+    "method-not-allowed",
+    "body-too-large",
+    "limit-exceeded",
+    "no-data",
+    "unknown-option",
+    "invalid-option",
+    "unknown-column",
+    "invalid-value",
+    "unreadable-file",
+    "ambiguous-file",
+    "internal-error",
+]
+
+_STATUS: dict[Kind, int] = {
+    "malformed-body": 400,
+    "not-found": 404,
+    "method-not-allowed": 405,
+    "body-too-large": 413,
+    "internal-error": 500,
+}
+
+
+class RequestError(Exception):
+    """Becomes an RFC 9457 problem. `detail` says how to mend the request and quotes no data."""
+
+    def __init__(self, kind: Kind, detail: str) -> None:
+        super().__init__(kind, detail)
+        self.kind = kind
+        self.detail = detail
+        self.status = _STATUS.get(kind, 422)
+
+
+def quoted(name: str) -> str:
+    """A caller's name for something, cut short so that an error never grows with the request."""
+    return f"'{name}'" if len(name) <= 80 else f"'{name[:77]}...'"
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known name or, failing that, the first few."""
+    names = list(known)
+    by_folded = {other[:80].casefold(): other for other in names}
+    if nearest := get_close_matches(name[:80].casefold(), by_folded, n=1):
+        return f"Did you mean {quoted(by_folded[nearest[0]])}?"
+    more = ", ..." if len(names) > 30 else ""
+    return f"Choose from {', '.join(map(quoted, names[:30]))}{more}."

@@ -1,0 +1,107 @@
+"""The answer to a statistic, in the one shape from which every format is rendered."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields
+from functools import cache
+from typing import Any, get_type_hints
+
+from ogive.core.results import Note, Points, Result, UndefinedError
+from ogive.readers.table import Source
+from ogive.selection.select import Group
+from ogive.settings import enforce
+
+_OUT_OF_RANGE = "The value is undefined, or beyond what float64 can hold."
+
+
+@dataclass
+class Reason:
+    """Why a series could not be computed."""
+
+    code: str
+    message: str
+
+
+@dataclass
+class Caveat:
+    """A warning. `series` indexes the response's series; `field` names one of its fields."""
+
+    code: str
+    message: str
+    series: int | None = None
+    field: str | None = None
+
+
+@dataclass
+class SeriesHead:
+    """The fields with which every series starts."""
+
+    column: str | None
+    group: dict[str, str | None]
+    """The keys of `by`; empty when ungrouped."""
+    n: int
+    """Observations used; with `counts`, their total."""
+    missing: int
+    """Observations left out as missing."""
+    dropped: int
+    """Observations left out by `invalid=drop`, or for a weight of 0."""
+    reason: Reason | None
+
+
+@dataclass
+class Report:
+    statistic: str
+    series: list[dict[str, Any]] = field(default_factory=list)
+    warnings: list[Caveat] = field(default_factory=list)
+    source: Source | None = None
+    _points: int = 0  # orjson leaves out a name that starts with an underscore.
+
+    @property
+    def point_count(self) -> int:
+        return self._points
+
+    def warn(self, notes: Iterable[Note], series: int | None = None) -> None:
+        self.warnings += [Caveat(note.code, note.message, series, note.field) for note in notes]
+
+    def add(self, group: Group[Any], result: Result) -> None:
+        values = vars(result).copy()
+        notes: list[Note] = values.pop("notes")
+        for name, value in values.items():
+            if isinstance(value, float):
+                if not math.isfinite(value) and all(note.field != name for note in notes):
+                    notes = [*notes, Note("out_of_range", _OUT_OF_RANGE, name)]
+            elif isinstance(value, Points):
+                self._points += len(next(iter(vars(value).values())))
+        enforce("max_response_points", self._points, "points in the response")
+        if notes:
+            self.warn(notes, len(self.series))
+        self._append(group, values, None)
+
+    def add_undefined(self, group: Group[Any], result: type, why: UndefinedError) -> None:
+        self._append(group, _blank(result) | why.known, Reason(why.code, why.message))
+
+    def _append(self, group: Group[Any], values: dict[str, Any], reason: Reason | None) -> None:
+        head = SeriesHead(
+            group.column, group.key, group.data.n, group.missing, group.dropped, reason
+        )
+        self.series.append(vars(head) | values)
+
+
+@dataclass
+class Reports:
+    """Several statistics' reports, by name."""
+
+    results: dict[str, Report]
+
+
+@cache
+def _blank(result: type) -> dict[str, Any]:
+    """Every field null, and every point set empty."""
+    hints = get_type_hints(result)
+    return {
+        name: hint(*([] for _ in fields(hint)))
+        if isinstance(hint, type) and issubclass(hint, Points)
+        else None
+        for name, hint in hints.items()
+        if name != "notes"
+    }

@@ -1,0 +1,1 @@
+"""A table to clean groups of observations: columns, `where`, `by`, weights and transforms."""

@@ -1,0 +1,1 @@
+"""Declarations: each statistic's options, the data that it selects and the core call it makes."""

@@ -1,0 +1,117 @@
+"""What a statistic declares, and the one loop that runs it over its groups."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any, ClassVar, Generic
+
+import numpy as np
+
+from ogive.core.observations import Frame
+from ogive.core.results import Note, OptionError, Result, UndefinedError
+from ogive.formats.options import FormatOptions
+from ogive.options import Options
+from ogive.problems import RequestError
+from ogive.readers.options import FileOptions
+from ogive.readers.table import Table, Wanted
+from ogive.report import Report
+from ogive.selection.options import RowOptions
+from ogive.selection.select import Data, Group
+from ogive.statistics.fields import Budget
+
+Outcome = Result | Sequence[Result | UndefinedError]
+"""A group gives one series, or several (one for each family fitted, say)."""
+
+
+class Operation(Options):
+    """A route under /v1. The fields are its options, and the docstring is its description."""
+
+    name: ClassVar[str]
+    result: ClassVar[type]
+    """The dataclass of one series if it derives from Result, and otherwise of the whole answer."""
+    example: ClassVar[dict[str, Any]]
+    """A request object that runs, for the docs and the conformance test."""
+
+    @abstractmethod
+    def report(self, table: Table) -> object: ...
+
+    def seconds(self, values: int) -> float:
+        """A generous guess at the time to compute on so many values: it decides on a thread."""
+        return values * 2e-8
+
+
+class PointOptions(FormatOptions):
+    max_points: Budget | None = None
+    """The budget for each point set. Default: 512 for curves, 2,000 for observations."""
+
+
+class DataOperation(Operation, FileOptions):
+    """An operation that needs data. Any other is given an empty table."""
+
+    @abstractmethod
+    def wanted(self) -> Wanted: ...
+
+
+class Statistic(RowOptions, PointOptions, DataOperation, Generic[Data]):
+    @abstractmethod
+    def select(self, table: Table, notes: list[Note]) -> list[Group[Data]]: ...
+
+    def compute(self, data: Data) -> Outcome:
+        """The answer for one group, which is not empty. May raise UndefinedError."""
+        raise NotImplementedError
+
+    def plan(self, groups: list[Group[Data]]) -> Callable[[Data], Outcome]:
+        """Declared in place of `compute` where a column's groups share something, like bins."""
+        return self.compute
+
+    def report(self, table: Table) -> Report:
+        notes = list(table.notes)
+        with np.errstate(all="ignore"):  # Overflow shows as a null with a warning.
+            groups = self.select(table, notes)
+            report = Report(self.name, source=replace(table.source, units=_units(table, groups)))
+            report.warn(notes)
+            if self.where and not any(g.data.n or g.missing or g.dropped for g in groups):
+                report.warn([Note("no_match", "No row matches where.")])
+            by_column: dict[str | None, list[Group[Data]]] = {}
+            for group in groups:
+                by_column.setdefault(group.column, []).append(group)
+            try:
+                for siblings in by_column.values():
+                    self._run(siblings, report)
+            except OptionError as error:
+                raise RequestError("invalid-option", str(error)) from None
+        return report
+
+    def _run(self, groups: list[Group[Data]], report: Report) -> None:
+        compute = self.plan(groups)
+        for group in groups:
+            for outcome in _attempt(compute, group.data):
+                if isinstance(outcome, UndefinedError):
+                    report.add_undefined(group, self.result, outcome)
+                else:
+                    report.add(group, outcome)
+
+
+def _units(table: Table, groups: Sequence[Group[Any]]) -> dict[str, str]:
+    """The units of the columns that the groups hold as numbers."""
+    if groups and isinstance(frame := groups[0].data, Frame):
+        used = {each.name for each in frame.variables if each.levels is None}
+    else:
+        used = {group.column or "" for group in groups if group.data.levels is None}
+    return {
+        column.name: column.numbers.unit
+        for column in table.columns
+        if column.name in used and column.numbers.unit
+    }
+
+
+def _attempt(compute: Callable[[Data], Outcome], data: Data) -> Sequence[Result | UndefinedError]:
+    if not data.n:
+        return [UndefinedError("no_data", "There are no values to compute on.")]
+    try:
+        outcome = compute(data)
+    except UndefinedError as undefined:
+        return [undefined]
+    except ArithmeticError:
+        return [UndefinedError("out_of_range", "The result is beyond what float64 can hold.")]
+    return [outcome] if isinstance(outcome, Result) else outcome

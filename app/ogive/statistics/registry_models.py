@@ -1,0 +1,3 @@
+from ogive.statistics.base import Operation
+
+DECLARED: list[type[Operation]] = []

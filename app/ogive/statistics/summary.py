@@ -1,0 +1,100 @@
+from functools import cached_property
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from ogive.options import parse_options
+from ogive.problems import RequestError, quoted, suggestion
+from ogive.readers.options import FileOptions
+from ogive.readers.table import Table, Wanted
+from ogive.report import Reports
+from ogive.selection.cleaning import Transform
+from ogive.selection.options import Names, RowOptions
+from ogive.settings import enforce
+from ogive.statistics.base import DataOperation, PointOptions, Statistic
+from ogive.statistics.fields import Interval
+from ogive.statistics.registry import STATISTICS
+
+SUMMARISED: dict[str, type[Statistic[Any]]] = {
+    name: declared for name, declared in STATISTICS.items() if issubclass(declared, Statistic)
+}
+_WHOLE_REQUEST = {*FileOptions.model_fields, "dataset", "format", "table"}
+
+
+class Summary(RowOptions, PointOptions, DataOperation):
+    """Several statistics from one read and one sort.
+
+    Each statistic takes those of the options here that it knows, unless it is given its own.
+    """
+
+    name = "summary"
+    result = Reports
+    example = {
+        "data": [2, 4, 4, 5, 7, 9, 30],
+        "statistics": {"describe": {}, "histogram": {"bins": 4}},
+    }
+
+    statistics: Names | Annotated[dict[str, dict[str, Any]], Field(min_length=1)] = [
+        "describe",
+        "histogram",
+        "kde",
+        "boxplot",
+    ]
+    """The statistics' names, or an object from each name to its own options."""
+    x: Names | None = None
+    """Columns, by name or as `column_N`."""
+    y: str | None = None
+    """The second column, for the statistics that take one."""
+    transform: Transform | None = None
+    """Applied to x first. Results are in the new units."""
+    y_transform: Transform | None = None
+    """Applied to y first."""
+    scale: Literal["linear", "log"] | None = None
+    """`log` computes on ln x and returns positions in the data's units."""
+    range: Interval | None = None
+    """The stretch in view."""
+
+    @cached_property
+    def parts(self) -> dict[str, Statistic[Any]]:
+        shared = self.model_dump(exclude_unset=True, exclude={"statistics", *_WHOLE_REQUEST})
+        asked = self.statistics
+        own = asked if isinstance(asked, dict) else {name: {} for name in asked}
+        parts = {name: _part(name, shared, options) for name, options in own.items()}
+        for option in shared:
+            if all(option not in type(part).model_fields for part in parts.values()):
+                raise RequestError("invalid-option", f"None of these statistics takes '{option}'.")
+        return parts
+
+    def wanted(self) -> Wanted:
+        wishes = [part.wanted() for part in self.parts.values()]
+        return Wanted(
+            [name for wish in wishes for name in wish.numbers],
+            [name for wish in wishes for name in wish.labels],
+            any(wish.everything for wish in wishes),
+        )
+
+    def seconds(self, values: int) -> float:
+        return sum(part.seconds(values) for part in self.parts.values())
+
+    def report(self, table: Table) -> Reports:
+        results, points = {}, 0
+        for name, part in self.parts.items():
+            results[name] = part.report(table)
+            points += results[name].point_count
+            enforce("max_response_points", points, "points in the response")
+        return Reports(results)
+
+
+def _part(name: str, shared: dict[str, Any], own: dict[str, Any]) -> Statistic[Any]:
+    if name not in SUMMARISED:
+        raise RequestError(
+            "invalid-option", f"Unknown statistic {quoted(name)}. {suggestion(name, SUMMARISED)}"
+        )
+    for option in _WHOLE_REQUEST.intersection(own):
+        raise RequestError("invalid-option", f"Give '{option}' once, beside 'statistics'.")
+    declared = SUMMARISED[name]
+    known = {option: value for option, value in shared.items() if option in declared.model_fields}
+    try:
+        return parse_options(declared, (known | own).items())
+    except RequestError as error:
+        raise RequestError(error.kind, f"In {name}: {error.detail}") from None

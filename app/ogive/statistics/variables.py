@@ -1,0 +1,78 @@
+"""The two usual ways in which a statistic takes its columns: each alone, or x with y."""
+
+from ogive.core.observations import Frame
+from ogive.core.results import Note
+from ogive.core.sample import Sample
+from ogive.problems import RequestError, quoted
+from ogive.readers.table import Column, Table, Wanted
+from ogive.selection.cleaning import Transform, Use
+from ogive.selection.options import Names, RowOptions
+from ogive.selection.select import Group, select_frames, select_samples
+from ogive.statistics.base import Statistic
+
+
+class OneVariable(Statistic[Sample]):
+    x: Names | None = None
+    """Columns, by name or as `column_N`. Default: every numeric column."""
+    transform: Transform | None = None
+    """Applied to the values first. Results are in the new units."""
+
+    def wanted(self) -> Wanted:
+        return Wanted([*(self.x or ()), *self.weight_columns()], self.key_columns(), not self.x)
+
+    def use(self, column: Column) -> Use:
+        return Use(column.name, self.transform)
+
+    def select(self, table: Table, notes: list[Note]) -> list[Group[Sample]]:
+        return [
+            group
+            for name in self.x or numeric_columns(table, self, notes)
+            for group in select_samples(table, self, self.use(table.column(name)))
+        ]
+
+
+class TwoVariables(Statistic[Frame]):
+    """The frame's variables are those of `x`, then `y`."""
+
+    x: Names = ["x"]
+    """The column on the horizontal axis, by name or as `column_N`."""
+    y: str = "y"
+    """The column on the vertical axis."""
+    transform: Transform | None = None
+    """Applied to x first. Results are in the new units."""
+    y_transform: Transform | None = None
+    """Applied to y first. Results are in the new units."""
+
+    def wanted(self) -> Wanted:
+        return Wanted([*self.x, self.y, *self.weight_columns()], self.key_columns())
+
+    def select(self, table: Table, notes: list[Note]) -> list[Group[Frame]]:
+        if len(self.x) > 1:
+            raise RequestError("invalid-option", f"{self.name} takes one column as x.")
+        uses = Use(self.x[0], self.transform), Use(self.y, self.y_transform)
+        return select_frames(table, self, uses)
+
+
+def numeric_columns(table: Table, options: RowOptions, notes: list[Note]) -> list[str]:
+    """The columns meant when `x` is not given. One passed over for its stray text is noted."""
+    taken = {table.column(name) for name in (*(options.by or ()), *options.weight_columns())}
+    free = [column for column in table.columns if column not in taken]
+    if len(free) == 1:
+        return [free[0].name]
+    names = []
+    for column in free:
+        if column.kind not in ("number", "boolean"):
+            continue
+        unreadable = column.numbers.unreadable
+        if unreadable is None or options.invalid == "drop":
+            names.append(column.name)
+        else:
+            message = (
+                f"Column {quoted(column.name)} was left out: it is mostly numbers, but row "
+                f"{unreadable.argmax() + 1} is not one. Send invalid=drop to use the rest of it."
+            )
+            notes.append(Note("mostly_numeric", message))
+    if not names:
+        stray = "".join(f" {note.message}" for note in notes[-1:] if note.code == "mostly_numeric")
+        raise RequestError("no-data", f"The data has no numeric column. Name one with x.{stray}")
+    return names

@@ -1,0 +1,28 @@
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from ogive.settings import settings
+from tests.service import running_server
+
+hypothesis_settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=60, database=None
+)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def server():
+    """The URL of a real `ogive serve` process with default settings."""
+    with running_server() as process:
+        yield process.url
+
+
+@pytest.fixture
+def configure(monkeypatch):
+    """Changes settings of the in-process service for one test."""
+
+    def change(**values):
+        for name, value in values.items():
+            monkeypatch.setattr(settings, name, value)
+
+    return change

@@ -1,0 +1,43 @@
+"""Independent answers: public data sets, R, and textbook samples."""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy.special import ndtri
+
+DATA = Path(os.environ.get("REFERENCE_DATA", Path(__file__).parents[2] / "shared" / "data"))
+
+
+def reference_file(name):
+    """The bytes of a public data set. None is part of the project, so the test may be skipped."""
+    if not (DATA / name).exists():
+        pytest.skip(f"{name} is not in the folder of public data sets (REFERENCE_DATA)")
+    return (DATA / name).read_bytes()
+
+
+def in_r(expression, **vectors):
+    """The numbers that an R expression gives for the named vectors."""
+    if not shutil.which("Rscript"):
+        pytest.skip("R is not installed")
+    lines = [
+        f"{name} <- c(" + ",\n".join(map(json.dumps, np.asarray(values).tolist())) + ")"
+        for name, values in vectors.items()
+    ]
+    lines.append(f'cat(sprintf("%.17g", as.numeric(unlist({{ {expression} }}))))')
+    done = subprocess.run(["Rscript", "-"], input="\n".join(lines), capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return np.array([np.nan if word == "NA" else float(word) for word in done.stdout.split()])
+
+
+def plotting_positions(n):
+    return (np.arange(n) + 0.5) / n
+
+
+def z(n):
+    """The standard normal quantiles at (i − ½) / n."""
+    return ndtri(plotting_positions(n))

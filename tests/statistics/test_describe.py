@@ -1,0 +1,115 @@
+import math
+from fractions import Fraction
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.references import reference_file
+from tests.service import ask, refusal, series
+
+
+@pytest.mark.parametrize("n", [4, 5, 101, 20_000])
+def test_agrees_with_pandas(n):
+    x = pd.Series(np.random.default_rng(n).lognormal(0, 1, n).round(2))
+    got = series("describe", x.tolist(), probs=[0.99, 0, 0.3, 1])
+    q1, q3 = x.quantile([0.25, 0.75])
+    expected = {
+        "sum": x.sum(),
+        "mean": x.mean(),
+        "std": x.std(),
+        "variance": x.var(),
+        "sem": x.sem(),
+        "q1": q1,
+        "median": x.median(),
+        "q3": q3,
+        "range": x.max() - x.min(),
+        "mad": (x - x.median()).abs().median(),
+        "skewness": x.skew(),
+        "kurtosis": x.kurt(),
+        "distinct": x.nunique(),
+        "outliers": (~x.between(q1 - 1.5 * (q3 - q1), q3 + 1.5 * (q3 - q1))).sum(),
+    }
+    assert {name: got[name] for name in expected} == pytest.approx(expected, rel=1e-10)
+    assert got["mode"] == (x.mode()[0] if x.duplicated().any() else None)
+    assert got["points"]["value"] == pytest.approx(x.quantile([0.99, 0, 0.3, 1]).tolist())
+
+
+@given(st.lists(st.integers(-6, 6), min_size=1, max_size=30))
+def test_mad_is_the_median_distance_from_the_median(values):
+    assert series("describe", values)["mad"] == np.median(np.abs(values - np.median(values)))
+
+
+def test_a_large_offset_costs_no_accuracy():
+    assert series("describe", [1e9 + 0.1, 1e9 + 0.2, 1e9 + 0.3])["variance"] == pytest.approx(
+        0.01, 1e-6
+    )
+
+
+def test_equal_values_have_no_spread_and_no_shape():
+    answer = ask("describe", [0.7] * 30)
+    (got,) = answer["series"]
+    assert (got["mean"], got["std"], got["skewness"], got["kurtosis"]) == (0.7, 0, None, None)
+    assert {warning["field"] for warning in answer["warnings"]} == {"skewness", "kurtosis"}
+
+
+def test_integers_that_float64_cannot_tell_apart_are_refused():
+    assert "float64" in refusal("describe", [2**60 + 1, 2**60 + 2, 2**60 + 3])
+    assert series("describe", [2**60 + 1, 2**61 + 1])["mean"] == 1.5 * 2**60
+
+
+@pytest.mark.parametrize("scale", [1e200, 1e-200])
+def test_std_survives_where_the_variance_cannot(scale):
+    answer = ask("describe", [scale, 3 * scale])
+    assert answer["series"][0]["std"] / scale == pytest.approx(math.sqrt(2))
+    assert answer["series"][0]["variance"] is None
+    assert "variance" in {warning["field"] for warning in answer["warnings"]}
+
+
+def test_counts_may_total_billions():
+    got = series("describe", {"x": [10, 20], "k": [2e9, 2e9]}, counts="k")
+    assert (got["n"], got["median"], got["mad"]) == (4_000_000_000, 15, 5)
+
+
+def test_weighted_medians():
+    assert series("describe", {"x": [10, 20], "w": [3, 3]}, weights="w")["median"] == 15
+    got = series("describe", {"x": [10, 20, 30, 40], "w": [1, 1, 1, 5]}, weights="w")
+    assert (got["median"], got["sum"]) == (pytest.approx(37.857143), None)
+
+
+@given(
+    st.lists(st.tuples(st.integers(-50, 50), st.integers(1, 9)), min_size=1, max_size=12),
+    st.fractions(0, 1, max_denominator=20),
+)
+def test_a_weighted_quantile_is_the_mean_of_the_step_function_over_its_window(rows, p):
+    x, w = zip(*sorted(rows), strict=True)
+    size = Fraction(sum(w) ** 2, sum(each**2 for each in w))
+    start = (size - 1) * p / size
+    steps = [Fraction(sum(w[:i]), sum(w)) for i in range(len(w) + 1)]
+    exact = size * sum(
+        value * max(min(high, start + 1 / size) - max(low, start), 0)
+        for value, low, high in zip(x, steps, steps[1:], strict=False)
+    )
+    got = series("describe", {"x": x, "w": w}, weights="w", probs=[float(p)])
+    assert got["points"]["value"] == pytest.approx([float(exact)], abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["Lew", "Lottery", "Mavro", "Michelso", "NumAcc1", "NumAcc2", "NumAcc3", "NumAcc4", "PiDigits"],
+)
+def test_nist_sets_are_as_accurate_as_float64_input_allows(name):
+    content = reference_file(f"nist/{name}.csv")
+    values = [Fraction(float(line)) for line in content.split()[1:]]
+    mean = sum(values) / len(values)
+    variance = sum((value - mean) ** 2 for value in values) / (len(values) - 1)
+    got = series("describe", content)
+    assert got["mean"] == pytest.approx(float(mean), rel=4e-16)
+    assert got["std"] == pytest.approx(math.sqrt(variance), rel=2e-15)
+
+
+def test_king_county_quartiles():
+    got = series("describe", reference_file("classic/king_county.csv"), x="price")
+    assert (got["q1"], got["median"], got["q3"]) == (321_950, 450_000, 645_000)
