@@ -17,3 +17,10 @@ def read_file(content: bytes, options: FileOptions, wanted: Wanted) -> Table:
     except pl.exceptions.PolarsError:
         raise RequestError("unreadable-file", "The file is not CSV.") from None
     return Table([SeriesColumn(series.name, series) for series in frame], Source("csv", len(frame)))
+
+
+def is_packed(content: bytes) -> bool:
+    """Whether the format is one whose size says little about the work of reading it."""
+    return content.startswith(
+        (b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf", b"PAR1", b"ARROW1", b"\xff" * 4)
+    )

@@ -1,0 +1,25 @@
+"""Inflating, within the limit on a body's size."""
+
+import zlib
+from gzip import GzipFile
+from io import BytesIO
+
+from ogive.problems import RequestError
+from ogive.settings import enforce
+
+MAGIC = b"\x1f\x8b"
+_STEP = 2**22
+
+
+def inflate(content: bytes) -> bytes:
+    inflated = BytesIO()
+    try:
+        with GzipFile(fileobj=BytesIO(content)) as stream:
+            while step := stream.read(_STEP):
+                enforce("max_body_bytes", inflated.tell() + len(step), "bytes after inflating")
+                inflated.write(step)
+    except EOFError:
+        raise RequestError("malformed-body", "The gzipped data was cut off.") from None
+    except (OSError, zlib.error):
+        raise RequestError("malformed-body", "The gzipped data is damaged.") from None
+    return inflated.getvalue()
