@@ -52,7 +52,7 @@ def describe(sample: Sample, probs: Floats) -> Description:
     moments = sample.moments
     q1, median, q3 = sample.quartiles
     variance = moments.std * moments.std
-    first, stop = inside(sample, *fences(sample, TUKEY_COEF))
+    first, stop = sample.span_of(*fences(sample, TUKEY_COEF))
     return Description(
         sum=math.nan if sample.sampled else moments.sum,
         mean=moments.mean,
@@ -83,11 +83,6 @@ def fences(sample: Sample, coef: float) -> tuple[float, float]:
     return q1 - coef * (q3 - q1), q3 + coef * (q3 - q1)
 
 
-def inside(sample: Sample, low: float, high: float) -> tuple[int, int]:
-    """The start and stop of the slice of `sample.x` that lies in [low, high]."""
-    return int(sample.x.searchsorted(low, "left")), int(sample.x.searchsorted(high, "right"))
-
-
 def mass_outside(sample: Sample, first: int, stop: int) -> float:
     before, through = sample.mass_before(np.array([first, stop])).tolist()
     mass: float = before + (sample.n - through)
@@ -105,8 +100,7 @@ def _mode(sample: Sample) -> float | None:
 
 def _median_absolute_deviation(sample: Sample, median: float) -> float:
     if sample.w is not None:
-        counts, weights = (None, sample.w) if sample.sampled else (sample.w, None)
-        return Sample(np.abs(sample.x - median), counts, weights).quartiles[1]
+        return sample.alike(np.abs(sample.x - median), sample.w).quartiles[1]
     value, n = sample.x.item, sample.n
 
     def smallest(k: int) -> float:

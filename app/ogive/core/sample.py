@@ -1,11 +1,10 @@
 """One variable's values, and all that follows from their order. Sorted at most once."""
 
-from copy import copy
 from functools import cached_property
 
 import numpy as np
 
-from ogive.core.moments import Moments, moments
+from ogive.core.moments import BLOCK, Moments, moments
 from ogive.core.observations import Observations
 from ogive.core.results import Floats, Ints, UndefinedError
 
@@ -71,13 +70,38 @@ class Sample(Observations):
     @cached_property
     def logged(self) -> "Sample":
         """The sample of ln x, for positive values. It inherits this one's order."""
-        logged = copy(self)
-        for name, member in vars(Sample).items():
-            if isinstance(member, cached_property):
-                vars(logged).pop(name, None)
-        logged.values, logged.weights, logged._rows = np.log(self.x), self.w, None
-        vars(logged)["_ordered"] = logged.values, self.w
-        return logged
+        return self.alike(np.log(self.x), self.w, ascending=True)
+
+    def unlog(self, positions: Floats) -> Floats:
+        """From ln x back to x. An observation comes back exactly, which exp alone does not give."""
+        nearest = np.minimum(self.logged.x.searchsorted(positions), self.length - 1)
+        return np.where(self.logged.x[nearest] == positions, self.x[nearest], np.exp(positions))
+
+    def alike(self, values: Floats, w: Floats | None, ascending: bool = False) -> "Sample":
+        """Another sample, whose weights are of the same kind as this one's."""
+        other = Sample(values, None, w) if self.sampled else Sample(values, w)
+        if ascending:
+            other._ordered = values, other.weights
+        return other
+
+    def span_of(self, low: float, high: float) -> tuple[int, int]:
+        """The start and stop of the slice of `x` that lies in [low, high]."""
+        return int(self.x.searchsorted(low, "left")), int(self.x.searchsorted(high, "right"))
+
+    def within(self, low: float, high: float) -> "Sample":
+        part = slice(*self.span_of(low, high))
+        return self.alike(self.x[part], None if self.w is None else self.w[part], ascending=True)
+
+    def as_counts(self, masses: Floats) -> Floats:
+        """Weights as the response gives them: whole numbers, unless they are sampling weights."""
+        return masses if self.sampled else masses.astype(np.int64)
+
+    @cached_property
+    def is_whole(self) -> bool:
+        """Whether all values are whole numbers, and small enough to have halves between them."""
+        blocks = (self.x[start : start + BLOCK] for start in range(0, self.length, BLOCK))
+        small = max(-self.min, self.max) < 2**52
+        return small and all((np.rint(block) == block).all() for block in blocks)
 
     def require_spread(self) -> None:
         if self.min == self.max:

@@ -30,8 +30,9 @@ def response_model(declared: type[Operation]) -> type[BaseModel]:
         }
         results = create_model(f"{title}Results", __config__=_CLOSED, **parts)
         return create_model(f"{title}Response", __config__=_CLOSED, results=(results, ...))
-    if not issubclass(declared.result, Result):
-        return model_of(declared.result)
+    shape: type = declared.result
+    if Result not in shape.__mro__:
+        return model_of(shape)
     series = _fields(SeriesHead) | _fields(declared.result, nullable=True)
     envelope: dict[str, Any] = {
         "statistic": Literal[declared.name],

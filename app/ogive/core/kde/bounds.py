@@ -1,0 +1,71 @@
+"""Limits that the data cannot pass, and reflection at them (Schuster 1985)."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from ogive.core.kde.kernels import Kernel
+from ogive.core.results import Floats, UndefinedError
+from ogive.core.sample import Sample
+
+Bounds = tuple[float, float]
+"""An open end is infinite."""
+OPEN: Bounds = -math.inf, math.inf
+
+_MAX_REFLECTIONS = 50
+_PROBES = (np.arange(500) + 0.5) / 500
+
+
+def natural_bounds(sample: Sample, kernel: Kernel, bandwidth: float) -> Bounds:
+    """The limits 0, 1 and 100 that the data respects although the open estimate would not."""
+
+    def holds(limit: float) -> bool:
+        spilt = _share_beyond(sample, kernel, bandwidth, limit)
+        return spilt * sample.effective_n >= 3 or (sample.effective_n >= 10 and spilt >= 0.05)
+
+    low, high = OPEN
+    if sample.min >= 0:
+        low = 0.0 if holds(0) else low
+        high = next((top for top in (1.0, 100.0) if sample.max <= top and holds(top)), high)
+    elif sample.max <= 0 and holds(0):
+        high = 0.0
+    return low, high
+
+
+def _share_beyond(sample: Sample, kernel: Kernel, bandwidth: float, limit: float) -> float:
+    reach = kernel.reach * bandwidth
+    first, stop = sample.span_of(limit - reach, limit + reach)
+    if first == stop:
+        return 0.0
+    before, through = sample.mass_before(np.array([first, stop])).tolist()
+    if through - before > len(_PROBES):  # Evenly spaced ranks stand in for many values.
+        near, w = sample.x[sample.position_of(before + _PROBES * (through - before))], None
+    else:
+        near, w = sample.x[first:stop], None if sample.w is None else sample.w[first:stop]
+    tails = kernel.tail(np.abs(near - limit) / bandwidth)
+    spilt = tails.sum() * (through - before) / len(near) if w is None else tails.dot(w)
+    return float(spilt) / sample.n
+
+
+def reflected(
+    density: Callable[[Floats], Floats], at: Floats, bounds: Bounds, reach: float
+) -> Floats:
+    """The open `density` at each position plus that at its mirror images, and 0 out of bounds."""
+    if bounds == OPEN:
+        return density(at)
+    low, high = bounds
+    if reach > _MAX_REFLECTIONS * (high - low):
+        raise UndefinedError("bandwidth_too_wide", "The bandwidth dwarfs the span of the bounds.")
+    total = density(at)
+    for wall, other in (bounds, (high, low)):
+        near = (np.abs(at - wall) < 2 * reach).nonzero()[0]
+        if len(near):
+            # Between two mirrors the images repeat outwards, in turn reversed and upright.
+            image, passed = wall + (wall - at[near]), 0.0
+            while passed < reach:
+                total[near] += density(image)
+                mirror = wall + math.copysign(passed + high - low, wall - other)
+                image, passed = mirror + (mirror - image), passed + high - low
+    total[(at < low) | (at > high)] = 0
+    return total

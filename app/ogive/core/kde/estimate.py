@@ -1,0 +1,139 @@
+"""The kernel density estimate f(t) = Σ wᵢ K((t − xᵢ) / h) / (n h), as points to draw.
+
+Silverman (1986), "Density estimation for statistics and data analysis". `bandwidth` chooses h,
+`bounds` reflects the sum, `curve` evaluates it and `grid` chooses where.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from ogive.core.bins import View
+from ogive.core.kde.bandwidth import RULES, RuleName
+from ogive.core.kde.bounds import OPEN, Bounds, natural_bounds
+from ogive.core.kde.curve import Curve
+from ogive.core.kde.grid import Line, draw, measure
+from ogive.core.kde.kernels import KERNELS, KernelName
+from ogive.core.results import CURVE_POINTS, Floats, Note, Points, Result, UndefinedError
+from ogive.core.sample import Sample
+
+_TOLERANCE = 0.01
+
+
+class Smoothing(NamedTuple):
+    """Positions are in the data's units; on a log scale the bandwidth is in ln x."""
+
+    bandwidth: float | RuleName = "auto"
+    adjust: float = 1.0
+    kernel: KernelName = "gaussian"
+    bounds: Bounds | Literal["auto", "data"] = "auto"
+    log: bool = False
+    at: Floats | None = None
+    view: View | None = None
+    budget: int = CURVE_POINTS
+
+
+@dataclass
+class DensityPoints(Points):
+    x: Floats
+    density: Floats
+    """Per unit of ln x on a log scale."""
+
+
+@dataclass
+class Density(Result):
+    bandwidth: float
+    """The kernel's standard deviation, after `adjust`; in ln x on a log scale."""
+    bounds: list[float | None]
+    """The lower and upper limit at which the estimate is reflected; null where it is open."""
+    max_error: float | None
+    """The drawn line's greatest error, estimated as a share of the peak; null with `at`."""
+    points: DensityPoints
+
+
+def kde(sample: Sample, how: Smoothing) -> Density:
+    scaled = sample.logged if how.log else sample
+    bandwidth = _bandwidth(scaled, how)
+    bounds = _bounds(sample, how, bandwidth)
+    curve = Curve(scaled, KERNELS[how.kernel], bandwidth, _scaled(bounds, how.log))
+    shown = [end if math.isfinite(end) else None for end in bounds]
+    if how.at is not None:
+        density = curve(np.log(np.maximum(how.at, 0)) if how.log else how.at)
+        return Density(bandwidth, shown, None, DensityPoints(how.at, density))
+    line = _line(curve, how.view and _scaled(how.view, how.log), how.budget)
+    x = _unlogged(line.x, (*bounds, *(how.view or ()))) if how.log else line.x
+    notes = _notes(line, how, is_positive=sample.min > 0)
+    return Density(bandwidth, shown, line.height_error, DensityPoints(x, line.density), notes=notes)
+
+
+def _bandwidth(sample: Sample, how: Smoothing) -> float:
+    if max(-sample.min, sample.max) > 1e290:
+        raise UndefinedError("out_of_range", "The values are too near the limits of float64.")
+    if isinstance(how.bandwidth, str):
+        sample.require_spread()
+        bandwidth = RULES[how.bandwidth](sample) * how.adjust
+    else:
+        bandwidth = how.bandwidth * how.adjust
+    if not max(math.ulp(sample.quartiles[1]), 1e-290) < bandwidth < 1e290:
+        message = "The bandwidth is beyond what float64 can resolve at these values."
+        raise UndefinedError("out_of_range", message)
+    return bandwidth
+
+
+def _bounds(sample: Sample, how: Smoothing, bandwidth: float) -> Bounds:
+    if how.bounds == "auto":
+        return natural_bounds(sample, KERNELS[how.kernel], bandwidth)
+    if how.bounds == "data":
+        sample.require_spread()
+        return sample.min, sample.max
+    if sample.min < how.bounds[0] or sample.max > how.bounds[1]:
+        raise UndefinedError("outside_bounds", "Some values lie outside the bounds given.")
+    return how.bounds
+
+
+def _line(curve: Curve, view: View | None, budget: int) -> Line:
+    cut = min(curve.kernel.reach, 4) * curve.bandwidth
+    low, high = view or (curve.sample.min - cut, curve.sample.max + cut)
+    if low < curve.bounds[1] and high > curve.bounds[0]:
+        low, high = max(low, curve.bounds[0]), min(high, curve.bounds[1])
+    guide = curve.guide(low, high, budget)
+    line = draw(guide, budget)
+    if guide.is_accurate:
+        return line
+    # The guide has only placed the points. Sum at them and, to check the line, between them.
+    x = line.x
+    density, halfway = np.split(curve(np.concatenate([x, x[:-1] / 2 + x[1:] / 2])), [len(x)])
+    peak = max(density.max(), halfway.max(), guide.density.max())
+    gap = float(np.abs(halfway - (density[1:] + density[:-1]) / 2).max() / peak) if peak else 0.0
+    if guide.density.max() < peak / 2:  # The view lies beyond the guide's reach.
+        return Line(x, density, gap, 0.0)
+    line = measure(guide, x, density)
+    return line._replace(height_error=max(line.height_error, gap))
+
+
+def _scaled(ends: tuple[float, float], log: bool) -> tuple[float, float]:
+    if not log or ends == OPEN:
+        return ends
+    low, high = np.log(np.maximum(ends, 0)).tolist()
+    return low, high
+
+
+def _unlogged(positions: Floats, exact_ends: tuple[float, ...]) -> Floats:
+    x = np.exp(positions)
+    for end in exact_ends:
+        x[positions == np.log(end)] = end
+    return x
+
+
+def _notes(line: Line, how: Smoothing, is_positive: bool) -> list[Note]:
+    if max(line.height_error, abs(line.area_error)) <= _TOLERANCE:
+        return []
+    advice = ", or try scale=log" if is_positive and not how.log else ""
+    message = (
+        f"{how.budget:,} points cannot draw this density within 1%: the line is off by up to "
+        f"{line.height_error:.1%} of the peak, and its area by {abs(line.area_error):.1%}. "
+        f"Raise max_points or zoom with range{advice}."
+    )
+    return [Note("too_few_points", message, "max_error")]

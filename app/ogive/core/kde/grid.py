@@ -1,0 +1,94 @@
+"""Where to spend the points, so that straight lines through them show the curve and its area."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ogive.core.kde.curve import Guide, trapezoids
+from ogive.core.kde.sums import ranges
+from ogive.core.results import Floats, Ints
+
+_ENOUGH = 0.008
+"""An even grid's error that stays under 1% when the guide's own is added."""
+_GOOD = 0.002
+_AREA_WEIGHT = 10
+"""Errors of area add up along the line, while errors of height do not."""
+_ROUNDS = 12
+
+
+class Line(NamedTuple):
+    x: Floats
+    density: Floats
+    height_error: float
+    """As a share of the peak."""
+    area_error: float
+    """As a share of the mass."""
+
+
+def measure(guide: Guide, x: Floats, density: Floats) -> Line:
+    """How far the line through these points strays from the guide."""
+    peak, mass = max(guide.density.max(), density.max()), guide.masses.sum()
+    gap = np.abs(np.interp(guide.x, x, density) - guide.density).max()
+    excess = trapezoids(x, density).sum() - mass
+    return Line(
+        x, density, float(gap / peak) if peak else 0.0, float(excess / mass) if mass else 0.0
+    )
+
+
+def draw(guide: Guide, budget: int) -> Line:
+    """An even grid where that is enough, and otherwise one that goes where the density is."""
+    low, high = guide.x.item(0), guide.x.item(-1)
+    if (high - low) / budget > 4 * math.ulp(max(-low, high)):
+        x = np.arange(budget) * ((high - low) / (budget - 1)) + low
+        x[-1] = high
+        even = measure(guide, x, np.interp(x, guide.x, guide.density))
+        if max(even.height_error, abs(even.area_error)) <= _ENOUGH:
+            return even
+    kept = np.arange(len(guide.x)) if len(guide.x) <= budget else _refined(guide, budget)
+    return measure(guide, guide.x[kept], guide.density[kept])
+
+
+def _refined(guide: Guide, budget: int) -> Ints:
+    """Starts from the curvature, then splits the segments that miss the most height or area."""
+    x, height = guide.x, guide.density / guide.density.max()
+    density = guide.density / guide.masses.sum()
+    area = np.concatenate([[0], guide.masses.cumsum() / guide.masses.sum()])
+
+    def excess(left: Ints, right: Ints) -> Floats:
+        drawn: Floats = (x[right] - x[left]) * (density[left] + density[right]) / 2
+        return np.abs(drawn - (area[right] - area[left]), out=drawn)
+
+    kept = _by_curvature(x, height, budget * 3 // 5)
+    for rounds_left in range(_ROUNDS, 0, -1):
+        gaps = np.abs(np.interp(x, x[kept], height[kept]) - height)
+        missed_height = np.maximum.reduceat(gaps, kept[:-1])
+        missed_area = excess(kept[:-1], kept[1:])
+        room = budget - len(kept)
+        if not room or max(missed_height.max(), missed_area.sum()) < _GOOD:
+            break
+        score = np.maximum(missed_height, _AREA_WEIGHT * missed_area) * (np.diff(kept) > 1)
+        worst = np.argsort(-score, kind="stable")[: math.ceil(room / min(rounds_left, 4))]
+        worst = worst[score[worst] > _GOOD / 10]
+        if not len(worst):
+            break
+        sizes = kept[worst + 1] - kept[worst] - 1
+        inner, segment = ranges(kept[worst] + 1, sizes), worst.repeat(sizes)
+        cost = np.where(
+            missed_height[segment] >= score[segment],
+            -gaps[inner],
+            excess(kept[segment], inner) + excess(inner, kept[segment + 1]),
+        )
+        is_best = cost == np.minimum.reduceat(cost, sizes.cumsum() - sizes).repeat(sizes)
+        _, firsts = np.unique(segment[is_best], return_index=True)
+        kept = np.union1d(kept, inner[is_best][firsts])
+    return kept
+
+
+def _by_curvature(x: Floats, height: Floats, count: int) -> Ints:
+    """A chord's error is length² × f″ / 8, so equal errors need points as dense as √|f″|."""
+    lengths = np.diff(x)
+    bends = np.abs(np.diff(np.diff(height) / lengths)) * np.minimum(lengths[1:], lengths[:-1])
+    need = np.sqrt(bends * (height[1:-1] > _GOOD / 2)).cumsum()
+    inner = need.searchsorted(np.linspace(0, need[-1], count)[1:-1]) + 1
+    return np.union1d(inner, [0, len(x) - 1])

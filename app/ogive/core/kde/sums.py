@@ -1,0 +1,59 @@
+"""The kernel sum f(t) = Σ wᵢ K((t − xᵢ) / h) / (n h), at any positions."""
+
+import numpy as np
+
+from ogive.core.kde.cells import cell_starts, condense
+from ogive.core.kde.kernels import Kernel
+from ogive.core.results import Floats, Ints
+from ogive.core.sample import Sample
+
+_CELLS_PER_BANDWIDTH = 24
+"""Keeps the error of condensing below 0.05% of the peak for every kernel."""
+_GAUSSIAN_REACH = 8.0
+_POSITIONS_AT_ONCE = 256
+
+
+class KernelSum:
+    """Each position visits only the cells within its reach, so its cost does not grow with n."""
+
+    def __init__(self, sample: Sample, kernel: Kernel, bandwidth: float) -> None:
+        self._sample, self._kernel, self._bandwidth = sample, kernel, bandwidth
+        self._reach = bandwidth * (kernel.reach if kernel.is_compact else _GAUSSIAN_REACH)
+        self._starts = cell_starts(sample.x, 0.0, bandwidth / _CELLS_PER_BANDWIDTH)
+        self.cells = condense(sample.x, sample.w, self._starts)
+
+    def __call__(self, at: Floats) -> Floats:
+        order = at.argsort()
+        total = np.empty(len(at))
+        for start in range(0, len(at), _POSITIONS_AT_ONCE):
+            batch = order[start : start + _POSITIONS_AT_ONCE]
+            total[batch] = self._sum(at[batch])
+        return total / self._sample.n / self._bandwidth
+
+    def _sum(self, at: Floats) -> Floats:
+        centres, masses = self._cut_at_corners(at) if self._kernel.is_compact else self.cells
+        first = centres.searchsorted(at - self._reach, "left")
+        sizes = centres.searchsorted(at + self._reach, "right") - first
+        cells = ranges(first, sizes)
+        terms = self._kernel.density((at.repeat(sizes) - centres[cells]) / self._bandwidth)
+        terms *= masses[cells]
+        return np.where(sizes > 0, np.add.reduceat(np.append(terms, 0), sizes.cumsum() - sizes), 0)
+
+    def _cut_at_corners(self, at: Floats) -> tuple[Floats, Floats]:
+        """Cells split where a kernel jumps or bends, so that it is smooth within each one."""
+        x, w = self._sample.x, self._sample.w
+        corners = np.concatenate([at - self._reach, at, at + self._reach])
+        cuts = np.union1d(x.searchsorted(corners, "left"), x.searchsorted(corners, "right"))
+        first, stop = cuts[0], cuts[-1]
+        if first == stop:
+            return x[:0], x[:0]
+        within = self._starts[self._starts.searchsorted(first) : self._starts.searchsorted(stop)]
+        starts = np.union1d(cuts[:-1], within) - first
+        return condense(x[first:stop], None if w is None else w[first:stop], starts)
+
+
+def ranges(starts: Ints, sizes: Ints) -> Ints:
+    """`arange(start, start + size)` for each pair, joined."""
+    stops = sizes.cumsum()
+    joined: Ints = np.arange(stops[-1]) + (starts - stops + sizes).repeat(sizes)
+    return joined

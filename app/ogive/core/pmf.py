@@ -1,0 +1,48 @@
+"""How often each distinct number or label occurs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ogive.core.results import Floats, Note, Points, Result
+from ogive.core.sample import Sample
+
+
+@dataclass
+class Masses(Points):
+    value: Floats | list[str]
+    count: Floats
+    probability: Floats
+    cumulative: Floats
+    """The share of all values up to this one, those left out by the budget among them."""
+
+
+@dataclass
+class Frequencies(Result):
+    distinct: int
+    omitted: float
+    """The probability of the rarest values, which the budget left out."""
+    points: Masses
+
+
+def pmf(sample: Sample, budget: int) -> Frequencies:
+    masses, bounds = sample.run_masses(), sample.run_bounds
+    kept, omitted, notes = np.arange(len(masses)), 0.0, []
+    if len(masses) > budget:
+        least = np.partition(masses, -budget)[-budget]
+        is_kept = masses > least * (1 + 1e-12)
+        # Equally rare values are taken evenly across their range, not all from one end.
+        tied = ((masses >= least * (1 - 1e-12)) & ~is_kept).nonzero()[0]
+        room = budget - np.count_nonzero(is_kept)
+        is_kept[tied[np.linspace(0, len(tied) - 1, room).round().astype(np.int64)]] = True
+        kept, omitted = is_kept.nonzero()[0], float(masses[~is_kept].sum()) / sample.n
+        message = f"Only the {budget:,} commonest of {len(masses):,} values are listed."
+        notes.append(Note("values_omitted", message, "omitted"))
+    values, count, levels = sample.x[bounds[kept]], masses[kept], sample.levels
+    points = Masses(
+        value=values if levels is None else [levels[int(code)] for code in values],
+        count=sample.as_counts(count),
+        probability=count / sample.n,
+        cumulative=sample.mass_before(bounds[kept + 1]) / sample.n,
+    )
+    return Frequencies(len(masses), omitted, points, notes=notes)

@@ -1,0 +1,40 @@
+"""Options for the axis on which one variable is drawn."""
+
+from typing import Literal, Self
+
+from pydantic import model_validator
+
+from ogive.core.bins import View
+from ogive.readers.table import Column
+from ogive.selection.cleaning import Use
+from ogive.statistics.fields import Interval
+from ogive.statistics.variables import OneVariable
+
+
+class Scaled(OneVariable):
+    scale: Literal["linear", "log"] = "linear"
+    """`log` computes on ln x and returns positions in the data's units, for a log axis."""
+
+    @property
+    def log(self) -> bool:
+        return self.scale == "log"
+
+    def use(self, column: Column) -> Use:
+        return Use(column.name, self.transform, "positive" if self.log else "real")
+
+
+class Zoomed(OneVariable):
+    range: Interval | None = None
+    """The stretch in view, as two numbers. It spends the points there and filters nothing."""
+
+    @property
+    def view(self) -> View | None:
+        return None if self.range is None else (self.range[0], self.range[1])
+
+
+class ScaledAndZoomed(Zoomed, Scaled):
+    @model_validator(mode="after")
+    def _view_fits_the_scale(self) -> Self:
+        if self.log and self.range and self.range[0] <= 0:
+            raise ValueError("With scale=log, range must be positive")
+        return self

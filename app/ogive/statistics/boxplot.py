@@ -1,0 +1,28 @@
+from typing import Annotated
+
+from pydantic import Field
+
+from ogive.core.boxplot import BoxWithOutliers, Whiskers, boxplot
+from ogive.core.describe import TUKEY_COEF
+from ogive.core.results import OBSERVATION_POINTS
+from ogive.core.sample import Sample
+from ogive.statistics.axes import Scaled
+
+
+class BoxOptions(Scaled):
+    whiskers: Whiskers = "data"
+    """End at the last value within each fence, or at the fence unless the data ends sooner."""
+    coef: Annotated[float, Field(ge=0)] = TUKEY_COEF
+    """How many interquartile ranges the fences stand beyond the quartiles."""
+
+
+class Boxplot(BoxOptions):
+    """Quartiles, fences, whiskers and notches, with the outliers as points."""
+
+    name = "boxplot"
+    result = BoxWithOutliers
+    example = {"data": [1, 2, 3, 4, 5, 6, 7, 8, 30]}
+
+    def compute(self, data: Sample) -> BoxWithOutliers:
+        budget = self.max_points or OBSERVATION_POINTS
+        return boxplot(data, self.whiskers, self.coef, self.log, budget)

@@ -1,0 +1,56 @@
+from collections.abc import Callable
+from functools import cache
+from typing import Self
+
+import numpy as np
+from pydantic import model_validator
+
+from ogive.core.bins import Binning, Rule, choose_edges, edges_of_width, given_edges
+from ogive.core.histogram import Binned, histogram
+from ogive.core.results import CURVE_POINTS
+from ogive.core.sample import Sample
+from ogive.selection.select import Group
+from ogive.settings import settings
+from ogive.statistics.axes import ScaledAndZoomed
+from ogive.statistics.fields import Count, Edges, Positive
+
+
+class Histogram(ScaledAndZoomed):
+    """Counts and densities in bins, which groups share.
+
+    Bins are [a, b), the last one closed. A rule gives round edges, and for whole numbers bins that
+    each cover as many of them.
+    """
+
+    name = "histogram"
+    result = Binned
+    example = {"data": [1.2, 2.5, 2.7, 3.1, 3.3, 3.4, 4.8, 7.9], "bins": 4}
+
+    bins: Count | Rule = "auto"
+    """How many bins, or the rule that chooses their width."""
+    width: Positive | None = None
+    """The width of each bin, in place of `bins`; in ln x on a log scale."""
+    edges: Edges | None = None
+    """Every edge, in ascending order, in place of `bins`."""
+
+    @model_validator(mode="after")
+    def _one_way_to_bin(self) -> Self:
+        if (self.bins != "auto") + bool(self.width) + bool(self.edges) > 1:
+            raise ValueError("Give only one of bins, width and edges")
+        if self.edges and self.range:
+            raise ValueError("Give edges or range, not both: edges already say what is in view")
+        if self.edges and self.log and self.edges[0] <= 0:
+            raise ValueError("With scale=log, edges must be positive")
+        return self
+
+    def plan(self, groups: list[Group[Sample]]) -> Callable[[Sample], Binned]:
+        shared = cache(lambda: self._binning([group.data for group in groups if group.data.n]))
+        return lambda sample: histogram(sample, shared(), self.log)
+
+    def _binning(self, samples: list[Sample]) -> Binning:
+        if self.edges:
+            return given_edges(np.array(self.edges), self.log)
+        if self.width:
+            return edges_of_width(samples, self.width, self.view, self.log, settings.max_bins)
+        budget = self.max_points or CURVE_POINTS
+        return choose_edges(samples, self.bins, self.view, self.log, budget)

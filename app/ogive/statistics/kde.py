@@ -1,0 +1,69 @@
+import math
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from ogive.core.kde.bandwidth import RuleName
+from ogive.core.kde.bounds import OPEN, Bounds
+from ogive.core.kde.estimate import Density, Smoothing, kde
+from ogive.core.kde.kernels import KernelName
+from ogive.core.results import CURVE_POINTS
+from ogive.core.sample import Sample
+from ogive.statistics.axes import ScaledAndZoomed
+from ogive.statistics.fields import Positions, Positive
+
+_Limits = Annotated[list[float | None], Field(min_length=2, max_length=2)]
+
+
+class KdeOptions(ScaledAndZoomed):
+    bandwidth: Positive | RuleName = "auto"
+    """The kernel's standard deviation (in ln x on a log scale), or the rule that chooses it."""
+    adjust: Positive = 1.0
+    """Multiplies the bandwidth."""
+    kernel: KernelName = "gaussian"
+    """The kernel's shape."""
+    bounds: _Limits | Literal["auto", "none", "data"] = "auto"
+    """Where to reflect the estimate: two limits (null or blank if open), the data's extremes, or
+    natural limits such as 0 where the data presses on them."""
+    at: Positions | None = None
+    """Answer at these positions, in this order, and not on a grid."""
+
+    @model_validator(mode="after")
+    def _bounds_ascend(self) -> Self:
+        limits = self._limits()
+        if not isinstance(limits, str) and limits[0] >= limits[1]:
+            raise ValueError("The lower of the bounds must be below the upper")
+        return self
+
+    def smoothing(self) -> Smoothing:
+        at = np.array(self.at) if self.at else None
+        budget = self.max_points or CURVE_POINTS
+        shape = self.bandwidth, self.adjust, self.kernel, self._limits()
+        return Smoothing(*shape, self.log, at, self.view, budget)
+
+    def seconds(self, values: int) -> float:
+        return super().seconds(values) + 5e-6 * (len(self.at or ()) + (self.max_points or 0))
+
+    def _limits(self) -> Bounds | Literal["auto", "data"]:
+        if isinstance(self.bounds, list):
+            low, high = self.bounds
+            return -math.inf if low is None else low, math.inf if high is None else high
+        if self.bounds == "none" or (self.bounds == "auto" and (self.log or self.transform)):
+            return OPEN
+        return self.bounds
+
+
+class Kde(KdeOptions):
+    """A kernel density estimate, on a grid that goes where the density is.
+
+    Every density is within 0.1% of the peak of the exact sum. The line through the points is within
+    1% of the peak and encloses an area within 1% of 1, or a warning says otherwise.
+    """
+
+    name = "kde"
+    result = Density
+    example = {"data": [1.8, 2.0, 2.1, 2.3, 3.9, 4.2, 4.4, 4.5, 4.8], "max_points": 64}
+
+    def compute(self, data: Sample) -> Density:
+        return kde(data, self.smoothing())
