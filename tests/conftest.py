@@ -10,6 +10,16 @@ hypothesis_settings.register_profile(
 hypothesis_settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _scratch_data_directory(tmp_path_factory):
+    """No test, in this process or a child, touches the data directory of whoever runs it."""
+    directory = tmp_path_factory.mktemp("data")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("OGIVE_DATA_DIR", str(directory))
+        patch.setattr(settings, "data_dir", directory)
+        yield
+
+
 @pytest.fixture(scope="session")
 def server():
     """The URL of a real `ogive serve` process with default settings."""

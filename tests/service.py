@@ -54,6 +54,13 @@ def refusal(statistic, data=None, status=422, **options):
     return response.json()["detail"]
 
 
+def store(data, **options):
+    """The id of a new dataset."""
+    response = post("datasets", data, **options)
+    assert response.status_code == 201, response.text
+    return response.json()["id"]
+
+
 def warning_codes(answer):
     return {warning["code"] for warning in answer["warnings"]}
 

@@ -6,8 +6,11 @@ from typing import Literal
 
 Kind = Literal[
     "malformed-body",
+    "unauthorized",
     "not-found",
+    "unknown-dataset",
     "method-not-allowed",
+    "body-too-slow",
     "body-too-large",
     "limit-exceeded",
     "no-data",
@@ -17,15 +20,26 @@ Kind = Literal[
     "invalid-value",
     "unreadable-file",
     "ambiguous-file",
+    "client-gone",
     "internal-error",
+    "overloaded",
+    "store-full",
+    "store-unavailable",
 ]
 
 _STATUS: dict[Kind, int] = {
     "malformed-body": 400,
+    "unauthorized": 401,
     "not-found": 404,
+    "unknown-dataset": 404,
     "method-not-allowed": 405,
+    "body-too-slow": 408,
     "body-too-large": 413,
+    "client-gone": 499,  # As nginx has it. Only logs and metrics ever see this one.
     "internal-error": 500,
+    "overloaded": 503,
+    "store-unavailable": 503,
+    "store-full": 507,
 }
 
 

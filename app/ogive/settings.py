@@ -1,15 +1,40 @@
 """Settings, read once from `OGIVE_*` environment variables."""
 
-from pydantic import PositiveInt
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pathlib import Path
+from typing import Annotated, Any
+
+from platformdirs import user_data_path
+from pydantic import (
+    BeforeValidator,
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+)
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from ogive.problems import RequestError
 
+MIB = 2**20
+
+
+def _split(value: Any) -> Any:
+    return [item.strip() for item in value.split(",")] if isinstance(value, str) else value
+
+
+_CommaSeparated = BeforeValidator(_split)
+_Key = Annotated[SecretStr, Field(min_length=1)]
+_Origin = Annotated[str, Field(pattern=r"^(\*|[a-z][a-z0-9+.-]*://[^/\s]+)?$")]
+
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="OGIVE_")
+    model_config = SettingsConfigDict(env_prefix="OGIVE_", hide_input_in_errors=True)
 
-    max_body_bytes: PositiveInt = 256 * 2**20
+    # Limits on one request.
+    max_body_bytes: PositiveInt = 256 * MIB
+    max_body_seconds: PositiveFloat = 300
+    max_stall_seconds: PositiveFloat = 30
     max_values: PositiveInt = 25_000_000
     max_columns: PositiveInt = 5_000
     max_groups: PositiveInt = 10_000
@@ -19,6 +44,27 @@ class Settings(BaseSettings):
     max_model_cells: PositiveInt = 100_000_000
     max_bootstrap_values: PositiveInt = 20_000_000
     max_json_depth: PositiveInt = 16
+
+    # The capacity of each worker.
+    threads: PositiveInt = 2
+    work_bytes: PositiveInt = 512 * MIB
+    queue_length: NonNegativeInt = 64
+    queue_bytes: PositiveInt = 384 * MIB
+    queue_seconds: PositiveFloat = 30
+    shutdown_seconds: PositiveInt = 25
+
+    # Stored datasets.
+    data_dir: Path = user_data_path("ogive")
+    dataset_ttl_seconds: PositiveFloat = 24 * 3600
+    max_stored_bytes: NonNegativeInt = 4096 * MIB
+    max_datasets: NonNegativeInt = 10_000
+    cache_bytes: NonNegativeInt = 512 * MIB
+
+    # Access and operation. An empty key is an error, so that a missing secret cannot open the door.
+    api_keys: Annotated[list[_Key], NoDecode, _CommaSeparated] = []
+    cors_origins: Annotated[list[_Origin], NoDecode, _CommaSeparated] = []
+    compress_from_bytes: PositiveInt = 32 * 1024
+    log_requests: bool = True
 
 
 settings = Settings()

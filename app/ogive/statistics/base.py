@@ -9,6 +9,7 @@ import numpy as np
 
 from ogive.core.observations import Frame
 from ogive.core.results import Note, OptionError, Result, UndefinedError
+from ogive.datasets.options import DatasetOptions
 from ogive.formats.options import FormatOptions
 from ogive.options import Options
 from ogive.problems import RequestError
@@ -45,7 +46,7 @@ class PointOptions(FormatOptions):
     """The budget for each point set. Default: 512 for curves, 2,000 for observations."""
 
 
-class DataOperation(Operation, FileOptions):
+class DataOperation(Operation, DatasetOptions, FileOptions):
     """An operation that needs data. Any other is given an empty table."""
 
     @abstractmethod

@@ -1,16 +1,21 @@
-"""The application: its routes, error handlers and docs."""
+"""The application: the API behind its gateway, the docs, and the chores of a worker."""
 
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from functools import cache, partial
 
 from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
-from starlette.exceptions import HTTPException
 
 from ogive import __version__
+from ogive.datasets.store import current_store
 from ogive.problems import RequestError
-from ogive.web.errors import problem_response
+from ogive.settings import settings
+from ogive.web.gateway import Gateway
 from ogive.web.openapi import document
-from ogive.web.routes import OPERATIONS, endpoint
+
+_SWEEP_SECONDS = 60
 
 
 def create_app() -> FastAPI:
@@ -19,17 +24,25 @@ def create_app() -> FastAPI:
         version=__version__,
         summary="Statistical summaries and ready-to-draw points from an array or a file.",
         redoc_url=None,
-        swagger_ui_parameters={"validatorUrl": None},
+        swagger_ui_parameters={"validatorUrl": None, "defaultModelsExpandDepth": 0},
+        lifespan=_lifespan,
+        # FastAPI's own would export paths and queries, which hold dataset ids.
+        telemetry={"tracing": False, "metrics": False, "logs": False},
     )
-    for declared in OPERATIONS:
-        app.add_route(f"/v1/{declared.name}", endpoint(declared), ["POST"])
-
-    @app.get("/healthz", operation_id="health", tags=["service"])
-    async def health() -> dict[str, str]:
-        """Answers while the service can take requests."""
-        return {"status": "ok"}
-
-    for error in (RequestError, HTTPException, Exception):
-        app.add_exception_handler(error, problem_response)
+    app.add_middleware(Gateway)
     app.openapi = cache(partial(document, app))  # type: ignore[method-assign]
     return app
+
+
+@asynccontextmanager
+async def _lifespan(_: FastAPI) -> AsyncIterator[None]:
+    sweeping = asyncio.create_task(_sweep_for_ever())
+    yield
+    sweeping.cancel()
+
+
+async def _sweep_for_ever() -> None:
+    while True:
+        with suppress(RequestError):  # The store has logged it.
+            await asyncio.to_thread(current_store().sweep)
+        await asyncio.sleep(min(_SWEEP_SECONDS, settings.dataset_ttl_seconds))

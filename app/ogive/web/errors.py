@@ -1,16 +1,18 @@
 """Every failure as an RFC 9457 problem."""
 
 from dataclasses import dataclass
-from http import HTTPStatus
-
-from starlette.exceptions import HTTPException
-from starlette.requests import Request
-from starlette.responses import Response
 
 from ogive.formats.json_text import to_json
 from ogive.problems import RequestError
+from ogive.web.call import Header, Reply
 
 MEDIA_TYPE = "application/problem+json"
+
+_HEADERS: dict[int, list[Header]] = {
+    401: [(b"www-authenticate", b"Bearer")],
+    408: [(b"connection", b"close")],
+    503: [(b"retry-after", b"1")],
+}
 
 
 @dataclass
@@ -25,17 +27,15 @@ class Problem:
     """What is wrong, and how to mend the request."""
 
 
-async def problem_response(request: Request, error: Exception) -> Response:
-    headers = None
-    if isinstance(error, HTTPException):
-        headers = error.headers
-        error = (
-            RequestError("method-not-allowed", "This path does not take that method. See /docs.")
-            if error.status_code == HTTPStatus.METHOD_NOT_ALLOWED
-            else RequestError("not-found", "There is no such path. See /docs.")
-        )
-    if not isinstance(error, RequestError):
-        error = RequestError("internal-error", "The service failed. The fault is its own.")
+def problem_reply(error: RequestError, *headers: Header) -> Reply:
     title = error.kind.replace("-", " ").capitalize()
     problem = Problem(f"urn:ogive:problem:{error.kind}", title, error.status, error.detail)
-    return Response(to_json(problem), error.status, headers, MEDIA_TYPE)
+    content_type = b"content-type", MEDIA_TYPE.encode()
+    return Reply(
+        error.status, to_json(problem), [content_type, *_HEADERS.get(error.status, ()), *headers]
+    )
+
+
+def wrong_method(allowed: str) -> Reply:
+    error = RequestError("method-not-allowed", f"This path takes {allowed}. See /docs.")
+    return problem_reply(error, (b"allow", allowed.encode()))

@@ -5,16 +5,17 @@ from typing import Any
 
 import orjson
 from fastapi import FastAPI
-from fastapi.openapi.utils import get_openapi
 from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema
 
+from ogive.datasets.upload import DatasetInfo, Upload
 from ogive.formats.options import FormatOptions
 from ogive.formats.registry import FORMATS
 from ogive.options import Options
+from ogive.readers.options import FileOptions
 from ogive.statistics.base import DataOperation, Operation
 from ogive.web import errors
-from ogive.web.routes import OPERATIONS
+from ogive.web.routes import ONE_DATASET, OPERATIONS
 from ogive.web.schemas import model_of, response_model
 
 Schema = dict[str, Any]
@@ -29,6 +30,12 @@ _DATA = {
     ],
 }
 _FILE = {"type": "string", "format": "binary", "description": "A data file of any known format."}
+_API_KEY = {
+    "type": "http",
+    "scheme": "bearer",
+    "description": "Needed only where the service is started with OGIVE_API_KEYS.",
+}
+_DELETED = {"description": "It is gone."}
 
 
 class _Untitled(GenerateJsonSchema):
@@ -39,22 +46,55 @@ class _Untitled(GenerateJsonSchema):
 
 
 def document(app: FastAPI) -> Schema:
-    spec = get_openapi(title=app.title, version=app.version, summary=app.summary, routes=app.routes)
-    components: Schema = spec.setdefault("components", {}).setdefault("schemas", {})
-    components["Data"] = _DATA
-    paths = {
-        f"/v1/{declared.name}": {"post": _operation(declared, components)}
-        for declared in OPERATIONS
+    components: Schema = {"Data": _DATA}
+    _register(model_of(errors.Problem), components)
+    paths = {f"/v1/{declared.name}": _statistic(declared, components) for declared in OPERATIONS}
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": app.title, "summary": app.summary, "version": app.version},
+        "paths": paths | _dataset_paths(components) | _service_paths(components),
+        "components": {"schemas": components, "securitySchemes": {"ApiKey": _API_KEY}},
+        "security": [{}, {"ApiKey": []}],
     }
-    spec["paths"] = paths | spec["paths"]
-    return spec
 
 
-def _operation(declared: type[Operation], components: Schema) -> Schema:
+def _statistic(declared: type[Operation], components: Schema) -> Schema:
+    answers = _json(_register(response_model(declared), components))
+    if issubclass(declared, FormatOptions):
+        answers |= {
+            each.media_type: {"schema": each.schema}
+            for each in FORMATS.values()
+            if each.media_type not in answers
+        }
+    success = {"200": {"description": "The answer.", "content": answers}}
+    post = _post(declared, components) | {"responses": _or_problem(success)}
+    get: Schema = {
+        "operationId": f"get_{declared.name}",
+        "tags": ["statistics by GET"],
+        "summary": post["summary"],
+        "description": "As POST, with every option in the query. The answer has an ETag.",
+        "parameters": post["parameters"],
+        "responses": _or_problem(success | {"304": {"description": "If-None-Match matches."}}),
+    }
+    if issubclass(declared, DataOperation):
+        get["parameters"] = sorted(
+            (
+                each | {"required": each["name"] == "dataset"}
+                for each in post["parameters"]
+                if each["name"] not in FileOptions.model_fields
+            ),
+            key=lambda each: not each["required"],
+        )
+    return {"post": post, "get": get}
+
+
+def _post(declared: type[Operation], components: Schema) -> Schema:
     summary, _, description = inspect.cleandoc(declared.__doc__ or "").partition("\n\n")
     options = _option_schemas(declared, components)
     title = declared.__name__
-    bodies: Schema = {}
+    bodies = {
+        "application/json": {"schema": _reference(f"{title}Request"), "example": declared.example}
+    }
     if issubclass(declared, DataOperation):
         components[f"{title}Request"] = _object({"data": _reference("Data")} | options)
         components[f"{title}Form"] = _object({"file": _FILE} | _flat(options))
@@ -62,13 +102,6 @@ def _operation(declared: type[Operation], components: Schema) -> Schema:
         bodies["application/octet-stream"] = {"schema": _FILE}
     else:
         components[f"{title}Request"] = _object(options)
-    as_json = {"schema": _reference(f"{title}Request"), "example": declared.example}
-    answers: Schema = {
-        "application/json": {"schema": _register(response_model(declared), components)}
-    }
-    if issubclass(declared, FormatOptions):
-        answers = {each.media_type: {"schema": each.schema} for each in FORMATS.values()} | answers
-    problem = {errors.MEDIA_TYPE: {"schema": _register(model_of(errors.Problem), components)}}
     return {
         "operationId": declared.name,
         "tags": ["statistics"],
@@ -83,18 +116,68 @@ def _operation(declared: type[Operation], components: Schema) -> Schema:
             }
             for name, schema in _flat(options).items()
         ],
-        "requestBody": {"content": {"application/json": as_json} | bodies},
-        "responses": {
-            "200": {"description": "The answer.", "content": answers},
-            "default": {"description": "What is wrong, and how to mend it.", "content": problem},
+        "requestBody": {"content": bodies},
+    }
+
+
+def _dataset_paths(components: Schema) -> Schema:
+    info = _json(_register(model_of(DatasetInfo), components))
+    found = {"description": "The dataset.", "content": info}
+    store = _post(Upload, components) | {
+        "operationId": "store_dataset",
+        "tags": ["datasets"],
+        "responses": _or_problem({"201": found}),
+    }
+    identifier = {"name": "id", "in": "path", "required": True, "schema": {"type": "string"}}
+    one = {"tags": ["datasets"], "parameters": [identifier]}
+    return {
+        "/v1/datasets": {"post": store},
+        ONE_DATASET: {
+            "get": _plain("get_dataset", "A dataset's columns and expiry.", {"200": found}) | one,
+            "delete": _plain("delete_dataset", "Delete a dataset.", {"204": _DELETED}) | one,
         },
     }
+
+
+def _service_paths(components: Schema) -> Schema:
+    status = {"type": "string", "const": "ok"}
+    components["Health"] = _object({"status": status}) | {"required": ["status"]}
+    healthy = {"description": "The service is up.", "content": _json(_reference("Health"))}
+    text = {"text/plain": {"schema": {"type": "string"}}}
+    figures = {"description": "The totals of all workers.", "content": text}
+    health = _plain("health", "Whether the service is up.", {"200": healthy})
+    return {
+        "/healthz": {"get": health | {"security": []}},
+        "/metrics": {"get": _plain("metrics", "Prometheus metrics.", {"200": figures})},
+    }
+
+
+def _plain(name: str, summary: str, responses: Schema) -> Schema:
+    return {
+        "operationId": name,
+        "tags": ["service"],
+        "summary": summary,
+        "responses": _or_problem(responses),
+    }
+
+
+def _or_problem(responses: Schema) -> Schema:
+    problem = {errors.MEDIA_TYPE: {"schema": _reference("Problem")}}
+    return responses | {
+        "default": {"description": "What is wrong, and how to mend it.", "content": problem}
+    }
+
+
+def _json(schema: Schema) -> Schema:
+    return {"application/json": {"schema": schema}}
 
 
 def _option_schemas(model: type[Options], components: Schema) -> dict[str, Schema]:
     """Defaults move to the description: generated clients would send them with every call."""
     options = {}
-    for name, field in _schema(model, components)["properties"].items():
+    fields = _schema(model, components)["properties"]
+    for name in sorted(fields, key=lambda name: _generality(model, name)):
+        field = fields[name]
         default = field.pop("default", None)
         if default is not None:
             field["description"] += f" Default: `{orjson.dumps(default).decode()}`."
@@ -112,6 +195,11 @@ def _option_schemas(model: type[Options], components: Schema) -> dict[str, Schem
             {"anyOf": choices} if len(choices) > 1 else choices[0] if choices else {}
         )
     return options
+
+
+def _generality(model: type[Options], name: str) -> int:
+    """A statistic's own options come first, then those of ever more general bases."""
+    return next(i for i, base in enumerate(model.__mro__) if name in inspect.get_annotations(base))
 
 
 def _flat(options: dict[str, Schema]) -> dict[str, Schema]:

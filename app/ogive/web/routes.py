@@ -1,43 +1,52 @@
-"""A request's whole way: unpack, validate, read, compute, render."""
+"""Every path of the API, and the handler of each of its methods."""
 
-from collections.abc import Awaitable, Callable
-from urllib.parse import parse_qsl
+import asyncio
+from functools import partial
 
-from starlette.concurrency import run_in_threadpool
-from starlette.requests import Request
-from starlette.responses import Response
-
-from ogive.formats.registry import choose_format
-from ogive.options import parse_options
-from ogive.readers.table import Source, Table
-from ogive.statistics.base import DataOperation, Operation
+from ogive.datasets.store import current_store
+from ogive.datasets.upload import Upload, dataset_info
+from ogive.formats.json_text import to_json
+from ogive.statistics.base import Operation
 from ogive.statistics.inspect import Inspect
 from ogive.statistics.registry import STATISTICS
 from ogive.statistics.summary import Summary
-from ogive.web.payload import receive_body, unpack
+from ogive.web.call import JSON, Call, Handler, Reply
+from ogive.web.metrics import scrape
+from ogive.web.pipeline import answer
 
 OPERATIONS: list[type[Operation]] = [*STATISTICS.values(), Summary, Inspect]
 
-_INLINE_BYTES = 2**20
+_DATASETS = "/v1/datasets/"
+ONE_DATASET = _DATASETS + "{id}"
 
 
-def endpoint(declared: type[Operation]) -> Callable[[Request], Awaitable[Response]]:
-    def answer(request: Request, body: bytes) -> Response:
-        content_type = request.headers.get("content-type", "")
-        payload = unpack(body, content_type, issubclass(declared, DataOperation))
-        query = parse_qsl(request.scope["query_string"].decode(errors="replace"))
-        operation = parse_options(declared, query, payload.options)
-        if isinstance(operation, DataOperation):
-            table = payload.read(operation, operation.wanted())
-        else:
-            table = Table([], Source("none", 0))
-        form = choose_format(operation, request.headers.get("accept", ""))
-        return Response(form.render(operation.report(table), operation), media_type=form.media_type)
+async def _health(_: Call) -> Reply:
+    return Reply(200, b'{"status":"ok"}', [JSON])
 
-    async def handle(request: Request) -> Response:
-        body = await receive_body(request)
-        if len(body) < _INLINE_BYTES:
-            return answer(request, body)
-        return await run_in_threadpool(answer, request, body)
 
-    return handle
+async def _describe_dataset(call: Call) -> Reply:
+    identifier = call.path.removeprefix(_DATASETS)
+    info = dataset_info(identifier, current_store().open(identifier, call.owner).manifest)
+    return Reply(200, to_json(info), [JSON, (b"cache-control", b"no-store")])
+
+
+async def _delete_dataset(call: Call) -> Reply:
+    await asyncio.to_thread(current_store().delete, call.path.removeprefix(_DATASETS), call.owner)
+    return Reply(204, b"")
+
+
+ROUTES: dict[str, dict[str, Handler]] = {
+    **{
+        f"/v1/{declared.name}": dict.fromkeys(("GET", "POST"), partial(answer, declared))
+        for declared in OPERATIONS
+    },
+    "/v1/datasets": {"POST": partial(answer, Upload)},
+    ONE_DATASET: {"GET": _describe_dataset, "DELETE": _delete_dataset},
+    "/healthz": {"GET": _health},
+    "/metrics": {"GET": scrape},
+}
+PUBLIC = {"/healthz"}
+
+
+def route_of(path: str) -> str | None:
+    return path if path in ROUTES else ONE_DATASET if path.startswith(_DATASETS) else None

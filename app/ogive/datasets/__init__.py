@@ -1,0 +1,1 @@
+"""Tables kept on disk, so that data is uploaded once and asked about many times."""

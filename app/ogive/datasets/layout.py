@@ -1,0 +1,156 @@
+"""A table as files: a manifest, one Arrow file of numbers, and Arrow files of the other cells.
+
+manifest.json    the format version, expiry time, source, notes and columns
+numbers.arrow    every column's numbers, end to end, so that one mapping serves them all
+column-N.arrow   the cells of a column whose numbers do not spell them (text, `007`, `1.50`)
+"""
+
+import mmap
+import os
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+import msgspec
+import numpy as np
+import polars as pl
+
+from ogive.core.results import Floats, Note
+from ogive.problems import Kind as ProblemKind
+from ogive.problems import RequestError
+from ogive.readers.table import Column, Kind, Source, Table
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+_NUMBERS = "numbers.arrow"
+_SPELLABLE = {str(dtype): dtype for dtype in (pl.Float64, pl.Int64, pl.String)}
+
+
+class ColumnRecord(msgspec.Struct):
+    name: str
+    kind: Kind
+    length: int
+    start: int
+    """Where its numbers start in the file of numbers."""
+    unit: str | None = None
+    refusal: tuple[ProblemKind, str] | None = None
+    """Why it has no numbers, if it reads in two ways."""
+    spelled_as: str | None = None
+    """The type in which its numbers spell its cells. None if the cells have a file."""
+    has_unreadable: bool = False
+
+
+class Lease(msgspec.Struct):
+    """The part of a manifest that every format version has."""
+
+    version: int
+    expires: float
+
+
+class Manifest(Lease):
+    source: Source
+    notes: list[Note]
+    columns: list[ColumnRecord]
+
+
+class Draft:
+    """A table with every column interpreted, ready to be written."""
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self._records: list[ColumnRecord] = []
+        self._frames: dict[str, pl.DataFrame] = {}
+        numbers = np.empty(sum(map(len, table.columns)))
+        start = 0
+        for column in table.columns:
+            numbers[start : start + len(column)] = self._add(column, start)
+            start += len(column)
+        self._frames[_NUMBERS] = pl.DataFrame({"numbers": numbers})
+
+    def _add(self, column: Column, start: int) -> Floats | float:
+        record = ColumnRecord(column.name, column.kind, len(column), start)
+        file, cells = _cells_file(len(self._records)), column.cells
+        self._records.append(record)
+        try:
+            numbers = column.numbers
+        except RequestError as error:
+            record.refusal = error.kind, error.detail
+            self._frames[file] = pl.DataFrame({"cells": cells})
+            return np.nan
+        record.unit = numbers.unit
+        dtype = str(cells.dtype)
+        if numbers.unreadable is not None:
+            record.has_unreadable = True
+            self._frames[file] = pl.DataFrame({"cells": cells, "unreadable": numbers.unreadable})
+        elif dtype in _SPELLABLE and spell(numbers.values, dtype).equals(cells):
+            record.spelled_as = dtype
+        else:
+            self._frames[file] = pl.DataFrame({"cells": cells})
+        return numbers.values
+
+    @property
+    def least_bytes(self) -> int:
+        return 8 * self._frames[_NUMBERS].height
+
+    def write(self, folder: Path, expires: float) -> Manifest:
+        for name, frame in self._frames.items():
+            with _durable(folder / name) as file:
+                if name == _NUMBERS:
+                    frame.write_ipc(file, record_batch_size=max(frame.height, 1))
+                else:
+                    frame.write_ipc(file, compression="lz4")
+        table = self._table
+        manifest = Manifest(FORMAT_VERSION, expires, table.source, table.notes, self._records)
+        with _durable(folder / MANIFEST) as file:
+            file.write(msgspec.json.encode(manifest))
+        return manifest
+
+
+@contextmanager
+def _durable(path: Path) -> Iterator[BinaryIO]:
+    with path.open("xb") as file:
+        yield file
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def spell(values: Floats, dtype: str) -> pl.Series:
+    """Numbers as the cells that they are most simply written in."""
+    cells = pl.Series(values, nan_to_null=True).cast(_SPELLABLE[dtype], strict=False)
+    return cells.str.strip_suffix(".0") if cells.dtype == pl.String else cells
+
+
+def _cells_file(position: int) -> str:
+    return f"column-{position + 1}.arrow"
+
+
+def read_part(folder: Path, position: int, part: str) -> pl.Series:
+    """A column's `cells`, or its `unreadable` mask."""
+    with (folder / _cells_file(position)).open("rb") as file:
+        return pl.read_ipc(file, columns=[part]).to_series()
+
+
+def map_numbers(folder: Path, count: int) -> Floats:
+    """The numbers, mapped: workers share their pages. Polars would read them into a copy."""
+    if not count:
+        return np.empty(0)
+    with (folder / _NUMBERS).open("rb") as file:
+        mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    # One column without nulls, in one batch: the batch's body is the array itself.
+    return np.frombuffer(mapped, "<f8", count, _first_batch_body(mapped))
+
+
+def _first_batch_body(arrow: mmap.mmap) -> int:
+    """Follows the footer, a FlatBuffers table (Arrow's File.fbs), to its first `Block`."""
+
+    def number(code: str, at: int) -> int:
+        return int(struct.unpack_from(f"<{code}", arrow, at)[0])
+
+    footer = len(arrow) - 10 - number("i", len(arrow) - 10)
+    table = footer + number("I", footer)
+    field_offsets = table - number("i", table) + 4
+    record_batches = table + number("H", field_offsets + 2 * 3)
+    block = record_batches + number("I", record_batches) + 4
+    return number("q", block) + number("i", block + 8)

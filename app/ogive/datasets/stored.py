@@ -1,0 +1,127 @@
+"""A stored dataset as a table, whose selections outlive the request."""
+
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+import polars as pl
+
+from ogive.core.observations import Frame
+from ogive.core.results import Floats
+from ogive.datasets.cache import Cache
+from ogive.datasets.layout import Manifest, read_part, spell
+from ogive.problems import RequestError
+from ogive.readers.labels import Labels, encode_labels
+from ogive.readers.table import Column, Kind, Numbers, Table
+
+T = TypeVar("T")
+
+_OBJECT_BYTES = 2000
+_LABEL_BYTES = 64
+
+
+def unknown_dataset() -> RequestError:
+    return RequestError(
+        "unknown-dataset",
+        "There is no such dataset: it has expired, was deleted or belongs to another key. "
+        "Store the data again with POST /v1/datasets.",
+    )
+
+
+@contextmanager
+def reading() -> Iterator[None]:
+    """Another worker may delete a dataset at any moment."""
+    try:
+        yield
+    except FileNotFoundError:
+        raise unknown_dataset() from None
+
+
+@dataclass
+class Dataset:
+    folder: Path
+    manifest: Manifest
+    numbers: Floats
+    cache: Cache
+
+    def recall(self, key: Hashable, compute: Callable[[], T], weigh: Callable[[Any], int]) -> T:
+        return self.cache.get(self.folder, key, compute, weigh)
+
+
+class StoredTable(Table):
+    """Made for one request, so that only the cache holds memory between requests."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        manifest = dataset.manifest
+        columns = [_StoredColumn(dataset, position) for position in range(len(manifest.columns))]
+        super().__init__(columns, manifest.source, list(manifest.notes))
+        self._dataset = dataset
+
+    def remember(self, key: Hashable, select: Callable[[], T]) -> T:
+        return super().remember(key, lambda: self._dataset.recall(key, select, _weigh_groups))
+
+
+class _StoredColumn(Column):
+    def __init__(self, dataset: Dataset, position: int) -> None:
+        self._dataset, self._position = dataset, position
+        self._record = dataset.manifest.columns[position]
+        super().__init__(self._record.name)
+
+    def __len__(self) -> int:
+        return self._record.length
+
+    @property
+    def kind(self) -> Kind:
+        return self._record.kind
+
+    @cached_property
+    def numbers(self) -> Numbers:
+        if self._record.refusal:
+            raise RequestError(*self._record.refusal)
+        return self._dataset.recall(("numbers", self._position), self._numbers, lambda _: len(self))
+
+    def _numbers(self) -> Numbers:
+        record = self._record
+        values = self._dataset.numbers[record.start : record.start + record.length]
+        unreadable = self._read("unreadable").to_numpy() if record.has_unreadable else None
+        return Numbers(values, unreadable, record.unit)
+
+    @property
+    def cells(self) -> pl.Series:
+        dtype = self._record.spelled_as
+        return spell(self.numbers.values, dtype) if dtype else self._read("cells")
+
+    @cached_property
+    def labels(self) -> Labels:
+        return self._dataset.recall(
+            ("labels", self._position),
+            lambda: encode_labels(self.cells),
+            lambda labels: labels.codes.nbytes + _weigh_names(labels.names),
+        )
+
+    def _read(self, part: str) -> pl.Series:
+        with reading():
+            return read_part(self._dataset.folder, self._position, part)
+
+
+def _weigh_names(names: list[str] | None) -> int:
+    return sum(map(len, names or ())) + _LABEL_BYTES * len(names or ())
+
+
+def _weigh_groups(groups: Any) -> int:
+    """The most that a selection can grow to, as its samples sort and derive arrays on demand."""
+    if not groups:
+        return 0
+    first = groups[0].data
+    if isinstance(first, Frame):
+        arrays = len(first.variables) + 2
+        names = sum(_weigh_names(variable.levels) for variable in first.variables)
+    else:
+        # Values and rows; then, plain and logged, the order and its runs, and under weights
+        # their order, running sum and integral.
+        arrays = 6 if all(group.data.weights is None for group in groups) else 12
+        names = _weigh_names(first.levels)
+    return names + sum(8 * arrays * int(group.data.length) + _OBJECT_BYTES for group in groups)

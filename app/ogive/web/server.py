@@ -1,0 +1,43 @@
+"""Running the application under uvicorn."""
+
+import os
+from contextlib import ExitStack
+from tempfile import TemporaryDirectory
+
+import uvicorn
+from fastapi import FastAPI
+
+from ogive.settings import settings
+from ogive.tuning import tune
+from ogive.web import logs
+
+
+def serve(host: str, port: int, workers: int, root_path: str) -> None:
+    with ExitStack() as stack:
+        if workers > 1:
+            metrics = stack.enter_context(TemporaryDirectory(prefix="ogive-metrics-"))
+            os.environ["PROMETHEUS_MULTIPROC_DIR"] = metrics
+        uvicorn.run(
+            "ogive.web.server:start_worker",
+            factory=True,
+            host=host,
+            port=port,
+            workers=workers,
+            root_path=root_path,
+            http="ogive.web.capacity.connections:WatchedProtocol",
+            ws="none",
+            log_config=logs.CONFIGURATION,
+            access_log=False,
+            proxy_headers=False,
+            server_header=False,
+            timeout_graceful_shutdown=settings.shutdown_seconds,
+            # Parsing the largest body can hold the interpreter for longer than uvicorn's 5 s.
+            timeout_worker_healthcheck=60,
+        )
+
+
+def start_worker() -> FastAPI:
+    tune()
+    from ogive.web.app import create_app  # It imports NumPy, which must come after tuning.
+
+    return create_app()
