@@ -1,3 +1,4 @@
+from ogive.statistics import fit, qq
 from ogive.statistics.base import Operation
 
-DECLARED: list[type[Operation]] = []
+DECLARED: list[type[Operation]] = [qq.QQ, fit.Fit]

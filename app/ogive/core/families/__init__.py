@@ -1,0 +1,1 @@
+"""The families of distributions that `fit`, `qq` and `distribution` share."""

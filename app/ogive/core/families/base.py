@@ -1,0 +1,166 @@
+"""What every family declares. A family is a dataclass, and an instance is one distribution."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import ClassVar, Literal, NamedTuple, Self
+
+import numpy as np
+
+from ogive.core.quadrature import Quadrature
+from ogive.core.results import Floats, Note, OptionError
+
+Domain = Literal["real", "positive", "non-negative", "unit", "count"]
+
+
+class Shape(NamedTuple):
+    """NaN marks a moment that does not exist. The kurtosis is the excess."""
+
+    mean: float
+    std: float
+    skewness: float
+    kurtosis: float
+
+
+class Estimate(NamedTuple):
+    model: "Family"
+    std_errors: Sequence[float]
+    """In the order of the parameters."""
+    notes: Sequence[Note] = ()
+
+
+class ParameterError(OptionError):
+    """No member of the family has these parameters."""
+
+
+@dataclass(frozen=True)
+class Family(ABC):
+    name: ClassVar[str]
+    domain: ClassVar[Domain] = "real"
+    """The values to which the family can be fitted."""
+    positive: ClassVar[tuple[str, ...]] = ()
+    """The parameters that must be above 0."""
+    discrete: ClassVar[bool] = False
+
+    def __post_init__(self) -> None:
+        for name, value in self.parameters.items():
+            self.require(math.isfinite(value), f"a finite {name}")
+            self.require(value > 0 or name not in self.positive, f"{name} above 0")
+
+    def require(self, holds: bool, what: str) -> None:
+        if not holds:
+            raise ParameterError(f"The {self.name} family needs {what}.")
+
+    @classmethod
+    def parameter_names(cls) -> list[str]:
+        return [each.name.removesuffix("_") for each in fields(cls)]
+
+    @classmethod
+    def given(cls, parameters: dict[str, float]) -> Self:
+        names = cls.parameter_names()
+        if parameters.keys() != set(names):
+            raise ParameterError(f"The {cls.name} family takes the parameters {', '.join(names)}.")
+        return cls(*(parameters[name] for name in names))
+
+    @property
+    def parameters(self) -> dict[str, float]:
+        return {name.removesuffix("_"): float(value) for name, value in vars(self).items()}
+
+    @property
+    def support(self) -> tuple[float, float]:
+        return -math.inf if self.domain == "real" else 0, 1 if self.domain == "unit" else math.inf
+
+    @abstractmethod
+    def log_density(self, x: Floats) -> Floats:
+        """The logarithm of the density or mass, for x in the support."""
+
+    @abstractmethod
+    def tails(self, x: Floats) -> tuple[Floats, Floats]:
+        """P(X ≤ x) and P(X > x), each accurate where it is small, for x in the support."""
+
+    @abstractmethod
+    def quantile(self, p: Floats) -> Floats: ...
+
+    @abstractmethod
+    def moments(self) -> Shape: ...
+
+    @abstractmethod
+    def draw(self, random: np.random.Generator, size: int) -> Floats: ...
+
+    @classmethod
+    @abstractmethod
+    def maximum_likelihood(cls, data: Quadrature) -> Estimate:
+        """For data in the family's domain. Raises UndefinedError where there is no maximum."""
+
+    @classmethod
+    @abstractmethod
+    def matching(cls, target: Shape) -> Self:
+        """The member whose first moments, one for each parameter, are these."""
+
+    @classmethod
+    def method_of_moments(cls, data: Quadrature) -> Estimate:
+        """Standard errors are by the delta method, from the moments' influence functions."""
+        found = data.moments
+        target = Shape(found.mean, found.std, found.skewness, found.kurtosis)
+        model = cls.matching(target)
+        z = (data.x - found.mean) / found.population_std
+        third, fourth = data.mean(z**3), data.mean(z**4)
+        influences = [
+            z,
+            (z * z - 1) / 2,
+            z**3 - third - 3 * z - 1.5 * third * (z * z - 1),
+            z**4 - fourth - 4 * third * z - 2 * fourth * (z * z - 1),
+        ]
+        values = np.array(list(model.parameters.values()))
+        effects = np.zeros((len(values), len(z)))
+        for name, influence, unit in zip(
+            Shape._fields, influences, [found.std, found.std, 1, 1], strict=True
+        ):
+            moment = getattr(target, name)
+            if math.isfinite(moment):
+                effects += np.outer(cls._sensitivity(target, name, unit), influence)
+        sizes = np.abs(effects).max(axis=1) + math.ulp(0)  # Squares must not overflow.
+        errors = [
+            size * math.sqrt(data.mean((effect / size) ** 2) / data.sample.effective_n)
+            for effect, size in zip(effects, sizes.tolist(), strict=True)
+        ]
+        return Estimate(model, errors)
+
+    @classmethod
+    def _sensitivity(cls, target: Shape, name: str, unit: float) -> Floats:
+        """How far the parameters move for each `unit` of one moment, by a central difference."""
+        moment = getattr(target, name)
+        step = max(1e-6 * min(unit, abs(moment) or unit), 1e-9 * unit, 4 * math.ulp(moment))
+        up, down = moment + step, moment - step
+        above, below = (
+            list(cls.matching(target._replace(**{name: value})).parameters.values())
+            for value in (up, down)
+        )
+        change: Floats = np.subtract(above, below) * (unit / (up - down))
+        return change
+
+    def pdf(self, x: Floats) -> Floats:
+        """The density or mass, for any x."""
+        inside = self._nearest_inside(x)
+        density = np.exp(self.log_density(inside))
+        return density if inside is x else np.where(inside == x, density, 0.0)
+
+    def cdf(self, x: Floats) -> Floats:
+        return self.split(x)[0]
+
+    def split(self, x: Floats) -> tuple[Floats, Floats]:
+        """P(X ≤ x) and P(X > x), for any x."""
+        return self.tails(self._nearest_inside(x))
+
+    def _nearest_inside(self, x: Floats) -> Floats:
+        low, high = self.support
+        if low > -math.inf:
+            x = np.maximum(x, low)
+        return x if high == math.inf else np.minimum(x, high)
+
+
+def symmetric_tails(z: Floats, smaller: Floats) -> tuple[Floats, Floats]:
+    """Both tails of a distribution symmetric about 0, from P(Z ≤ −|z|)."""
+    larger, is_left = 1 - smaller, z < 0
+    return np.where(is_left, smaller, larger), np.where(is_left, larger, smaller)

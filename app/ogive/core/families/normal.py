@@ -1,0 +1,97 @@
+"""The normal family, and the lognormal, whose logarithm is normal."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+from ogive.core.families.base import Estimate, Family, Shape, symmetric_tails
+from ogive.core.moments import Moments
+from ogive.core.quadrature import Quadrature
+from ogive.core.results import Floats
+
+LOG_ROOT_TAU = math.log(math.tau) / 2
+
+
+@dataclass(frozen=True)
+class Normal(Family):
+    name = "normal"
+    positive = ("sigma",)
+
+    mu: float
+    sigma: float
+
+    def _score(self, x: Floats) -> Floats:
+        return (x - self.mu) / self.sigma
+
+    def log_density(self, x: Floats) -> Floats:
+        z = self._score(x)
+        return -0.5 * z * z - (math.log(self.sigma) + LOG_ROOT_TAU)
+
+    def tails(self, x: Floats) -> tuple[Floats, Floats]:
+        z = self._score(x)
+        return symmetric_tails(z, ndtr(np.copysign(z, -1.0)))
+
+    def cdf(self, x: Floats) -> Floats:
+        return ndtr(self._score(self._nearest_inside(x)))
+
+    def quantile(self, p: Floats) -> Floats:
+        return self.mu + self.sigma * ndtri(p)
+
+    def moments(self) -> Shape:
+        return Shape(self.mu, self.sigma, 0.0, 0.0)
+
+    def draw(self, random: np.random.Generator, size: int) -> Floats:
+        return random.normal(self.mu, self.sigma, size)
+
+    @classmethod
+    def _normal_moments(cls, data: Quadrature) -> Moments:
+        return data.moments
+
+    @classmethod
+    def maximum_likelihood(cls, data: Quadrature) -> Estimate:
+        found, n = cls._normal_moments(data), data.sample.effective_n
+        sigma = found.population_std
+        return Estimate(cls(found.mean, sigma), (sigma / math.sqrt(n), sigma / math.sqrt(2 * n)))
+
+    @classmethod
+    def matching(cls, target: Shape) -> Self:
+        """For the lognormal, the moments are those of ln x."""
+        return cls(target.mean, target.std)
+
+    @classmethod
+    def method_of_moments(cls, data: Quadrature) -> Estimate:
+        found, n = cls._normal_moments(data), data.sample.effective_n
+        model = cls.matching(Shape(found.mean, found.std, 0.0, 0.0))
+        return Estimate(model, (found.std / math.sqrt(n), found.std / math.sqrt(2 * (n - 1))))
+
+
+@dataclass(frozen=True)
+class Lognormal(Normal):
+    name = "lognormal"
+    domain = "positive"
+
+    def _score(self, x: Floats) -> Floats:
+        return super()._score(np.log(x))
+
+    def log_density(self, x: Floats) -> Floats:
+        # The Jacobian is −ln x = −mu − sigma z, so written that x = 0 has the density 0.
+        z = self._score(x)
+        return z * (-0.5 * z - self.sigma) - (self.mu + math.log(self.sigma) + LOG_ROOT_TAU)
+
+    def quantile(self, p: Floats) -> Floats:
+        return np.exp(super().quantile(p))
+
+    def moments(self) -> Shape:
+        variance = self.sigma * self.sigma
+        mean, v = np.exp(self.mu + variance / 2), np.expm1(variance)
+        return Shape(mean, mean * v**0.5, (v + 3) * v**0.5, v * (16 + v * (15 + v * (6 + v))))
+
+    def draw(self, random: np.random.Generator, size: int) -> Floats:
+        return random.lognormal(self.mu, self.sigma, size)
+
+    @classmethod
+    def _normal_moments(cls, data: Quadrature) -> Moments:
+        return data.moments_of(np.log(data.x))

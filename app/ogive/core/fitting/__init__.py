@@ -1,0 +1,1 @@
+"""Fitting a family to a sample, and judging the fit."""

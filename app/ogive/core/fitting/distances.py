@@ -1,0 +1,105 @@
+"""How far a sample lies from a distribution: Kolmogorov–Smirnov's D and Anderson–Darling's A².
+
+With Fᵢ the model's CDF at the i-th smallest value, and mᵢ = (i − ½) / n (Stephens 1974):
+
+    D  = max(i / n − Fᵢ, Fᵢ − (i − 1) / n)
+    A² = −n − 2 Σ (mᵢ ln Fᵢ + (1 − mᵢ) ln(1 − Fᵢ))
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import rel_entr
+
+from ogive.core.families.base import Family
+from ogive.core.quadrature import Quadrature, condense
+from ogive.core.results import Floats
+from ogive.core.sample import Sample
+
+_BRANCHES = 8
+_TINY = 1e-300
+
+
+class Distances(NamedTuple):
+    ks: float
+    ad: float
+
+
+def distances(model: Family, data: Quadrature) -> Distances:
+    sample = data.sample
+    if model.discrete:
+        return _discrete_distances(model, sample)
+    below, above = model.split(data.x)
+    if data.is_whole_sample:
+        steps = sample.mass_before(np.arange(sample.length + 1)) / sample.n
+        ks = float(np.maximum(steps[1:] - below, below - steps[:-1]).max())
+    else:
+        ks = _largest_gap(model, sample.x)
+    if touches_edge(model, sample):
+        interior = _interior(model, sample)
+        return Distances(ks, distances(model, condense(interior)).ad if interior.n else math.nan)
+    log_below, log_above = _log_tail(model, data.x, below), _log_tail(model, data.x, above)
+    ranked = float(np.add.reduce(data.rank_weights * (log_below - log_above))) / sample.n
+    return Distances(ks, -sample.effective_n * (1 + 2 * (ranked + data.mean(log_above))))
+
+
+def touches_edge(model: Family, sample: Sample) -> bool:
+    """Whether some value would make A² infinite, as the uniform's own extremes do."""
+    low, high = model.support
+    return not model.discrete and (sample.min <= low or sample.max >= high)
+
+
+def _interior(model: Family, sample: Sample) -> Sample:
+    low, high = model.support
+    inside = slice(sample.x.searchsorted(low, "right"), sample.x.searchsorted(high, "left"))
+    w = None if sample.w is None else sample.w[inside]
+    return Sample(sample.x[inside], *((None, w) if sample.sampled else (w, None)))
+
+
+def _largest_gap(model: Family, x: Floats) -> float:
+    """D exactly, by branch and bound: both CDFs rise, so a block's ends limit the gap inside it."""
+    n = len(x)
+    stride = _BRANCHES ** int(math.log(n, _BRANCHES) / 2)
+    positions = np.arange(0, n + stride, stride)[None, :]
+    largest = 0.0
+    while True:
+        np.minimum(positions, n - 1, out=positions)
+        lead = (positions + 0.5) - n * model.cdf(x[positions])
+        gaps = np.abs(lead)
+        largest = max(largest, float(gaps.max(initial=0)))
+        if stride == 1:
+            return (largest + 0.5) / n
+        may_exceed = np.maximum(lead[:, :-1], -lead[:, 1:]) > largest - stride
+        stride //= _BRANCHES
+        positions = positions[:, :-1][may_exceed][:, None] + stride * np.arange(_BRANCHES + 1)
+
+
+def _log_tail(model: Family, x: Floats, tail: Floats) -> Floats:
+    """Where a tail underflows, it is the density over the slope of its logarithm (Mills' ratio)."""
+    logs = np.log(tail)
+    if min(tail[0], tail[-1]) < _TINY:
+        far = tail < _TINY
+        x, (low, high) = x[far], model.support
+        room = np.abs(x - model.quantile(np.array([0.5])))
+        step = 1e-5 * np.minimum(room, np.minimum(x - low, high - x))
+        fall = np.abs(model.log_density(x + step) - model.log_density(x - step))
+        logs[far] = model.log_density(x) + np.log(2 * step) - np.log(fall)
+    return logs
+
+
+def _discrete_distances(model: Family, sample: Sample) -> Distances:
+    """D is taken on both sides of each step, and A² between the middles of the steps.
+
+    A² is, but for a constant, twice the summed Kullback–Leibler divergence of Fᵢ from mᵢ. In that
+    form it is 0 for a perfect fit, whatever the ties.
+    """
+    x = sample.x[sample.run_bounds[:-1]]
+    steps = sample.mass_before(sample.run_bounds) / sample.n
+    (before, from_here), (through, beyond) = model.split(x - 1), model.split(x)
+    ks = np.maximum(np.abs(steps[:-1] - before), np.abs(steps[1:] - through)).max()
+    middle = (steps[:-1] + steps[1:]) / 2
+    divergence = rel_entr(middle, np.maximum((before + through) / 2, _TINY))
+    divergence += rel_entr(1 - middle, np.maximum((from_here + beyond) / 2, _TINY))
+    total = float(np.add.reduce(np.diff(steps) * divergence))
+    return Distances(float(ks), max(2 * sample.effective_n * total, 0.0))

@@ -1,0 +1,117 @@
+"""A large sample condensed to weighted nodes, over which a smooth function has the same sum.
+
+The sorted values are cut into blocks. Across a narrow block a smooth function is all but a
+parabola, so its sum there follows from its values at the block's ends and centre, weighted by the
+sums of their Lagrange polynomials: Simpson's rule, against the data's own distribution. Wide
+blocks, as in the tails, keep their values. One pass thus serves every likelihood and iteration.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ogive.core.moments import Moments, moments
+from ogive.core.results import Floats, Mask
+from ogive.core.sample import Sample
+
+CONDENSED_FROM = 12_000
+_NARROW = 0.02
+_VALUES_IN_CACHE = 32_768
+_LAGRANGE = np.array([[1.0, -3, 2], [0, 4, -4], [0, -1, 2]])
+"""The coefficients of 1, t and t² in the polynomials of the nodes t = 0, ½ and 1."""
+
+
+@dataclass
+class Quadrature:
+    """Σ f(xᵢ) over the sample is Σ w f(x) over the nodes, which start and end with its extremes."""
+
+    sample: Sample
+    x: Floats
+    w: Floats | None
+    _ranked: Floats | None = None
+
+    @property
+    def is_whole_sample(self) -> bool:
+        return self._ranked is None
+
+    @cached_property
+    def rank_weights(self) -> Floats:
+        """The weights that give Σ f(xᵢ) (i − ½) / n."""
+        if self._ranked is not None:
+            return self._ranked
+        if self.w is None:
+            return np.arange(0.5, len(self.x)) / len(self.x)
+        middles: Floats = self.w.cumsum() - self.w / 2
+        return self.w * middles / self.sample.n
+
+    def mean(self, values: Floats) -> float:
+        """The sample's mean of a function that has these values at the nodes."""
+        return float(np.add.reduce(values if self.w is None else values * self.w)) / self.sample.n
+
+    @cached_property
+    def moments(self) -> Moments:
+        return self.sample.moments if self.is_whole_sample else self.moments_of(self.x)
+
+    def moments_of(self, values: Floats) -> Moments:
+        """The sample's moments of an increasing function that has these values at the nodes."""
+        return moments(values, self.w, self.sample.n, self.sample.effective_n)
+
+
+def condense(sample: Sample) -> Quadrature:
+    """A small sample, or one with counts or weights, is its own quadrature."""
+    x, n = sample.x, sample.length
+    if n < CONDENSED_FROM or sample.w is not None:
+        return Quadrature(sample, x, sample.w)
+    size = 2 ** round(math.log2(n) / 2 - 2)
+    blocks = x[: n - n % size].reshape(-1, size)
+    first, last = blocks[:, 0].copy(), blocks[:, -1].copy()
+    is_narrow = _is_narrow(x, first, last)
+    narrow = is_narrow.nonzero()[0]
+    sums = _power_sums(blocks, first).take(narrow, axis=2)
+    first, last = first[narrow], last[narrow]
+    width = last - first
+    unit = np.where(width > 0, width, 1.0)
+    sums[:, 1] /= unit
+    sums[:, 2] /= unit * unit
+    weights, offsets = _LAGRANGE @ sums
+    ranks = offsets + weights * (narrow * size)
+
+    wide = (~is_narrow).nonzero()[0][:, None] * size + np.arange(size)
+    kept = np.concatenate([wide.ravel()[1:], np.arange(blocks.size, n)])
+    return Quadrature(
+        sample,
+        np.concatenate([x[:1], first, first + width / 2, last, x[kept]]),
+        np.concatenate([[1.0], weights.ravel(), np.ones(len(kept))]),
+        np.concatenate([[0.5], ranks.ravel(), kept + 0.5]) / n,
+    )
+
+
+def _is_narrow(x: Floats, first: Floats, last: Floats) -> Mask:
+    """Narrow beside the bulk of the data, and beside the extremes, where a support may end."""
+    n, width = len(x), last - first
+    bulk = np.abs(first - x[n // 2]) + (x[3 * n // 4] - x[n // 4])
+    room = np.minimum(np.minimum(first - x[0], x[-1] - last), np.minimum(bulk, 1e150))
+    # A width must square without underflow, and dwarf the rounding of the block's centre.
+    resolved = width > 1e-150 + 1e-9 * np.abs(first)
+    narrow: Mask = (width == 0) | (resolved & (width <= _NARROW * room))
+    narrow[0] = narrow[-1] = False
+    return narrow
+
+
+def _power_sums(blocks: Floats, first: Floats) -> Floats:
+    """Σ dᵖ and Σ (j + ½) dᵖ for p = 0, 1, 2, where d is a block's j-th value less its first."""
+    count, size = blocks.shape
+    factors = np.ones((size, 2))
+    factors[:, 1] = np.arange(0.5, size)
+    sums = np.empty((3, count, 2))
+    sums[0] = size, size * size / 2
+    step = max(_VALUES_IN_CACHE // size, 1)
+    for start in range(0, count, step):
+        rows = slice(start, start + step)
+        d = blocks[rows] - first[rows, None]
+        np.matmul(d, factors, out=sums[1, rows])
+        d *= d
+        np.matmul(d, factors, out=sums[2, rows])
+    return sums.transpose(2, 0, 1)

@@ -1,0 +1,82 @@
+from functools import cached_property
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from ogive.core.families.table import FAMILIES, FamilyName
+from ogive.core.fit import FittedFamily, fit
+from ogive.core.fitting.estimator import Estimator, Method
+from ogive.core.fitting.p_values import TABULATED, Bootstrap
+from ogive.core.results import CURVE_POINTS, Note
+from ogive.core.sample import Sample
+from ogive.readers.table import Table
+from ogive.selection.select import Group
+from ogive.settings import enforce
+from ogive.statistics.base import Outcome
+from ogive.statistics.variables import OneVariable
+
+_LEAST_REPLICATE = 1000
+"""A fit to a few values costs about as much as one to this many."""
+
+
+class Fit(OneVariable):
+    """Families of distributions fitted to the data: one series for each, best AIC first."""
+
+    name = "fit"
+    result = FittedFamily
+    example = {"data": [12, 15, 17, 18, 21, 24, 29, 35, 48, 80], "max_points": 20}
+
+    family: Annotated[list[Literal[FamilyName, "all"]], Field(min_length=1, max_length=50)] = [
+        "normal",
+        "lognormal",
+    ]
+    """The families to fit, or `all`."""
+    method: Method = "mle"
+    """Maximum likelihood, or the method of moments."""
+    trials: Annotated[int, Field(ge=1, le=10**15)] | None = None
+    """The binomial's n, where it is known. Default: it is estimated."""
+    bootstrap: Annotated[int, Field(ge=19, le=99_999)] | None = None
+    """Samples to simulate, such as 999, for the p-values of the families other than the normal,
+    lognormal and exponential, which need none."""
+    seed: Annotated[int, Field(ge=0)] = 0
+    """Seeds the bootstrap."""
+
+    @model_validator(mode="after")
+    def _trials_are_binomial(self) -> Self:
+        if self.trials is not None and not {"binomial", "all"}.intersection(self.family):
+            raise ValueError("'trials' belongs to family=binomial")
+        return self
+
+    @cached_property
+    def estimators(self) -> list[Estimator]:
+        names = FAMILIES if "all" in self.family else dict.fromkeys(self.family)
+        return [
+            Estimator(FAMILIES[name], self.method, self.trials if name == "binomial" else None)
+            for name in names
+        ]
+
+    @property
+    def _untabulated(self) -> int:
+        return sum((each.family.name, self.method) not in TABULATED for each in self.estimators)
+
+    def seconds(self, values: int) -> float:
+        if not self._untabulated:
+            return values * (2e-7 if self.weight_columns() else 2e-8)
+        each_fit = 5e-3 + values * 2e-6 + (self.max_points or 0) * 1e-5
+        return self._untabulated * each_fit + (1 if self.bootstrap else 0)
+
+    def select(self, table: Table, notes: list[Note]) -> list[Group[Sample]]:
+        groups = super().select(table, notes)
+        if self.bootstrap:
+            sizes = (max(g.data.n, _LEAST_REPLICATE) for g in groups if not g.data.sampled)
+            enforce(
+                "max_bootstrap_values",
+                self.bootstrap * self._untabulated * sum(sizes),
+                f"values to simulate (bootstrap × families × n, and n counts as at least "
+                f"{_LEAST_REPLICATE:,}); ask for fewer samples or families",
+            )
+        return groups
+
+    def compute(self, data: Sample) -> Outcome:
+        bootstrap = Bootstrap(self.bootstrap, self.seed) if self.bootstrap else None
+        return fit(data, self.estimators, self.max_points or CURVE_POINTS, bootstrap)
