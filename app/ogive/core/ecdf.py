@@ -53,11 +53,11 @@ def _step_positions(sample: Sample, budget: int) -> Floats:
         tail = even[1] * (sample.n * even[1]) ** -(np.arange(1, per_tail + 1) / max(per_tail, 1))
         ranks = np.concatenate([even, tail, 1 - tail * 1.000001]) * sample.n
         ranks.sort()
-        x: Floats = sample.x[sample.position_of(ranks)]
+        x = sample.x[sample.position_of(ranks)]
         x[0], x[-1] = sample.min, sample.max
-        x = x[np.concatenate([[True], x[1:] != x[:-1]])]
-        if len(x) == budget or len(sample.run_bounds) - 1 > budget:
-            return x
+        steps: Floats = x[np.concatenate([[True], x[1:] != x[:-1]])]
+        if len(steps) == budget or len(sample.run_bounds) - 1 > budget:
+            return steps
     return sample.x[sample.run_bounds[:-1]]
 
 

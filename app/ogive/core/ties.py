@@ -13,6 +13,8 @@ _ATOM_OVER_NEIGHBOURS = 8
 class Ties(NamedTuple):
     step: float
     """The step to which the data was rounded; 0 where the probed values do not repeat."""
+    heaping: float
+    """The same where only some values were rounded, as prices are: the stretch a heap drains."""
     atoms: list[slice]
     """Runs of `x` far commoner than the values beside them, such as the zeros among payments."""
 
@@ -25,7 +27,7 @@ def find_ties(sample: Sample) -> Ties:
     counted = sample.w is not None and not sample.sampled
     size = sample.mass_before(stop) - sample.mass_before(start) if counted else stop - start
     if size.max() == 1 or sample.min == sample.max:
-        return Ties(0.0, [])
+        return Ties(0.0, 0.0, [])
 
     below, above = x[np.maximum(start - 1, 0)], x[np.minimum(stop, length - 1)]
     outer_start, outer_stop = x.searchsorted(below, "left"), x.searchsorted(above, "right")
@@ -43,4 +45,7 @@ def find_ties(sample: Sample) -> Ties:
     if x[x.searchsorted(sample.min, "right")] == sample.max:
         # Two values, however far apart, show no grid beyond that of the whole numbers.
         step = 1.0 if sample.is_whole else 0.0
-    return Ties(step, list(atoms.values()))
+    spacing = values[1:] - values[:-1]
+    drained = np.minimum(spacing[1:], spacing[:-1]) * (size[1:-1] - 1) * len(values) / sample.n
+    drained.sort()
+    return Ties(step, drained.item(len(drained) * 7 // 8), list(atoms.values()))

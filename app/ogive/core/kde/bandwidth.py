@@ -15,8 +15,8 @@ RuleName = Literal["auto", "silverman", "scott", "sj"]
 _KERNEL_ROUGHNESS = 1 / (2 * math.sqrt(math.pi))
 _SHARE_OF_ROUNDING_STEP = 0.6
 """Any narrower, and the curve ripples at every possible value."""
-STAGES = 6
-RESTART = 3.0
+_STAGES = 4
+"""More stages find finer structure, and vary more from sample to sample."""
 
 
 def silverman(sample: Sample) -> float:
@@ -52,7 +52,7 @@ def sheather_jones(sample: Sample) -> float:
 def auto(sample: Sample) -> float:
     """A plug-in rule that heeds rounding, and is not drawn to zero by a point mass."""
     ties = find_ties(sample)
-    floor = _SHARE_OF_ROUNDING_STEP * ties.step
+    floor = _SHARE_OF_ROUNDING_STEP * max(ties.step, ties.heaping)
     rest = sample
     if ties.atoms:
         kept = np.ones(sample.length, np.bool_)
@@ -74,7 +74,7 @@ def _plug_in(sample: Sample, floor: float) -> float:
     """
     n, scale = sample.effective_n, _robust_scale(sample, 1.349)
     roughness = Roughness(sample, scale)
-    reference, top = 1.0, 4 + 2 * STAGES
+    reference, top = 1.0, 4 + 2 * _STAGES
     least = max(floor, math.ulp(sample.quartiles[1])) / scale
     for _ in range(12):
         rough = _odd_factorial(top) * _KERNEL_ROUGHNESS / 2 ** (top // 2) / reference ** (top + 1)
@@ -83,7 +83,7 @@ def _plug_in(sample: Sample, floor: float) -> float:
             rough = roughness(r, pilot)
         h = math.pow(_KERNEL_ROUGHNESS / (rough * n), 1 / 5)
         found = h / (1.06 * n ** (-1 / 5))
-        if found > reference / RESTART or h < least or found < 1e-12:
+        if found > 0.3 * reference or h < least or found < 1e-12:
             break
         reference = found
     return max(h * scale, floor)

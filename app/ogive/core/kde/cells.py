@@ -8,6 +8,7 @@ import math
 
 import numpy as np
 
+from ogive.core.moments import BLOCK
 from ogive.core.results import Floats, Ints
 from ogive.core.sample import Sample
 
@@ -23,10 +24,12 @@ def cell_starts(x: Floats, origin: float, width: float) -> Ints:
         starts = x.searchsorted(edges)
         starts[0], starts[-1] = 0, len(x)
         return starts[:-1][starts[1:] > starts[:-1]]
-    cells = x - origin
-    cells /= width
-    np.floor(cells, out=cells)
-    return np.concatenate([[0], (cells[1:] - cells[:-1]).nonzero()[0] + 1])
+    if len(x) > 2 * BLOCK:  # A long tail need not slow the dense bulk.
+        half = len(x) // 2
+        halves = cell_starts(x[:half], origin, width), cell_starts(x[half:], origin, width) + half
+        return np.concatenate(halves)
+    cells = np.floor((x - origin) / width)
+    return np.concatenate([[0], (cells[1:] - cells[:-1] != 0).nonzero()[0] + 1])
 
 
 def condense(x: Floats, w: Floats | None, starts: Ints) -> tuple[Floats, Floats]:

@@ -18,7 +18,8 @@ _NODES_PER_BANDWIDTH = 14
 """Binning and then interpolating stays within (1/14)² / 8 = 0.064% of the Gaussian peak."""
 _MAX_NODES = 2**15
 _PROBES_PER_BANDWIDTH = 6
-_PROBE_OFFSETS = np.arange(-5 * _PROBES_PER_BANDWIDTH - 3, 5 * _PROBES_PER_BANDWIDTH + 4)
+_PROBE_OFFSETS = np.union1d(np.arange(-27, 28), np.arange(-54, 55, 3))
+"""Close together over a bump, then out to where it is zero."""
 
 
 class Guide(NamedTuple):
@@ -44,7 +45,9 @@ class Curve:
         """The curve from `low` to `high`, at positions close enough to miss none of its turns."""
         step = self.bandwidth / _NODES_PER_BANDWIDTH
         if (high - low) / step < _MAX_NODES and math.ulp(max(-low, high)) < step / 1000:
-            return self._on_lattice(low, high, step)
+            guide = self._on_lattice(low, high, step)
+            if guide.is_accurate or self.kernel.is_compact:
+                return guide
         return self._around_the_data(low, high, max(budget, 512))
 
     @property
@@ -75,8 +78,9 @@ class Curve:
         return Guide(x, density, trapezoids(x, density), is_accurate)
 
     def _around_the_data(self, low: float, high: float, count: int) -> Guide:
-        """For data too far-flung for a lattice: sums around its densest cells and a few others."""
-        centres, masses = self._sum.cells
+        """Where a lattice will not do: sums around the densest cells, and a few of the others."""
+        rough_sum = KernelSum(self.sample, self.kernel, self.bandwidth, rough=True)
+        centres, masses = rough_sum.cells
         first, stop = centres.searchsorted([low - self._reach, high + self._reach])
         centres, masses = centres[first:stop], masses[first:stop]
         if len(centres):
@@ -89,8 +93,10 @@ class Curve:
         step = self.bandwidth / _PROBES_PER_BANDWIDTH
         x: Floats = np.unique((np.rint(centres / step)[:, None] + _PROBE_OFFSETS) * step)
         ends = [end for end in (low, high) if math.ulp(end) < self.bandwidth or not self._at(end)]
+        if high - low < count * step:
+            x = np.linspace(low, high, 2 * count)
         x = np.union1d(x[(low < x) & (x < high)], ends)
-        density = self(x)
+        density = reflected(rough_sum, x, self.bounds, self._reach)
         share = self.sample.mass_before(self.sample.x.searchsorted(x)) / self.sample.n
         is_gap = np.diff(x) > self.bandwidth
         return Guide(x, density, np.where(is_gap, np.diff(share), trapezoids(x, density)), False)

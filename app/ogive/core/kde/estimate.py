@@ -107,8 +107,6 @@ def _line(curve: Curve, view: View | None, budget: int) -> Line:
     density, halfway = np.split(curve(np.concatenate([x, x[:-1] / 2 + x[1:] / 2])), [len(x)])
     peak = max(density.max(), halfway.max(), guide.density.max())
     gap = float(np.abs(halfway - (density[1:] + density[:-1]) / 2).max() / peak) if peak else 0.0
-    if guide.density.max() < peak / 2:  # The view lies beyond the guide's reach.
-        return Line(x, density, gap, 0.0)
     line = measure(guide, x, density)
     return line._replace(height_error=max(line.height_error, gap))
 

@@ -12,9 +12,7 @@ from ogive.core.results import Floats, Ints
 _ENOUGH = 0.008
 """An even grid's error that stays under 1% when the guide's own is added."""
 _GOOD = 0.002
-_AREA_WEIGHT = 10
-"""Errors of area add up along the line, while errors of height do not."""
-_ROUNDS = 12
+_ROUNDS = 11
 
 
 class Line(NamedTuple):
@@ -45,7 +43,10 @@ def draw(guide: Guide, budget: int) -> Line:
         even = measure(guide, x, np.interp(x, guide.x, guide.density))
         if max(even.height_error, abs(even.area_error)) <= _ENOUGH:
             return even
-    kept = np.arange(len(guide.x)) if len(guide.x) <= budget else _refined(guide, budget)
+    kept = np.arange(len(guide.x))
+    if len(kept) > budget:
+        spare = budget // 50
+        kept = _balanced(guide, _refined(guide, budget - spare), spare)
     return measure(guide, guide.x[kept], guide.density[kept])
 
 
@@ -56,10 +57,11 @@ def _refined(guide: Guide, budget: int) -> Ints:
     area = np.concatenate([[0], guide.masses.cumsum() / guide.masses.sum()])
 
     def excess(left: Ints, right: Ints) -> Floats:
-        drawn: Floats = (x[right] - x[left]) * (density[left] + density[right]) / 2
-        return np.abs(drawn - (area[right] - area[left]), out=drawn)
+        drawn = (x[right] - x[left]) * (density[left] + density[right]) / 2
+        missed: Floats = np.abs(drawn - (area[right] - area[left]))
+        return missed
 
-    kept = _by_curvature(x, height, budget * 3 // 5)
+    kept = _by_curvature(x, height, budget // 2)
     for rounds_left in range(_ROUNDS, 0, -1):
         gaps = np.abs(np.interp(x, x[kept], height[kept]) - height)
         missed_height = np.maximum.reduceat(gaps, kept[:-1])
@@ -67,8 +69,10 @@ def _refined(guide: Guide, budget: int) -> Ints:
         room = budget - len(kept)
         if not room or max(missed_height.max(), missed_area.sum()) < _GOOD:
             break
-        score = np.maximum(missed_height, _AREA_WEIGHT * missed_area) * (np.diff(kept) > 1)
-        worst = np.argsort(-score, kind="stable")[: math.ceil(room / min(rounds_left, 4))]
+        # Errors of area add up along the line, and a split for height can worsen them: go last.
+        area_weight = 10 if rounds_left > 4 else 200
+        score = np.maximum(missed_height, area_weight * missed_area) * (np.diff(kept) > 1)
+        worst = np.argsort(-score, kind="stable")[: math.ceil(room / min(rounds_left, 5))]
         worst = worst[score[worst] > _GOOD / 10]
         if not len(worst):
             break
@@ -82,6 +86,23 @@ def _refined(guide: Guide, budget: int) -> Ints:
         is_best = cost == np.minimum.reduceat(cost, sizes.cumsum() - sizes).repeat(sizes)
         _, firsts = np.unique(segment[is_best], return_index=True)
         kept = np.union1d(kept, inner[is_best][firsts])
+    return kept
+
+
+def _balanced(guide: Guide, kept: Ints, spare: int) -> Ints:
+    """A long tail's bumps are too low to see and too many to draw, yet together they hold mass.
+
+    A point part-way up one of them lifts or lowers a long chord by just the area that is off.
+    """
+    x, density, mass = guide.x, guide.density, guide.masses.sum()
+    for _ in range(spare):
+        excess = trapezoids(x[kept], density[kept]).sum() - mass
+        if abs(excess) < _GOOD * mass:
+            break
+        lift = density - np.interp(x, x[kept], density[kept])
+        lift[np.abs(lift) > _ENOUGH / 2 * density.max()] = 0
+        gain = lift[:-1] * np.diff(x[kept]).repeat(np.diff(kept)) / 2
+        kept = np.union1d(kept, np.abs(excess + gain).argmin())
     return kept
 
 

@@ -1,0 +1,41 @@
+import numpy as np
+import pytest
+
+from tests.references import in_r
+from tests.service import series
+
+
+def test_a_whisker_never_ends_inside_the_box():
+    assert series("boxplot", [1, 2, 3, 100])["upper_whisker"] == 27.25
+
+
+def test_whiskers_and_fences_differ():
+    values = [*range(1, 9), None, 30]
+    got = series("boxplot", values)
+    assert (got["upper_whisker"], got["upper_fence"]) == (8, 13)
+    assert got["points"] == {"value": [30], "row": [10]}
+    got = series("boxplot", values, whiskers="fence")
+    assert (got["lower_whisker"], got["upper_whisker"]) == (1, 13)
+
+
+def test_agrees_with_r_where_hinges_are_quartiles():
+    x = np.random.default_rng(2).standard_t(3, 401)
+    got = series("boxplot", x, coef=2)
+    marks = ["lower_whisker", "q1", "median", "q3", "upper_whisker", "lower_notch", "upper_notch"]
+    expected = in_r("with(boxplot.stats(x, 2), c(stats, conf, sort(out)))", x=x)
+    assert [got[mark] for mark in marks] + got["points"]["value"] == pytest.approx(expected)
+
+
+def test_thinned_outliers_keep_the_extremes_and_their_rows():
+    x = np.random.default_rng(2).standard_cauchy(50_000)
+    got = series("boxplot", x, max_points=100)
+    value, row = got["points"]["value"], np.array(got["points"]["row"])
+    assert got["outliers"] == np.sum((x < got["lower_fence"]) | (x > got["upper_fence"]))
+    assert (len(value), value[:10], value[-1]) == (100, np.sort(x)[:10].tolist(), x.max())
+    assert value == x[row - 1].tolist()
+
+
+def test_a_log_scale_returns_observations_exactly():
+    got = series("boxplot", [3, 10, 100, 1000, 7000], scale="log")
+    assert (got["lower_whisker"], got["median"], got["upper_whisker"]) == (3, 100, 7000)
+    assert (got["upper_fence"], got["outliers"]) == (pytest.approx(1e6), 0)
