@@ -1,3 +1,4 @@
+from ogive.statistics import regression
 from ogive.statistics.base import Operation
 
-DECLARED: list[type[Operation]] = []
+DECLARED: list[type[Operation]] = [regression.Regression]

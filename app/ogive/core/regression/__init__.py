@@ -1,0 +1,1 @@
+"""Linear models. `model.regress` is the way in."""
