@@ -42,7 +42,9 @@ def _coefficients(n: int) -> Floats:
     u = n**-0.5
     ends = [scores[-1] + _polynomial(u, 0, 0.221157, -0.147981, -2.07119, 4.434685, -2.706056)]
     if n > 5:
-        ends += [scores[-2] + _polynomial(u, 0, 0.042981, -0.293762, -1.752461, 5.682633, -3.582633)]
+        ends += [
+            scores[-2] + _polynomial(u, 0, 0.042981, -0.293762, -1.752461, 5.682633, -3.582633)
+        ]
     outer, inner = np.array(ends), scores[len(ends) : -len(ends)]
     inner *= math.sqrt((1 - 2 * outer.dot(outer)) / inner.dot(inner))
     return np.concatenate([-outer, inner, outer[::-1]])

@@ -39,9 +39,7 @@ def read_new_rows(
     enforce("max_bins", length, "rows in predict")
     if any(len(cells) not in (1, length) for cells in columns.values()):
         raise _refusal("its columns should have one length, or hold a single value.")
-    return [
-        np.resize(_read(columns[each.name], each, transform), length) for each in predictors
-    ]
+    return [np.resize(_read(columns[each.name], each, transform), length) for each in predictors]
 
 
 def _read(cells: list[Cell], variable: Variable, transform: Transform | None) -> Floats:

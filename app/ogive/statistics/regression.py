@@ -67,7 +67,9 @@ class Regression(TwoVariables):
         if self.tau is not None and self.loss != "quantile":
             raise ValueError("tau needs loss=quantile")
         if self.cluster is not None and self.covariance == "hc3":
-            raise ValueError("Give cluster or covariance=hc3, not both: clustered errors are robust")
+            raise ValueError(
+                "Give cluster or covariance=hc3, not both: clustered errors are robust"
+            )
         return self
 
     def wanted(self) -> Wanted:
@@ -110,7 +112,9 @@ class Regression(TwoVariables):
         enforce("max_model_cells", cells, "cells in the model (rows times terms)")
         enforce("max_response_points", coefficients, "coefficients in the response")
         covariance = self.covariance if self.cluster is None else "cluster"
-        model = Model(self.degree, self.intercept, self.loss, self.tau or 0.5, covariance, self.level)
+        model = Model(
+            self.degree, self.intercept, self.loss, self.tau or 0.5, covariance, self.level
+        )
         return partial(regress, model=model, predict=predict, budget=self.max_points)
 
     def _terms(self, variable: Variable) -> int:

@@ -28,7 +28,11 @@ def explain(fit: RegressionFit, predictor: Predictor, sums: Scan) -> list[Note]:
         notes.append(Note("undefined", _LAST_RESORT.get(field, _OUT_OF_RANGE), field))
     if len(fit.predictors) == 1 and fit.factors and len(fit.factors[0].levels) > len(fit.points.x):
         notes.append(Note("truncated", "There are more levels than max_points.", "points"))
-    if fit.loss == "squared" and not predictor.solution.exact and not predictor.design.frame.sampled:
+    if (
+        fit.loss == "squared"
+        and not predictor.solution.exact
+        and not predictor.design.frame.sampled
+    ):
         notes += _outlier(fit, predictor.design.frame.n, predictor.solution.rank)
     return notes
 
@@ -91,9 +95,7 @@ def _causes(
     elif np.isnan(predictor.covariance.factor[0, 0]):
         yield "tied_residuals", "Too many residuals are tied to estimate errors.", _INFERRED
     if fit.loss != "squared":
-        message = (
-            "R², AIC, the checks, Cook's distance and prediction intervals need loss=squared."
-        )
+        message = "R², AIC, the checks, Cook's distance and prediction intervals need loss=squared."
         fields = "r_squared", "adjusted_r_squared", "aic", "checks", "residuals", "points"
         yield "robust_loss", message, (*fields, "predictions")
     elif predictor.design.frame.sampled:

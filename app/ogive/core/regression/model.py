@@ -105,7 +105,9 @@ def _require_spare_variation(design: Design, solution: Solution) -> None:
         message,
         predictors=[variable.name for variable in design.predictors],
         factors=_factors(design),
-        coefficients=coefficient_table(design, solution, None, math.nan) if solution.exact else None,
+        coefficients=coefficient_table(design, solution, None, math.nan)
+        if solution.exact
+        else None,
     )
 
 

@@ -70,7 +70,9 @@ class Predictor:
         narrow = self.critical * errors
         wide = self.critical * np.sqrt(errors * errors + self.std * self.std)
         curves = np.array([fitted, fitted - narrow, fitted + narrow, fitted - wide, fitted + wide])
-        return FittedPoints(horizontal(self.design, columns[0]), *in_units_of_y(self.design, curves))
+        return FittedPoints(
+            horizontal(self.design, columns[0]), *in_units_of_y(self.design, curves)
+        )
 
 
 def no_points() -> FittedPoints:

@@ -47,7 +47,11 @@ def quantile_fit(frame: Frame, basis: Floats, y: Floats, start: Floats, tau: flo
 def _typical(residuals: Floats) -> float:
     """Roughly the median size of those that are not 0."""
     sizes = np.abs(residuals[residuals != 0])
-    return float(np.quantile(sizes[:: len(sizes) // 999 + 1], 0.5, method="lower")) if len(sizes) else 1
+    return (
+        float(np.quantile(sizes[:: len(sizes) // 999 + 1], 0.5, method="lower"))
+        if len(sizes)
+        else 1
+    )
 
 
 def _solve(frame: Frame, whole: Programme, tilt: Floats) -> tuple[Floats, int]:
@@ -98,7 +102,9 @@ def quantile_influence(
         reach /= 2
     sample = weighted_like(frame, residuals)
     q1, _, q3 = sample.quartiles
-    bandwidth = (ndtri(tau + reach) - ndtri(tau - reach)) * min(sample.moments.std, (q3 - q1) / 1.34)
+    bandwidth = (ndtri(tau + reach) - ndtri(tau - reach)) * min(
+        sample.moments.std, (q3 - q1) / 1.34
+    )
     if not bandwidth > 0:
         return None
     kernel = np.exp(-0.5 * (residuals / bandwidth) ** 2) / (bandwidth * math.sqrt(math.tau))

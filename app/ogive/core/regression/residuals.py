@@ -21,7 +21,9 @@ def residual_points(
 ) -> ResidualPoints:
     """`std` is the residual standard deviation in working units."""
     frame = design.frame
-    rows = np.arange(frame.length) if frame.length <= budget else _thin(design, sums, ranked, budget)
+    rows = (
+        np.arange(frame.length) if frame.length <= budget else _thin(design, sums, ranked, budget)
+    )
     columns = [variable.values[rows] for variable in frame.variables]
     block = design.encode(columns[:-1])
     residual = sums.residuals[rows]
