@@ -1,39 +1,158 @@
-"""A column backed by a Polars series."""
+"""Columns whose values came typed: from JSON, Parquet, Arrow or NumPy."""
 
+import math
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property
 
+import numpy as np
 import polars as pl
 
+from ogive.readers.dates import DAYS, SECONDS, TIME_OF_DAY
 from ogive.readers.table import Column, Kind, Numbers
+
+_TICKS = {"ms": 1e3, "us": 1e6, "ns": 1e9}
+
+
+class NumberColumn(Column):
+    """Values already parsed. Their cells cost more, and are fetched only if needed as labels."""
+
+    def __init__(
+        self, name: str, numbers: Numbers, cells: Callable[[], pl.Series], na: Sequence[str] | None
+    ) -> None:
+        super().__init__(name)
+        self._numbers = without_codes(numbers, na)
+        self._fetch_cells = cells
+        self._na = na
+
+    def __len__(self) -> int:
+        return len(self._numbers.values)
+
+    @cached_property
+    def kind(self) -> Kind:
+        values = self._numbers.values
+        if self._numbers.unreadable is not None:
+            return "number" if is_mostly_read(self._numbers) else "text"
+        is_empty = not len(values) or (math.isnan(values[0]) and np.isnan(values).all())
+        return "empty" if is_empty else "number"
+
+    @property
+    def numbers(self) -> Numbers:
+        return self._numbers
+
+    @cached_property
+    def cells(self) -> pl.Series:
+        return blank_codes(self._fetch_cells(), self._na)
 
 
 class SeriesColumn(Column):
-    def __init__(self, name: str, series: pl.Series) -> None:
+    """A Polars series of numbers, booleans, dates or times."""
+
+    def __init__(self, name: str, series: pl.Series, na: Sequence[str] | None = None) -> None:
         super().__init__(name)
         self._series = series
+        self._na = na
 
     def __len__(self) -> int:
         return len(self._series)
 
     @cached_property
     def kind(self) -> Kind:
-        present = len(self) - self._series.null_count()
-        if not present:
+        dtype = self._series.dtype
+        if self._series.null_count() == len(self):
             return "empty"
-        if self._series.dtype == pl.Boolean:
-            return "boolean"
-        unreadable = self.numbers.unreadable
-        return "number" if unreadable is None or unreadable.sum() < present / 2 else "text"
+        if dtype in (pl.Date, pl.Datetime, pl.Time):
+            return "date"
+        return "boolean" if dtype == pl.Boolean else "number"
 
     @cached_property
     def numbers(self) -> Numbers:
-        values = self._series.cast(pl.Float64, strict=False)
-        if values.null_count() == self._series.null_count():
-            return Numbers(values.to_numpy())
-        return Numbers(
-            values.to_numpy(), (values.is_null() & self._series.is_not_null()).to_numpy()
+        series, dtype = self._series, self._series.dtype
+        if not dtype.is_temporal():
+            return without_codes(Numbers(series.cast(pl.Float64).to_numpy()), self._na)
+        ticks = series.to_physical().cast(pl.Float64).to_numpy()
+        if isinstance(dtype, pl.Datetime | pl.Duration):
+            unit = SECONDS if dtype == pl.Datetime else "seconds"
+            return Numbers(ticks / _TICKS[dtype.time_unit], None, unit)
+        return (
+            Numbers(ticks, None, DAYS)
+            if dtype == pl.Date
+            else Numbers(ticks / 1e9, None, TIME_OF_DAY)
         )
+
+    @cached_property
+    def cells(self) -> pl.Series:
+        series = self._series
+        if series.dtype == pl.Duration:
+            return pl.Series(self.numbers.values)
+        if series.dtype.is_temporal():
+            return _as_text(series, self.numbers)
+        return blank_codes(series, self._na)
+
+
+class DeferredColumn(Column):
+    """A column that the request did not name, read only if it is used after all."""
+
+    def __init__(self, name: str, length: int, read: Callable[[], Column]) -> None:
+        super().__init__(name)
+        self._length = length
+        self._read = read
+
+    @cached_property
+    def _column(self) -> Column:
+        return self._read()
+
+    def __len__(self) -> int:
+        return self._length
+
+    @property
+    def kind(self) -> Kind:
+        return self._column.kind
+
+    @property
+    def numbers(self) -> Numbers:
+        return self._column.numbers
 
     @property
     def cells(self) -> pl.Series:
-        return self._series
+        return self._column.cells
+
+
+def is_mostly_read(numbers: Numbers) -> bool:
+    if numbers.unreadable is None:
+        return True
+    return bool(np.count_nonzero(~np.isnan(numbers.values)) >= np.count_nonzero(numbers.unreadable))
+
+
+def without_codes(numbers: Numbers, na: Sequence[str] | None) -> Numbers:
+    """A missing-value code matches by value, so -99 is also -99.00."""
+    if not na:
+        return numbers
+    values = np.where(np.isin(numbers.values, _code_values(na)), np.nan, numbers.values)
+    return Numbers(values, numbers.unreadable, numbers.unit)
+
+
+def blank_codes(cells: pl.Series, na: Sequence[str] | None) -> pl.Series:
+    if not na:
+        return cells
+    text = cells.cast(pl.String).str.strip_chars()
+    is_code = text.is_in([code.strip() for code in na])
+    is_code |= text.cast(pl.Float64, strict=False).is_in(_code_values(na)).fill_null(False)
+    return pl.select(pl.when(~is_code).then(cells)).to_series()
+
+
+def _code_values(na: Sequence[str]) -> list[float]:
+    values = []
+    for code in na:
+        with suppress(ValueError):
+            values.append(float(code))
+    return values
+
+
+def _as_text(moments: pl.Series, numbers: Numbers) -> pl.Series:
+    """ISO text. Polars panics on a date that no calendar holds, so such a one stays a number."""
+    limit = {DAYS: 9e7, SECONDS: 7e12}.get(numbers.unit or "", 86_400)
+    is_outside = np.abs(numbers.values) >= limit
+    if is_outside.any() or (moments.dtype == pl.Time and (numbers.values < 0).any()):
+        return pl.Series(numbers.values)
+    return moments.cast(pl.String).str.replace(r"\.0+(\+|-|$)", "$1")

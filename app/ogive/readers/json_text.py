@@ -1,96 +1,119 @@
-"""JSON text to a table: an array of values, an object of columns or an array of records."""
+"""JSON text to a table: an array of values, an object of columns, or records."""
 
-import struct
-from functools import cached_property
+import re
 from typing import Any
 
-import msgspec
-import numpy as np
-import orjson
-import polars as pl
+from ogive.core.results import Note
+from ogive.problems import RequestError, quoted
+from ogive.readers.decoding import decode
+from ogive.readers.json_columns import array_column, items_column
+from ogive.readers.json_records import read_records
+from ogive.readers.json_syntax import FAULTS, Span, enforce_size, malformed, members, parse
+from ogive.readers.names import unique_names
+from ogive.readers.options import FileOptions
+from ogive.readers.table import Column, Source, Table
+from ogive.settings import enforce
 
-from ogive.core.results import Floats
-from ogive.problems import RequestError
-from ogive.readers.columns import SeriesColumn
-from ogive.readers.table import Column, Kind, Numbers, Source, Table
+_NO_OPTIONS = FileOptions()
+_FORMS = "Send an array of values, an object of such arrays, or an array of records."
 
-Text = bytes | msgspec.Raw
+# In any Unicode encoding, an object opens after a BOM, blanks and NULs.
+_opens_object = re.compile(rb"[\s\x00\xef\xbb\xbf\xfe\xff]*\{").match
+_opens_records = re.compile(rb"\[\s*\{").match
+_has_second_line = re.compile(rb"\{[^\n]*\}\s*\n\s*\{").match
+is_json = re.compile(
+    rb"\s*(?:(?://|```).*\s+)?(?:\{\s*[\"'}/]|\{\s*\w+\s*:|\{\s*$"
+    rb"|\[\s*(?:[-+.\d\"'\[\]{]|true|false|null|NaN|Infinity|$))"
+).match
 
-_POLARS_PAYS_FROM = 400_000
-_members = msgspec.json.Decoder(dict[str, msgspec.Raw])
-_numbers = msgspec.json.Decoder(list[float])
 
-
-def split_request(body: bytes, needs_data: bool) -> tuple[dict[str, Any], Text | None] | None:
+def split_request(body: bytes, needs_data: bool) -> tuple[dict[str, Any], Span | None] | None:
     """The options and the unparsed `data` of a request object; None for any other body."""
-    if not body[:64].lstrip().startswith(b"{"):
+    if not _opens_object(body):
         return None
+    whole = Span.of(body if body.isascii() else decode(body).utf8)
     try:
-        members = _members.decode(body)
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise RequestError("malformed-body", f"The body is not valid JSON: {error}.") from None
-    if needs_data and "data" not in members and "dataset" not in members:
+        found = members(whole) if whole.opening == b"{" else None
+    except FAULTS as fault:
+        if needs_data:
+            return None  # It may be JSON Lines; if not, reading it as a file names the fault.
+        raise malformed(whole, fault) from None
+    if found is None or (needs_data and "data" not in found and "dataset" not in found):
         return None
-    data = members.pop("data", None)
-    return {name: orjson.loads(memoryview(raw)) for name, raw in members.items()}, data
+    data = found.pop("data", None)
+    if data is not None and len(data) == 4 and bytes(data.view) == b"null":
+        data = None
+    return {name: parse(value) for name, value in found.items()}, data
 
 
-def read_json(text: Text) -> Table:
-    view = memoryview(text)
-    columns: list[Column]
-    if bytes(view[:1]) == b"{":
-        columns = [_JsonColumn(name, raw) for name, raw in _members.decode(text).items()]
-    elif bytes(view[1:64]).lstrip().startswith(b"{"):
-        frame = pl.DataFrame(orjson.loads(view), infer_schema_length=None)
-        columns = [SeriesColumn(series.name, series) for series in frame]
+def read_json(span: Span, options: FileOptions = _NO_OPTIONS) -> Table:
+    """The `data` of a request object, or a whole document."""
+    enforce_size(span)
+    if _opens_records(span.view):
+        return _records(span, options, "json")
+    if span.opening == b"[":
+        return _table([array_column("x", span, options)], "json")
+    if span.opening != b"{":
+        parse(span)
+        raise RequestError("invalid-value", f"The data is a single value. {_FORMS}")
+    return _columns(_members(span), options)
+
+
+def read_json_file(text: bytes, options: FileOptions) -> Table:
+    """A file may also be JSON Lines, or an object that holds its table beside other things."""
+    span = Span.of(text)
+    if span.opening not in (b"{", b"["):
+        parse(span)
+    if span.opening != b"{":
+        return read_json(span, options)
+    enforce_size(span)
+    if _has_second_line(span.body, span.start):
+        return _records(span, options, "jsonl")
+    found = _members(span)
+    arrays = [name for name, value in found.items() if value.opening == b"["]
+    if found and not arrays and any(value.opening != b"{" for value in found.values()):
+        return _records(span, options, "jsonl")
+    tables = [name for name in arrays if _opens_records(found[name].view)]
+    if len(tables) == 1:
+        chosen, table = tables, read_json(found[tables[0]], options)
+    elif list(found) == ["data"]:
+        chosen, table = ["data"], read_json(found["data"], options)
     else:
-        columns = [_JsonColumn("x", text)]
-    return Table(columns, Source("json", max(map(len, columns), default=0)))
+        chosen = arrays or list(found)
+        table = _columns({name: found[name] for name in chosen}, options)
+    if others := [name for name in found if name not in chosen]:
+        for name in others:
+            parse(found[name])
+        listed = ", ".join(map(quoted, others[:10]))
+        table.notes.append(Note("skipped_members", f"Left out as not part of the table: {listed}."))
+    return table
 
 
-class _JsonColumn(Column):
-    def __init__(self, name: str, text: Text) -> None:
-        super().__init__(name)
-        self._text = text
-        self._plain = _plain_numbers(text)
-
-    @cached_property
-    def _general(self) -> Column:
-        items = orjson.loads(memoryview(self._text))
-        return SeriesColumn(self.name, pl.Series(items, strict=False))
-
-    def __len__(self) -> int:
-        return len(self._general if self._plain is None else self._plain)
-
-    @property
-    def kind(self) -> Kind:
-        return self._general.kind if self._plain is None else "number"
-
-    @cached_property
-    def numbers(self) -> Numbers:
-        return self._general.numbers if self._plain is None else Numbers(self._plain)
-
-    @property
-    def cells(self) -> pl.Series:
-        return self._general.cells
-
-
-def _plain_numbers(text: Text) -> Floats | None:
-    """The values of a valid JSON array that holds only numbers; None if it holds anything else."""
+def _members(span: Span) -> dict[str, Span]:
     try:
-        if len(text) < _POLARS_PAYS_FROM:
-            items = _numbers.decode(text)
-            return np.frombuffer(struct.pack(f"{len(items)}d", *items))
-        # The inside of the array is a one-column CSV whose line end is a comma.
-        frame = pl.read_csv(
-            bytes(memoryview(text)[1:-1]),
-            has_header=False,
-            eol_char=",",
-            separator="\x1f",
-            quote_char=None,
-            null_values="null",
-            schema={"x": pl.Float64},
-        )
-    except (msgspec.ValidationError, pl.exceptions.PolarsError):
-        return None
-    return frame.to_series().to_numpy()
+        return members(span)
+    except FAULTS as fault:
+        raise malformed(span, fault) from None
+
+
+def _columns(arrays: dict[str, Span], options: FileOptions) -> Table:
+    columns = []
+    for name, array in zip(unique_names(list(arrays)), arrays.values(), strict=True):
+        if array.opening != b"[":
+            parse(array)
+            raise RequestError("invalid-value", f"Column {quoted(name)} is not an array. {_FORMS}")
+        columns.append(array_column(name, array, options))
+    return _table(columns, "json")
+
+
+def _records(span: Span, options: FileOptions, form: str) -> Table:
+    by_key = read_records(span, lines=form == "jsonl")
+    names = unique_names([key for key, _ in by_key])
+    named = zip(names, by_key, strict=True)
+    return _table([items_column(name, items, options) for name, (_, items) in named], form)
+
+
+def _table(columns: list[Column], form: str) -> Table:
+    lengths = [len(column) for column in columns]
+    enforce("max_values", sum(lengths), "values")
+    return Table(columns, Source(form, max(lengths, default=0)))

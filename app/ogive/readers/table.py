@@ -1,6 +1,5 @@
 """What every reader produces: named columns that can be read as numbers or as labels."""
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
@@ -13,6 +12,7 @@ import polars as pl
 from ogive.core.results import Floats, Mask, Note
 from ogive.problems import RequestError, quoted, suggestion
 from ogive.readers.labels import Labels, encode_labels
+from ogive.readers.names import find_column as find_column
 
 T = TypeVar("T")
 Kind = Literal["number", "boolean", "date", "text", "empty"]
@@ -56,7 +56,7 @@ class Column(ABC):
     @property
     @abstractmethod
     def cells(self) -> pl.Series:
-        """The cells as written (`007`, `NA`, every digit of an integer); null where blank."""
+        """The cells as written (`007`, `NA`, every digit); blank ones are null or spaces."""
 
     @cached_property
     def labels(self) -> Labels:
@@ -72,6 +72,19 @@ class Source:
     """Data rows read, before `where` and cleaning."""
     units: dict[str, str] = field(default_factory=dict)
     """The unit of each column used that has one."""
+    encoding: str | None = None
+    delimiter: str | None = None
+    """Of delimited text. A space stands for any run of blanks, and empty text for one column."""
+    header: bool | None = None
+    """Whether a row of the text or sheet gave the columns' names."""
+    sheet: str | None = None
+    sheets: list[str] = field(default_factory=list)
+    skipped_above: int = 0
+    """Rows above the data that were left out, apart from the header."""
+    skipped_within: int = 0
+    """Blank rows, comments and repeats of the header among the data."""
+    skipped_below: int = 0
+    """Notes and totals below the data."""
 
 
 class Wanted(NamedTuple):
@@ -80,17 +93,30 @@ class Wanted(NamedTuple):
     numbers: Sequence[str] = ()
     labels: Sequence[str] = ()
     everything: bool = False
+    any_sheet: bool = False
+    """Where several sheets would do, take the first instead of asking."""
+
+    def positions(self, names: Sequence[str]) -> set[int]:
+        asked = {*self.numbers, *self.labels}
+        found = range(len(names)) if self.everything else (find_column(names, n) for n in asked)
+        return {position for position in found if position is not None}
 
 
 @dataclass
 class Table:
     columns: Sequence[Column]
+    """Their names are distinct."""
     source: Source
     notes: list[Note] = field(default_factory=list)
     _selections: dict[Hashable, Any] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        self._by_name = {column.name: column for column in self.columns}
+
     def column(self, name: str) -> Column:
-        names = [column.name for column in self.columns]
+        if name in self._by_name:
+            return self._by_name[name]
+        names = list(self._by_name)
         position = find_column(names, name)
         if position is None:
             raise RequestError(
@@ -104,19 +130,3 @@ class Table:
             self._selections[key] = select()
         selection: T = self._selections[key]
         return selection
-
-
-def find_column(names: Sequence[str], name: str) -> int | None:
-    """By exact name, then ignoring case and outer spaces, then as `column_N`."""
-    found = [i for i, other in enumerate(names) if other == name]
-    folded = name.strip().casefold()
-    found = found or [i for i, other in enumerate(names) if other.strip().casefold() == folded]
-    if len(found) > 1:
-        choices = " or ".join(f"column_{i + 1}" for i in found[:5])
-        raise RequestError(
-            "unknown-column", f"Several columns are named {quoted(name)}. Ask for {choices}."
-        )
-    if found:
-        return found[0]
-    numbered = re.fullmatch(r"column_([1-9][0-9]{0,8})", folded)
-    return int(numbered[1]) - 1 if numbered and int(numbered[1]) <= len(names) else None

@@ -59,11 +59,16 @@ def numeric_columns(table: Table, options: RowOptions, notes: list[Note]) -> lis
     free = [column for column in table.columns if column not in taken]
     if len(free) == 1:
         return [free[0].name]
-    names = []
+    names, refusals = [], []
     for column in free:
         if column.kind not in ("number", "boolean"):
             continue
-        unreadable = column.numbers.unreadable
+        try:
+            unreadable = column.numbers.unreadable
+        except RequestError as refusal:
+            refusals.append(refusal)
+            notes.append(Note("ambiguous_column", f"A column was left out. {refusal.detail}"))
+            continue
         if unreadable is None or options.invalid == "drop":
             names.append(column.name)
         else:
@@ -72,6 +77,8 @@ def numeric_columns(table: Table, options: RowOptions, notes: list[Note]) -> lis
                 f"{unreadable.argmax() + 1} is not one. Send invalid=drop to use the rest of it."
             )
             notes.append(Note("mostly_numeric", message))
+    if refusals and not names:
+        raise refusals[0]
     if not names:
         stray = "".join(f" {note.message}" for note in notes[-1:] if note.code == "mostly_numeric")
         raise RequestError("no-data", f"The data has no numeric column. Name one with x.{stray}")

@@ -31,7 +31,7 @@ def split_form(body: bytes, content_type: str) -> tuple[list[tuple[str, str]], b
         parameters = parse_options_header(disposition.partition(b":")[2])[1]
         name = parameters.get(b"name", b"").decode(errors="replace")
         content = b"".join(part.chunks)
-        if name == "file" or b"filename" in parameters:
+        if name in ("file", "data") or b"filename" in parameters:
             files.append(content)
         elif content:  # Browsers send an empty field for a control left blank.
             fields.append((name, content.decode(errors="replace")))

@@ -1,49 +1,53 @@
 """A request's body, in any of its forms, split into options and data."""
 
+import re
 from typing import Any, NamedTuple
-
-from starlette.requests import Request
+from urllib.parse import parse_qsl
 
 from ogive.problems import RequestError
+from ogive.readers import gzip
 from ogive.readers.files import read_file
-from ogive.readers.json_text import Text, read_json, split_request
+from ogive.readers.json_syntax import Span
+from ogive.readers.json_text import read_json, split_request
 from ogive.readers.options import FileOptions
 from ogive.readers.table import Table, Wanted
-from ogive.settings import enforce
 from ogive.web.multipart import split_form
+
+_LONGEST_FORM = 2**16
+_is_form = re.compile(rb"[a-z_]+=[^\r\n]*").fullmatch
 
 
 class Payload(NamedTuple):
     options: list[tuple[str, Any]]
     file: bytes | None = None
-    data: Text | None = None
+    data: Span | None = None
     """The `data` of a request object."""
 
     def read(self, options: FileOptions, wanted: Wanted) -> Table:
         if self.data is not None:
-            return read_json(self.data)
+            return read_json(self.data, options)
         if self.file:
             return read_file(self.file, options, wanted)
         raise RequestError(
             "no-data",
-            'The request holds no data. Send {"data": [...]}, a form with a file, or a file as '
-            "the body.",
+            'The request holds no data. Send {"data": [...]}, a form with a file (curl -F '
+            "file=@data.csv), or a file as the body (curl --data-binary @data.csv) with its "
+            "options in the query.",
         )
 
 
-async def receive_body(request: Request) -> bytes:
-    chunks, size = [], 0
-    async for chunk in request.stream():
-        size += len(chunk)
-        enforce("max_body_bytes", size, "bytes in the body")
-        chunks.append(chunk)
-    return b"".join(chunks)
-
-
 def unpack(body: bytes, content_type: str, needs_data: bool = True) -> Payload:
-    if content_type.lower().startswith("multipart/form-data"):
-        return Payload(*split_form(body, content_type))
+    if body.startswith(gzip.MAGIC):
+        body = gzip.inflate(body)
     if request := split_request(body, needs_data):
         options, data = request
         return Payload(list(options.items()), data=data)
+    media_type = content_type.lower()
+    if media_type.startswith("multipart/form-data"):
+        return Payload(*split_form(body, content_type))
+    # curl gives this type to every body, so it is believed only of what looks like name=value.
+    if "x-www-form-urlencoded" in media_type and len(body) < _LONGEST_FORM and _is_form(body):
+        fields = parse_qsl(body.decode(errors="replace"))
+        data_field = next((text.encode() for name, text in fields if name == "data"), None)
+        return Payload([field for field in fields if field[0] != "data"], data_field)
     return Payload([], body)

@@ -1,0 +1,36 @@
+"""Bytes to UTF-8."""
+
+from codecs import BOM_UTF8
+from typing import NamedTuple
+
+from charset_normalizer import from_bytes
+
+from ogive.problems import RequestError
+
+# In order of trust: other text is almost never valid UTF-8, and the next two need their BOM.
+_ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
+
+
+class Decoded(NamedTuple):
+    utf8: bytes
+    encoding: str
+
+
+def decode(content: bytes, encoding: str | None = None) -> Decoded:
+    # Tables are not prose, so the library's measure of messy text is given no say.
+    matches = from_bytes(
+        content,
+        cp_isolation=[encoding] if encoding else _ENCODINGS,
+        threshold=float("inf"),
+        preemptive_behaviour=False,
+    )
+    if not matches:
+        raise RequestError(
+            "unreadable-file",
+            f"The file is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}, nor a "
+            "workbook, Parquet, Arrow or .npy file. If it is text, name its encoding with "
+            "encoding=, such as utf-16-le, cp1250 or shift_jis.",
+        )
+    match = min(matches, key=lambda match: 0 if encoding else _ENCODINGS.index(match.encoding))
+    utf8 = content if match.encoding == "utf_8" else str(match).encode(errors="replace")
+    return Decoded(utf8.removeprefix(BOM_UTF8), match.encoding.replace("_", "-"))

@@ -1,0 +1,118 @@
+"""Delimited or aligned text to a table: dialect, header, cells, then what to leave out."""
+
+import io
+import re
+from itertools import islice
+
+from ogive.problems import RequestError
+from ogive.readers.aligned import to_tabs
+from ogive.readers.dialect import Dialect, find_dialect
+from ogive.readers.grid import assemble, lay_out
+from ogive.readers.header import Header, find_header
+from ogive.readers.options import FileOptions
+from ogive.readers.profile import HEAD_ROWS, Row, reach
+from ogive.readers.splitting import records
+from ogive.readers.table import Source, Table, Wanted
+from ogive.readers.tally import count_byte
+from ogive.readers.text_body import Body, read_all, read_wanted
+from ogive.settings import enforce, settings
+
+SELECTION_PAYS_FROM = 100_000
+_MOST_HEAD_LINES = 10_000
+_MOST_HEAD_BYTES = 2**20
+_has_lone_return = re.compile(rb"\r(?!\n)").search
+
+
+def read_delimited(text: bytes, options: FileOptions, wanted: Wanted) -> Table:
+    text = _skip_lines(_with_line_feeds(text), options.skip_rows or 0)
+    opening = _opening(text)
+    dialect = find_dialect(b"".join(opening).decode(), options)
+    delimiter = dialect.delimiter
+    if delimiter == " ":
+        text, dialect = to_tabs(text), dialect._replace(delimiter="\t")
+    head, lines_before = _head(text, dialect, len(opening))
+    header = _with_corner(find_header(head, options), delimiter)
+    layout = lay_out(head, header, _width(head, header), options, delimiter)
+    body = Body(text, dialect, lines_before[header.start], layout)
+    source = Source("text" if delimiter == " " else "csv", 0, delimiter=delimiter)
+    if len(text) > SELECTION_PAYS_FROM and (columns := read_wanted(body, wanted)):
+        return assemble(columns, layout, source)
+    return read_all(body, source)
+
+
+def _with_line_feeds(text: bytes) -> bytes:
+    """Old Macs end a line with CR alone, and Windows scripts sometimes with CR CR LF."""
+    if b"\r" in text and _has_lone_return(text):
+        text = text.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if b"\n" not in text:
+        raise RequestError(
+            "unreadable-file",
+            "The text has no line ends. curl -d strips them from a file, and turns 1, 2, 3 into "
+            "123: use --data-binary @file instead. Send a list of numbers as JSON: [1, 2, 3].",
+        )
+    if len(text) > settings.max_values:
+        enforce("max_values", count_byte(text, b"\n") - _MOST_HEAD_LINES, "values")
+    return text
+
+
+def _skip_lines(text: bytes, count: int) -> bytes:
+    if not count:
+        return text
+    stream = io.BytesIO(text)
+    next(islice(stream, count - 1, None), None)
+    return stream.read()
+
+
+def _opening(text: bytes) -> list[bytes]:
+    """The lines among which the header is sought. Comments and blank lines are not counted."""
+    lines: list[bytes] = []
+    counted = size = 0
+    for line in islice(io.BytesIO(text), _MOST_HEAD_LINES):
+        lines.append(line)
+        size += len(line)
+        counted += line[:1] not in b"#\r\n" and bool(line.strip(b",; \t\r\n"))
+        if counted == HEAD_ROWS or (size > _MOST_HEAD_BYTES and counted > 2):
+            break
+    if size > _MOST_HEAD_BYTES:
+        cells = max(line.count(byte) for line in lines[-3:] for byte in b"\t;|, ")
+        if cells > 100 * settings.max_columns:
+            enforce("max_columns", cells, "columns")
+    return lines
+
+
+def _head(text: bytes, dialect: Dialect, lines: int) -> tuple[list[Row], list[int]]:
+    """The records in the first lines, and the number of lines before each and after the last."""
+    head: list[Row] = []
+    lines_before = [0]
+    for record, line in records(text, dialect):
+        head.append([cell.strip() for cell in record] or [""])
+        lines_before.append(line)
+        if line >= lines:
+            break
+    if head and head[0][0].lower().startswith("sep="):
+        head[0] = [""]
+    enforce("max_columns", max(map(reach, head), default=0), "columns")
+    return head, lines_before
+
+
+def _with_corner(header: Header, delimiter: str) -> Header:
+    """R writes no name over its row names. With commas, the extra cell may be half a number."""
+    names = header.names
+    rows = header.profile.rows
+    if names is None or delimiter == "," or len({row[0] for row in rows}) < len(rows):
+        return header
+    if all(len(row) == reach(row) == len(names) + 1 for row in rows):
+        return header._replace(names=["", *names])
+    return header
+
+
+def _width(head: list[Row], header: Header) -> int:
+    """Columns with neither a name nor a value are only trailing delimiters."""
+    most = len(header.names) if header.names else max(len(row) for row in header.profile.rows)
+    if header.names is None and header.profile.types:
+        lengths = [len(row) for row in header.profile.rows]
+        most = max(sorted(set(lengths), reverse=True), key=lengths.count)
+    named = reach(header.names or ())
+    if named == most:
+        return named
+    return max([1, named, *(reach(row) for row in head[header.start :] if len(row) <= most)])

@@ -1,0 +1,103 @@
+"""What separates the cells of a text file."""
+
+import re
+from typing import NamedTuple
+
+from ogive.problems import RequestError
+from ogive.readers.options import FileOptions
+from ogive.readers.spelling import cell_type
+
+_DELIMITERS = "\t;|,"
+_SAMPLE_LINES = 24
+_SAMPLE_CHARACTERS = 4000
+_quoted = re.compile(r'(?<![^\s,;|])"[^"]*(?:""[^"]*)*"')
+_declared = re.compile(r'"?sep=([\t -/:-@|])"?[,;]*\r?\n', re.I).match
+_in_apostrophes = re.compile(r"(?:^|[\t;|,])'[^'\n]*'(?:[\t;|,]|$)").search
+_has_escaped_quote = re.compile(r'\\"[^\t,;|\r\n"]').search
+_ends_in_number = re.compile(r"(?:^|\s)[-+]?[0-9.]+$").search
+
+
+class Dialect(NamedTuple):
+    delimiter: str
+    """A space stands for any run of blanks, and empty text for a single column."""
+    quote: str = '"'
+    escapes: bool = False
+    """Whether a backslash stands before a quotation mark within a cell."""
+
+
+def find_dialect(opening: str, options: FileOptions) -> Dialect:
+    """`opening` is the first lines of the file."""
+    escapes = '\\"' in opening and bool(_has_escaped_quote(opening))
+    unquoted = _quoted.sub("q", opening.replace('\\"', "") if escapes else opening)
+    every = [line for line in unquoted.replace("\r", "").split("\n") if line.strip(" \t,;|")]
+    lines = [line for line in every if line[0] != "#"] or every
+    sample = lines[-_SAMPLE_LINES:]
+    quote = '"'
+    if "'" in opening and quote not in opening and all(map(_in_apostrophes, sample[1:] or [""])):
+        quote = "'"
+    if options.delimiter is not None:
+        return Dialect(options.delimiter, quote, escapes)
+    if declared := _declared(opening):
+        return Dialect(declared[1], quote, escapes)
+    candidates = [each for each in _DELIMITERS if _runs_through(each, sample)]
+    if candidates == [","] and _are_commas_in_numbers(every, sample, options):
+        candidates = []
+    if len(candidates) > 1:
+        candidates = [_most_consistent(candidates, [*lines[:1], *sample], quote)]
+    if not candidates:
+        candidates = [" " if lines and _is_aligned(lines[0], sample) else ""]
+    return Dialect(candidates[0], quote, escapes)
+
+
+def _runs_through(delimiter: str, lines: list[str]) -> bool:
+    """A delimiter is in line after line, where a comma in a title or a label is not."""
+    having = [i for i, line in enumerate(lines) if delimiter in line.strip(" ")]
+    if len(having) < min(2, len(lines)) or not having:
+        return False
+    figures = sum(delimiter not in line and bool(_ends_in_number(line)) for line in lines)
+    return 2 * len(having) > having[-1] - having[0] and len(having) > figures
+
+
+def _are_commas_in_numbers(every: list[str], sample: list[str], options: FileOptions) -> bool:
+    """Whether 1,5 is one number. If it were two, the header would hold a comma as well."""
+    with_commas = [line for line in sample if "," in line]
+    first = next((i for i, line in enumerate(every) if "," in line and line[0] != "#"), 0)
+    for line in [*with_commas, every[first]]:
+        if any("," in word and cell_type(word) != "number" for word in line.split()):
+            return False
+    if options.decimal == ",":
+        return True
+    if first and "," in every[first - 1]:
+        return False
+    if first or len(with_commas) < len(sample) or len(with_commas[0].split()) > 1:
+        return True
+    raise RequestError(
+        "ambiguous-file",
+        "Each line could be one number with a comma in it, or several numbers. Send "
+        "delimiter=comma for several columns, or delimiter=none for one.",
+    )
+
+
+def _is_aligned(first: str, sample: list[str]) -> bool:
+    """Whether blanks separate cells, rather than the parts of one such as 1 234 or New York."""
+    split = [line.split() for line in sample]
+    figures = [words for words in split if "number" in map(cell_type, words)]
+    if 2 * sum(len(words) > 1 for words in figures) <= len(figures):
+        return False
+    is_named = len(first.split()) == len(figures[-1]) and cell_type(first.strip()) == "word"
+    is_whole = all(cell_type(" ".join(words)) != "word" for words in figures[1:] or figures)
+    if is_whole and not any("  " in line.strip() for line in sample):
+        return is_named and len({len(words) for words in figures}) == 1
+    return len(first.split()) > 1 or len(split) < 2 or "number" not in map(cell_type, split[1])
+
+
+def _most_consistent(candidates: list[str], lines: list[str], quote: str) -> str:
+    """By CleverCSV's measure of regular rows and recognisable cells (van den Burg et al., 2019)."""
+    from clevercsv.consistency import ConsistencyDetector
+    from clevercsv.dialect import SimpleDialect
+
+    each = max(_SAMPLE_CHARACTERS // len(lines), 200)
+    sample = "\n".join(lines if max(map(len, lines)) <= each else [lines[-1][:_SAMPLE_CHARACTERS]])
+    dialects = [SimpleDialect(delimiter, quote, "") for delimiter in candidates]
+    scores = ConsistencyDetector(skip=False).compute_consistency_scores(sample, dialects)
+    return str(max(dialects, key=lambda dialect: scores[dialect].Q or 0).delimiter)

@@ -1,0 +1,144 @@
+"""The cells below a header, from text or a sheet, to a table: what is not data is left out."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from ogive.core.results import Ints, Mask, Note
+from ogive.readers.footer import TAIL_ROWS, count_notes, count_totals, has_total_label
+from ogive.readers.header import Header
+from ogive.readers.names import unique_names
+from ogive.readers.numerals import Notation
+from ogive.readers.options import FileOptions
+from ogive.readers.profile import Row, cell
+from ogive.readers.spelling import shown_marks
+from ogive.readers.table import Column, Source, Table
+from ogive.readers.text_column import TextColumn
+
+
+class Layout(NamedTuple):
+    """All that the first rows tell about a table."""
+
+    header: Header
+    names: list[str]
+    notation: Notation
+    skipped: int
+    """Rows above the data, apart from the header."""
+    first_total: int | None
+    """The first of the early rows of data that is labelled as a total."""
+    notes: list[Note]
+
+
+def lay_out(
+    head: Sequence[Row], header: Header, width: int, options: FileOptions, delimiter: str
+) -> Layout:
+    names = [cell(header.names or (), i) for i in range(width)]
+    if width == 1 and header.names is None:
+        names = ["x"]
+    profile = header.profile
+    numeric = [i for i, kind in profile.types.items() if kind == "number"]
+    marks = shown_marks(cell(row, i) for row in profile.rows for i in numeric)
+    skipped = (options.skip_rows or 0) + header.start - (header.names is not None)
+    notes = []
+    if (
+        any(map(any, head[: header.start][: -1 if header.names else None]))
+        and not options.skip_rows
+    ):
+        message = f"{skipped:,} rows above the data were left out as titles, comments or units."
+        notes.append(Note("skipped_rows", f"{message} To choose, send skip_rows and header."))
+    if header.names is None and options.header is None and len(profile.types) < width:
+        message = "The first row looks like data, so the columns are column_1, column_2 and so on."
+        notes.append(Note("no_header", f"{message} If it holds their names, send header=true."))
+    notation = Notation(options, delimiter, frozenset(marks))
+    labels = ("\n".join(row[:4]) for row in head[header.start :] if any(row))
+    first_total = next((i for i, text in enumerate(labels) if has_total_label(text)), None)
+    return Layout(header, unique_names(names), notation, skipped, first_total, notes)
+
+
+def tabulate(
+    cells: pl.DataFrame, layout: Layout, source: Source, stored: pl.DataFrame | None = None
+) -> tuple[Table, Ints | slice]:
+    """The table, and the rows of `cells` that it kept. See TextColumn for `stored`."""
+    options, profile = layout.notation.options, layout.header.profile
+    is_blank, is_aside = _set_aside(cells, layout)
+    last = len(cells) - int(is_blank[::-1].argmin()) if not is_blank.all() else 0
+    if options.skip_footer is None:
+        tail = stripped_rows(cells[max(last - TAIL_ROWS, 0) : last])
+        tail = tail[: len(tail) - count_notes(tail, profile)]
+        end = max(last - TAIL_ROWS, 0) + len(tail)
+    else:
+        filled = (~is_blank).nonzero()[0]
+        kept = len(filled) - options.skip_footer
+        tail, end = [], int(filled[kept - 1]) + 1 if kept > 0 else 0
+    if len(layout.names) > 1:  # A lone column has no other way to write a missing value.
+        is_aside |= is_blank
+    rows = (~is_aside[:end]).nonzero()[0] if is_aside[:end].any() else None
+    body = cells[:end] if rows is None else cells[rows]
+    if stored is not None:
+        stored = stored[:end] if rows is None else stored[rows]
+
+    @cache
+    def column_at(i: int) -> TextColumn:
+        held = None if stored is None else stored.to_series(i)
+        return TextColumn(layout.names[i], body.to_series(i), layout.notation, held)
+
+    tail = [row[: len(layout.names)] for row in tail]
+    totals = count_totals(tail, len(body), profile, column_at) if len(layout.names) > 1 else 0
+    size = len(body) - totals
+    columns: list[Column] = [column_at(i).head(size) for i in range(len(layout.names))]
+    source.skipped_within = end - len(body)
+    source.skipped_below = totals + int(np.count_nonzero(~is_blank[end:]))
+    table = assemble(columns, layout, source)
+    if source.skipped_below and options.skip_footer is None:
+        what = "totals or notes" if totals else "notes"
+        message = f"{source.skipped_below:,} rows below the data were left out as {what}."
+        table.notes.append(Note("skipped_rows", f"{message} To choose, send skip_footer."))
+    if asides := np.count_nonzero((is_aside & ~is_blank)[:end]):
+        message = f"{asides:,} comments or repeats of the header among the data were left out."
+        table.notes.append(Note("skipped_rows", message))
+    return table, slice(size) if rows is None else rows[:size]
+
+
+def assemble(columns: list[Column], layout: Layout, source: Source) -> Table:
+    source.rows = len(columns[0])
+    source.header = layout.header.names is not None
+    source.skipped_above = layout.skipped
+    notes = list(layout.notes)
+    if layout.first_total is not None and layout.first_total < source.rows:
+        message = "Rows labelled as totals stand among the data and were kept, the first near row "
+        notes.append(Note("total_rows", f"{message}{layout.first_total + 1}. Use where to choose."))
+    return Table(columns, source, notes)
+
+
+def may_hold_asides(first: pl.Series, layout: Layout) -> bool:
+    """Blank rows, comments and repeats of the header all show in the first column."""
+    if first.null_count() or first.dtype != pl.String:
+        return bool(first.null_count())
+    # The blanks and the comment sign sort before the dollar sign.
+    least = first.min()
+    name = cell(layout.header.names or (), 0)
+    return (isinstance(least, str) and least < "$") or (bool(name) and (first == name).any())
+
+
+def _set_aside(cells: pl.DataFrame, layout: Layout) -> tuple[Mask, Mask]:
+    """The blank rows, and the rows that are comments or repeat the header."""
+    if not may_hold_asides(cells.to_series(), layout):
+        return np.zeros(len(cells), bool), np.zeros(len(cells), bool)
+    names, types = layout.header.names, layout.header.profile.types
+    texts = [pl.col(name).str.strip_chars().fill_null("") for name in cells.columns]
+    # Among labels, #ff0000 and #3 are data; among numbers, so are errors such as #REF!.
+    is_aside = texts[0].str.contains(r"^#([^A-Z]|[A-Z][a-z]|$)" if 0 in types else r"^#[\s#]")
+    if 0 not in types:
+        others = [texts[i] for i in types if i < len(texts)] or texts[1:]
+        is_aside &= pl.all_horizontal(bool(others), *(~t.str.contains(r"[0-9]") for t in others))
+    if names and (types or len(names) > 1):
+        is_aside |= pl.all_horizontal(t == name for t, name in zip(texts, names, strict=False))
+    flags = cells.select(blank=pl.all_horizontal(text == "" for text in texts), aside=is_aside)
+    return flags["blank"].to_numpy(), flags["aside"].to_numpy(writable=True)
+
+
+def stripped_rows(cells: pl.DataFrame) -> list[Row]:
+    return [[text.strip() if text else "" for text in row] for row in cells.rows()]

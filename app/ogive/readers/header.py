@@ -1,0 +1,198 @@
+"""Where a table starts, and which row names its columns."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from ogive.problems import RequestError
+from ogive.readers.options import FileOptions
+from ogive.readers.profile import Profile, Row, cell, count_filled, profile_of
+from ogive.readers.spelling import cell_type
+
+_is_year = re.compile(r"(?:18|19|20)[0-9]{2}|2100").fullmatch
+_is_bracketed = re.compile(r"\([^0-9]+\)|\[.*\]|:?[-=]{3,}:?").fullmatch
+_starts_like_number = re.compile(r"[<>≤≥~≈]|[-+]?[0-9]").match
+
+
+class Header(NamedTuple):
+    names: list[str] | None
+    start: int
+    """The index of the first row of data."""
+    profile: Profile
+
+
+def find_header(head: Sequence[Row], options: FileOptions) -> Header:
+    """`head` holds the first rows, blank ones included, after any that the caller skipped."""
+    profile = profile_of(head)
+    filled = [i for i, row in enumerate(head) if any(row)]
+    if not filled:
+        raise RequestError("no-data", "The file has no rows.")
+    if options.header is not None and options.skip_rows is not None:
+        top = filled[0]
+        return Header(list(head[top]) if options.header else None, top + options.header, profile)
+
+    first_sound = next((i for i in filled if _is_sound(head[i], profile)), len(head))
+    above = [i for i in filled if i < first_sound]
+    top = next((i for i in filled if _may_be_data(head[i], profile)), filled[0])
+    at = None if options.header is False else _best_names(head, above, profile)
+    if at is None and options.header is not False:
+        at = top if options.header or _is_header(head, top, profile) else None
+    if options.skip_rows is None:
+        _refuse_other_tables(head, top if at is None else at, first_sound, profile)
+    if at is None:
+        return Header(None, top, profile)
+    start = _after_descriptions(head, at, first_sound, profile)
+    return Header(_names(head, at, start, profile), start, profile)
+
+
+def _is_sound(row: Row, profile: Profile) -> bool:
+    """Whether a row is surely data: as full as the others, with no word where they have values."""
+    values, words = profile.fit(row)
+    is_full = count_filled(row) >= profile.filled
+    return bool(values) and not words and is_full and not _lists_years(row, profile)
+
+
+def _may_be_data(row: Row, profile: Profile) -> bool:
+    values, words = profile.fit(row)
+    if row[0].startswith("#") and (words or not values or count_filled(row) < profile.filled):
+        return False
+    return profile.is_wide(row) or (values > 0 and not words)
+
+
+def _lists_years(row: Row, profile: Profile) -> bool:
+    """Years in order across a row name columns, unless the rows below hold years too."""
+    columns = [i for i in profile.types if cell_type(cell(row, i)) == "number"]
+    if len(columns) < 2 or not all(_is_year(row[i]) for i in columns):
+        return False
+    steps = [int(row[b]) - int(row[a]) for a, b in pairwise(columns)]
+    is_ordered = all(0 < step <= 25 for step in steps) or all(-25 <= step < 0 for step in steps)
+    return is_ordered and not _hold_years(columns, row, profile)
+
+
+def _hold_years(columns: list[int], but: Row, profile: Profile) -> bool:
+    others = [row for row in profile.rows if row is not but]
+    return 2 * sum(all(_is_year(cell(row, i)) for i in columns) for row in others) >= len(others)
+
+
+def _is_names(row: Row, profile: Profile) -> bool:
+    values, words = profile.fit(row)
+    is_wordy = words > values or not profile.types or profile.is_keyless(row)
+    return profile.is_wide(row) and (is_wordy or _lists_years(row, profile))
+
+
+def _best_names(head: Sequence[Row], above: list[int], profile: Profile) -> int | None:
+    """Of the rows above the data, the one that tells the most columns apart."""
+    width = max(map(len, profile.rows))
+    ranks = {}
+    block = 0
+    for previous, i in pairwise([-1, *above]):
+        row = head[i]
+        block += i > previous + 1 and bool(profile.types)  # A blank row closes a block of titles.
+        is_comment = row[0].startswith("#") and row[0] != "#"
+        if is_comment and (
+            count_filled(row) < profile.filled or (i != above[-1] and profile.types)
+        ):
+            continue
+        if _is_names(row, profile):
+            distinct = len(set(row[1:width]) - {""}) if profile.types else 0
+            ranks[i] = (
+                not is_comment,
+                len(row) <= width,
+                distinct,
+                not profile.fit(row).values,
+                block,
+                -i,
+            )
+    if not profile.types:
+        return next((i for i in ranks if count_filled(head[i][1:]) + 1 >= profile.filled), None)
+    return max(ranks, key=ranks.__getitem__, default=None)
+
+
+def _is_header(head: Sequence[Row], top: int, profile: Profile) -> bool:
+    """Judges a first row that is mostly values, and refuses one that could be either."""
+    row = head[top]
+    numbers = [i for i in profile.types if cell_type(cell(row, i)) == "number"]
+    odd_years = bool(numbers) and all(_is_year(row[i]) for i in numbers)
+    odd_years = odd_years and not _hold_years(numbers, row, profile)
+    counts_up = [row[i] for i in numbers] in (
+        [str(first + i) for i in range(len(numbers))] for first in (0, 1)
+    )
+    words = profile.fit(row).words
+    if (words and odd_years) or (counts_up and numbers and not row[0]):
+        return True
+    has_label = len(numbers) < count_filled(row) and 0 not in profile.types
+    heads_fractions = all(any(not cell(r, i).isdecimal() for r in profile.rows) for i in numbers)
+    if words or (odd_years and has_label) or (counts_up and len(numbers) > 1 and heads_fractions):
+        raise RequestError(
+            "ambiguous-file",
+            f"Row {top + 1} could be the names of the columns or a row of data. Send header=true "
+            "or header=false.",
+        )
+    return False
+
+
+def _after_descriptions(head: Sequence[Row], at: int, first_sound: int, profile: Profile) -> int:
+    """The first row below the header and any rows of units or other details that follow it."""
+    start = at + 1
+    for i in range(start, first_sound):
+        if not any(head[i]):
+            continue
+        if _describes(head[i], profile):
+            start = i + 1
+        elif not profile.is_keyless(head[i]):
+            break
+    return start
+
+
+def _describes(row: Row, profile: Profile) -> bool:
+    """Unlike data with stray words, a row of units has no label or key of its own."""
+    if all(_is_bracketed(text) for text in row if text):
+        return True
+    kinds = [cell_type(text) for text in row]
+    if any(kind == "word" for i, kind in enumerate(kinds) if i in profile.labels):
+        return False
+    if kinds[0] == profile.types.get(0):
+        return False
+    over_values = [(row[i], kinds[i]) for i in profile.types if i < len(row) and row[i]]
+    words = sum(kind == "word" and not _starts_like_number(text) for text, kind in over_values)
+    return 2 * words > len(over_values) and len(row) > 1
+
+
+def _names(head: Sequence[Row], at: int, start: int, profile: Profile) -> list[str]:
+    """A blank name is taken from a neighbouring row of a header that has several."""
+    names = list(head[at])
+    names[0] = names[0].lstrip("# ") or names[0]
+    for row in [*head[at + 1 : start][:1], *head[max(at - 1, 0) : at]]:
+        if _is_names(row, profile) and not profile.is_keyless(row) and row[0][:1] != "#":
+            names = [name or cell(row, i) for i, name in enumerate(names)]
+    return names
+
+
+def _refuse_other_tables(head: Sequence[Row], top: int, first_sound: int, profile: Profile) -> None:
+    """Rows of another table must be neither skipped as titles nor read as more of this one."""
+    run = 0
+    for row in head[:top]:
+        is_figures = any(row) and row[0][:1] != "#" and [*map(cell_type, row)].count("number") > 1
+        run = run + 1 if is_figures else 0
+        if run == 3:
+            raise _another_table(top)
+    after_blank = False
+    for i in range(first_sound, len(head) - 1):
+        row = head[i]
+        if not any(row):
+            after_blank = True
+        elif after_blank and profile.is_wide(row) and row[0][:1] != "#":
+            after_blank = False
+            values, words = profile.fit(row)
+            is_new = words and not values and list(row) != list(head[top])
+            if is_new and any(head[i + 1]) and _is_sound(head[i + 1], profile):
+                raise _another_table(i)
+
+
+def _another_table(row: int) -> RequestError:
+    return RequestError(
+        "ambiguous-file",
+        f"The file seems to hold more than one table: another starts at row {row + 1}. Send "
+        f"skip_rows={row} to read that one, or skip_rows=0 with skip_footer to read the first.",
+    )

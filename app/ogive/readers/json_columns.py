@@ -1,0 +1,102 @@
+"""One JSON array as a column."""
+
+from typing import Any
+
+import msgspec
+import numpy as np
+import polars as pl
+
+from ogive.problems import RequestError, quoted
+from ogive.readers.columns import NumberColumn, SeriesColumn, blank_codes
+from ogive.readers.json_numbers import POLARS_PAYS_FROM, flat_numbers
+from ogive.readers.json_syntax import Span, enforce_depth, parse
+from ogive.readers.numerals import Notation
+from ogive.readers.options import FileOptions
+from ogive.readers.spelling import MISSING
+from ogive.readers.table import Column, Numbers
+from ogive.readers.text_column import TextColumn
+
+_NULL = type(None)
+_NESTED = "(nested)"
+
+
+def array_column(name: str, array: Span, options: FileOptions) -> Column:
+    if (values := flat_numbers(array)) is not None:
+        numbers = Numbers(values)
+        return NumberColumn(name, numbers, lambda: _number_cells(numbers, array), options.na)
+    if (strings := _flat_strings(array)) is not None:
+        return TextColumn(name, strings, Notation(options))
+    return items_column(name, parse(array), options)
+
+
+def items_column(name: str, items: list[Any], options: FileOptions) -> Column:
+    types = set(map(type, items)) - {_NULL}
+    if types == {str}:
+        return TextColumn(name, pl.Series(items, dtype=pl.String), Notation(options))
+    if types == {bool}:
+        return SeriesColumn(name, pl.Series(items, dtype=pl.Boolean))
+    if types <= {int, float}:
+        numbers = Numbers(_floats(name, items))
+        return NumberColumn(name, numbers, lambda: _number_cells(numbers, items), options.na)
+    if types == {bool, str}:
+        return TextColumn(name, _as_text(items), Notation(options))
+    enforce_depth(items, 2)
+    cells = _as_text(items)
+    values = _floats(name, [item if type(item) in (int, float) else None for item in items])
+    is_missing = blank_codes(cells, options.na).str.contains(rf"^\s*{MISSING}\s*$").fill_null(True)
+    unreadable = np.isnan(values) & ~is_missing.to_numpy()
+    numbers = Numbers(values, unreadable if unreadable.any() else None)
+    return NumberColumn(name, numbers, lambda: cells, options.na)
+
+
+def _floats(name: str, items: list[Any]) -> Any:
+    try:
+        return np.array(items, np.float64)
+    except OverflowError:
+        raise RequestError(
+            "malformed-body", f"Column {quoted(name)} holds a number beyond what float64 can hold."
+        ) from None
+
+
+def _number_cells(numbers: Numbers, written: Span | list[Any]) -> pl.Series:
+    """The values serve as labels, unless float64 may have lost digits of them."""
+    cells = pl.Series(numbers.values, nan_to_null=True)
+    if (np.abs(numbers.values) >= 2**53).any():
+        return _as_text(parse(written) if isinstance(written, Span) else written)
+    whole = cells.cast(pl.Int64)
+    return whole if (whole == cells).all() else cells
+
+
+def _as_text(items: list[Any]) -> pl.Series:
+    def text(item: Any) -> str | None:
+        if item is None or type(item) is str:
+            return item
+        if type(item) in (list, dict):
+            return _NESTED
+        return msgspec.json.encode(item).decode().removesuffix(".0")
+
+    return pl.Series([text(item) for item in items], dtype=pl.String)
+
+
+def _flat_strings(array: Span) -> pl.Series | None:
+    """A long array of strings with no escapes, read as lines that end at each quotation mark."""
+    body, start, stop = array.body, array.start, array.stop
+    if stop - start < POLARS_PAYS_FROM or array.holds(b"\\") or body[stop - 2 : stop] != b'"]':
+        return None
+    if body[start + 1] != ord('"') or np.frombuffer(array.view, np.uint8).min() < ord(" "):
+        return None
+    try:
+        lines = pl.scan_csv(
+            body[start : stop - 1],
+            has_header=False,
+            eol_char='"',
+            separator="\x1f",
+            quote_char=None,
+            schema={"x": pl.String},
+        ).collect()[:, 0]
+    except pl.exceptions.PolarsError:
+        return None
+    gaps = lines.gather_every(2, 2)
+    if len(lines) % 2 or not len(gaps) or gaps[0] not in (",", ", "):
+        return None
+    return lines.gather_every(2, 1) if gaps.eq_missing(gaps[0]).all() else None

@@ -1,0 +1,81 @@
+"""Records, in an array or one to a line, as lists of items by key."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
+from operator import attrgetter
+from typing import Any
+
+import msgspec
+
+from ogive.problems import RequestError
+from ogive.readers.json_syntax import FAULTS, Span, enforce_depth, malformed, parse
+from ogive.readers.tally import count_byte
+from ogive.settings import enforce, settings
+
+Items = list[tuple[str, list[Any]]]
+
+_STRUCTS_PAY_FROM = 100_000
+
+
+def read_records(span: Span, lines: bool) -> Items:
+    if len(span) > 2 * settings.max_values:
+        enforce("max_values", max(count_byte(span.view, byte) for byte in (b":", b"{")), "values")
+    if len(span) > _STRUCTS_PAY_FROM and (items := _uniform(span, lines)):
+        return list(_flatten(items, depth=2))
+    try:
+        records = msgspec.json.Decoder().decode_lines(span.view) if lines else parse(span)
+    except FAULTS as fault:
+        raise malformed(span, fault) from None
+    for row, record in enumerate(records, 1):
+        if type(record) is not dict:
+            raise RequestError(
+                "invalid-value", f"Row {row} is not a record, as the first is: make each an object."
+            )
+    return list(_flatten(_by_key(records), depth=2))
+
+
+def _uniform(span: Span, lines: bool) -> Items | None:
+    """Records with no keys but the first one's decode into structs, far faster than into dicts."""
+    start = span.body.find(b"{", span.start)
+    with suppress(*FAULTS, ValueError):
+        keys = msgspec.json.decode(span.body[start : span.body.find(b"}", start) + 1])
+        enforce("max_columns", len(keys), "columns")
+        if len(keys) * (len(span)) > 2 * settings.max_values:
+            enforce("max_values", len(keys) * count_byte(span.view, b"{"), "values")
+        fields = {f"f{i}": key for i, key in enumerate(keys)}
+        record: Any = msgspec.defstruct(
+            "Record",
+            [(field, Any, None) for field in fields],
+            rename=fields,
+            forbid_unknown_fields=True,
+            gc=False,
+        )
+        if lines:
+            records = msgspec.json.Decoder(record).decode_lines(span.view)
+        else:
+            records = msgspec.json.decode(span.view, type=list[record])
+        return [(key, list(map(attrgetter(field), records))) for field, key in fields.items()]
+    return None
+
+
+def _by_key(records: list[dict[str, Any]]) -> Items:
+    keys = dict.fromkeys(chain.from_iterable(records))
+    enforce("max_columns", len(keys), "columns")
+    enforce("max_values", len(keys) * len(records), "values")
+    return [(key, [record.get(key) for record in records]) for key in keys]
+
+
+def _flatten(columns: Items, depth: int) -> Iterator[tuple[str, list[Any]]]:
+    """A key that holds objects becomes the columns `key.inner`."""
+    count = 0
+    for key, items in columns:
+        first = next((item for item in items if item is not None), None)
+        inner: Items = []
+        if type(first) is dict and all(item is None or type(item) is dict for item in items):
+            enforce_depth([first], depth + 1)
+            nested = _flatten(_by_key([item or {} for item in items]), depth + 1)
+            inner = [(f"{key}.{name}", values) for name, values in nested]
+        count += len(inner) or 1
+        enforce("max_values", count * len(items), "values")
+        yield from inner or [(key, items)]

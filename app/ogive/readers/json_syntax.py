@@ -1,0 +1,137 @@
+"""Splitting JSON text into members without building them, and explaining what is wrong with it."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+
+from ogive.problems import RequestError
+from ogive.readers.tally import count_byte
+from ogive.settings import enforce, settings
+
+FAULTS = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
+WHITESPACE = b" \t\r\n"
+
+_STRING = rb'"[^"\\\x00-\x1f]{0,200}"'
+_key = re.compile(rb"[ \t\r\n]*(%b)[ \t\r\n]*:[ \t\r\n]*" % _STRING).match
+_short_value = re.compile(rb"%b|[-+.\w]{1,40}|\[(?:%b|[ ,]){1,200}\]" % (_STRING, _STRING)).match
+_separator = re.compile(rb"[ \t\r\n]*([,}])[ \t\r\n]*").match
+_MOST_SCANNED = 64
+_raw_members = msgspec.json.Decoder(dict[str, msgspec.Raw])
+_anything = msgspec.json.Decoder()
+
+
+@dataclass(slots=True)
+class Span:
+    """One JSON value within a body, with no padding. It has not been validated."""
+
+    body: bytes
+    start: int
+    stop: int
+
+    @classmethod
+    def of(cls, body: bytes) -> "Span":
+        start, stop = len(body[:256]) - len(body[:256].lstrip(WHITESPACE)), len(body)
+        stop -= len(body[-256:]) - len(body[-256:].rstrip(WHITESPACE))
+        if body[start : start + 1].isspace() or body[stop - 1 : stop].isspace():
+            body = body.strip(WHITESPACE)
+            return cls(body, 0, len(body))
+        return cls(body, start, stop)
+
+    def __len__(self) -> int:
+        return self.stop - self.start
+
+    @property
+    def view(self) -> memoryview:
+        return memoryview(self.body)[self.start : self.stop]
+
+    @property
+    def opening(self) -> bytes:
+        return self.body[self.start : self.start + 1]
+
+    def holds(self, text: bytes) -> bool:
+        return self.body.find(text, self.start + 1, self.stop) >= 0
+
+
+def members(span: Span) -> dict[str, Span]:
+    """The members of an object. Raises one of FAULTS if it cannot be split."""
+    scanned = _scan(span.body, span.start, depth=2)
+    if scanned and scanned[1] >= span.stop:
+        return scanned[0]
+    if len(span) > 2**20:
+        _enforce_member_count(span)
+    return {name: Span.of(bytes(raw)) for name, raw in _raw_members.decode(span.view).items()}
+
+
+def _scan(body: bytes, start: int, depth: int) -> tuple[dict[str, Span], int] | None:
+    """A simple object's members and its end, found without reading through arrays of numbers."""
+    found: dict[str, Span] = {}
+    position = start + 1
+    while len(found) < _MOST_SCANNED and (key := _key(body, position)):
+        position = key.end()
+        opening = body[position : position + 1]
+        if value := _short_value(body, position):
+            stop = value.end()
+        elif opening == b"{" and depth > 1 and (inner := _scan(body, position, depth - 1)):
+            stop = body.rfind(b"}", position, inner[1]) + 1
+        elif opening == b"[":
+            stop = body.find(b"]", position) + 1
+            if not stop or any(body.find(byte, position + 1, stop) >= 0 for byte in b'"[{'):
+                return None
+        else:
+            return None
+        name, separator = key[1][1:-1].decode(), _separator(body, stop)
+        if not separator or name in found:
+            return None
+        found[name] = Span(body, position, stop)
+        position = separator.end()
+        if separator[1] == b"}":
+            return found, position
+    return None
+
+
+def _enforce_member_count(span: Span) -> None:
+    """Refuse an object of millions of members before a dictionary is built for them."""
+    keys = count_byte(span.view, b":")
+    if keys > 2**20 and span.body.count(b'":', span.start, span.stop) > 2**20:
+        enforce("max_columns", keys / count_byte(span.view, b"{"), "columns")
+
+
+def enforce_size(span: Span) -> None:
+    """Refuse text with too many values before any is built. Each takes two bytes at least."""
+    if len(span) > 2 * settings.max_values:
+        values = count_byte(span.view, b",") + 1
+        enforce("max_values", max(values, count_byte(span.view, b"[")), "values")
+
+
+def parse(span: Span) -> Any:
+    enforce_size(span)
+    try:
+        value = _anything.decode(span.view)
+    except FAULTS as fault:
+        raise malformed(span, fault) from None
+    if span.holds(b"[") or span.holds(b"{"):
+        enforce_depth([value], 1)
+    return value
+
+
+def enforce_depth(values: list[Any], depth: int) -> None:
+    while values := [value for value in values if type(value) in (list, dict)]:
+        enforce("max_json_depth", depth, "levels of nesting in the JSON")
+        values = [v for each in values for v in (each.values() if type(each) is dict else each)]
+        depth += 1
+
+
+def malformed(span: Span, fault: Exception) -> RequestError:
+    if isinstance(fault, RecursionError):
+        enforce("max_json_depth", float("inf"), "levels of nesting in the JSON")
+    cause = "it is not valid UTF-8" if isinstance(fault, UnicodeError) else str(fault)[:200]
+    cause = cause.removeprefix("JSON is malformed: ").partition(" - at `")[0]
+    advice = ""
+    if place := re.search(r"\(byte (\d+)\)", cause):
+        at = int(place[1])
+        if re.search(rb"NaN|nan|Inf", span.view[max(at - 2, 0) : at + 4]):
+            advice = " JSON has no NaN or Infinity: write null for a missing value."
+        cause = cause.replace(place[0], f"(byte {span.start + at})")
+    return RequestError("malformed-body", f"The JSON is malformed: {cause}.{advice}")

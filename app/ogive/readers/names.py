@@ -1,0 +1,49 @@
+"""Naming columns, and finding one by the name that a caller gives."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+
+from ogive.problems import RequestError, quoted
+from ogive.settings import enforce
+
+_NUMBERED = re.compile(r"column_([1-9][0-9]{0,8})")
+
+
+def unique_names(written: Sequence[str]) -> list[str]:
+    """A blank name becomes `column_N`, and each of several alike `name (column_N)`."""
+    enforce("max_columns", len(written), "columns")
+    names = [name or f"column_{i}" for i, name in enumerate(written, 1)]
+    while len(set(names)) < len(names):
+        uses = Counter(names)
+        names = [
+            f"{name} (column_{i})" if uses[name] > 1 else name for i, name in enumerate(names, 1)
+        ]
+    return names
+
+
+def find_column(names: Sequence[str], name: str) -> int | None:
+    """By exact name, then ignoring case and spacing, then as `column_N`."""
+    if name in names:
+        return names.index(name)
+    folded = fold(name)
+    found = [
+        i
+        for i, other in enumerate(map(fold, names))
+        if folded in (other, other.removesuffix(f" (column_{i + 1})"))
+    ]
+    if len(found) > 1:
+        choices = " or ".join(f"column_{i + 1}" for i in found[:5])
+        raise RequestError(
+            "unknown-column", f"Several columns are named {quoted(name)}. Ask for {choices}."
+        )
+    if found:
+        return found[0]
+    numbered = _NUMBERED.fullmatch(folded)
+    return int(numbered[1]) - 1 if numbered and int(numbered[1]) <= len(names) else None
+
+
+def fold(name: str) -> str:
+    """A name without the differences that its reader would not see or mind."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

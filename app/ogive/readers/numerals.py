@@ -1,0 +1,140 @@
+"""A column of text as numbers, whichever way they are written."""
+
+import re
+from collections.abc import Set
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from ogive.problems import RequestError, quoted
+from ogive.readers.options import FileOptions, Mark
+from ogive.readers.spelling import (
+    ANY_NUMBER,
+    APOSTROPHES,
+    MINUSES,
+    MISSING,
+    OTHER_MARK,
+    SPACES,
+    UNIT,
+    number_pattern,
+    shown_marks,
+)
+from ogive.readers.table import Numbers
+
+_SAMPLE = 32
+_THREE_PLACES = r"^[^0-9.,]*[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9.,]*$"
+
+
+@dataclass(frozen=True)
+class Notation:
+    """What the caller and the rest of the file say about how values are written."""
+
+    options: FileOptions
+    delimiter: str = ","
+    marks: Set[Mark] = frozenset()
+    """The decimal marks that the file's first rows show."""
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether 1.234 is sure to be a little more than 1."""
+        if self.options.decimal:
+            return self.options.decimal == "."
+        return "," not in self.marks and (self.delimiter == "," or "." in self.marks)
+
+
+def read_numerals(cells: pl.Series, notation: Notation) -> Numbers:
+    """Plain numbers take one cast; only the other cells meet a pattern."""
+    plain = cells.cast(pl.Float64, strict=False) if notation.is_plain else None
+    if plain is not None and plain.null_count() == cells.null_count():
+        return Numbers(plain.to_numpy())
+    mark = notation.options.decimal or _decimal_mark(cells, notation)
+    if mark == ",":
+        plain = cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+        if (has_point := cells.str.contains(".", literal=True)).any():
+            plain = plain.set(has_point, None)
+    elif plain is None:
+        plain = cells.cast(pl.Float64, strict=False)
+    if plain.null_count() == cells.null_count():
+        return Numbers(plain.to_numpy())
+
+    is_left = plain.is_null() & cells.is_not_null()
+    rows, rest = is_left.arg_true().to_numpy(), cells.filter(is_left).str.strip_chars()
+    dressed, unit = _undress(rest, mark)
+    values = plain.to_numpy(writable=True)
+    values[rows] = dressed.to_numpy()
+    is_odd = dressed.is_null()
+    odd = rest.filter(is_odd)
+    if unit and odd.str.contains(f"^{number_pattern(mark)}$").any():
+        raise RequestError(
+            "ambiguous-file",
+            f"Column {quoted(cells.name)} mixes currencies or units. Convert them to one first.",
+        )
+    unreadable = np.zeros(len(cells), bool)
+    unreadable[rows[is_odd.to_numpy()]] = ~odd.str.contains(f"^{MISSING}$").to_numpy()
+    return Numbers(values, unreadable if unreadable.any() else None, unit)
+
+
+def _undress(cells: pl.Series, mark: Mark) -> tuple[pl.Series, str | None]:
+    """The values of the cells that are numbers in the column's first unit or in none."""
+    unit = _first_unit(cells.head(_SAMPLE)) or _first_unit(cells)
+    swaps = dict.fromkeys([*SPACES, *APOSTROPHES, OTHER_MARK[mark], ")", unit or ")"], "")
+    swaps |= dict.fromkeys([*MINUSES, "("], "-") | {mark: "."}
+    text = pl.first()
+    bare = text.str.replace_many(swaps)
+    if cells.str.ends_with("-").any():
+        bare = bare.str.replace("^(.+)-$", "-$1")
+    is_number = text.str.contains(f"^{number_pattern(mark, re.escape(unit or '%'))}$")
+    value = pl.when(is_number).then(bare.cast(pl.Float64, strict=False))
+    # Polars reads more than the pattern does, such as a padded "inf".
+    padded = text.cast(pl.Float64, strict=False) if mark == "." else None
+    return cells.to_frame().lazy().select(value.otherwise(padded)).collect().to_series(), unit
+
+
+def _first_unit(cells: pl.Series) -> str | None:
+    cells = cells.filter(cells.str.contains(UNIT))
+    if len(cells):
+        for cell in cells.filter(cells.str.contains(f"^{ANY_NUMBER}$")).head(1):
+            return next(iter(re.findall(UNIT, cell)), None)
+    return None
+
+
+def _decimal_mark(cells: pl.Series, notation: Notation) -> Mark:
+    """The mark that most of the column's numbers show, if any of them shows one."""
+    shown = shown_marks(filter(None, cells.head(_SAMPLE).to_list()))
+    if not shown:
+        marked = cells.filter(cells.str.contains("[.,]")).str.strip_chars()
+        if len(marked):
+            marked = marked.filter(marked.str.contains(f"^{ANY_NUMBER}$"))
+        if not len(marked):
+            return "."
+        shown = shown_marks(marked.filter(~marked.str.contains(_THREE_PLACES)).head(_SAMPLE))
+        if not shown:
+            return _settle(cells, marked, notation)
+    return max(OTHER_MARK, key=lambda mark: shown[mark])
+
+
+def _settle(cells: pl.Series, marked: pl.Series, notation: Notation) -> Mark:
+    """The decimal mark of a column in which every mark has three digits after it, as in 1,234."""
+    has_comma, has_point = (marked.str.contains(mark, literal=True).any() for mark in ",.")
+    if not has_comma and notation.is_plain:
+        return "."
+    if len(notation.marks) == 1 and (has_comma or notation.delimiter != ","):
+        return next(iter(notation.marks))
+
+    def has_whole(digits: str) -> bool:
+        return cells.str.contains(f"^[^0-9.,]*[1-9][0-9]{{{digits}}}[^0-9.,]*$").any()
+
+    if has_comma != has_point and not notation.marks:
+        if has_comma or notation.delimiter == ";":
+            # Whoever writes 987 beside 1,234, and never 1234, is grouping thousands.
+            if has_whole("0,2") and not has_whole("3,"):
+                return "." if has_comma else ","
+        elif not has_whole("2") and _first_unit(marked) in (None, "%"):
+            return "."
+    raise RequestError(
+        "ambiguous-file",
+        f"Column {quoted(cells.name)} reads in two ways: a mark with three digits after it may "
+        "separate thousands or decimals, and nothing in the file settles which. Send decimal=. if "
+        "decimals follow a point, or decimal=, if they follow a comma.",
+    )

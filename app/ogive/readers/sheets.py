@@ -1,0 +1,95 @@
+"""The cells of a workbook's sheets, by fastexcel. This runs in the sandbox."""
+
+import io
+import zipfile
+from typing import TYPE_CHECKING, NamedTuple
+
+import polars as pl
+
+from ogive.problems import RequestError, quoted, suggestion
+from ogive.readers.names import fold
+from ogive.settings import enforce
+
+if TYPE_CHECKING:
+    from fastexcel import ExcelReader
+
+_FORMATS = {"xl/workbook.xml": "xlsx", "xl/workbook.bin": "xlsb", "content.xml": "ods"}
+# Spreadsheets hold a time of day as a moment on the day before their calendar starts.
+_NO_DATE = r"^1899-12-3[01] "
+
+
+class Sheet(NamedTuple):
+    title: str
+    cells: pl.DataFrame
+    """Every cell as text."""
+    numbers: pl.DataFrame
+    """The exact values of the cells that are stored as numbers."""
+
+
+def load_sheets(content: bytes, chosen: str | None) -> tuple[str, list[str], list[Sheet]]:
+    """The format, every sheet's title, and the chosen sheet or else all that have cells."""
+    import fastexcel
+
+    form = _check_archive(content) if content.startswith(b"PK") else "xls"
+    book = fastexcel.read_excel(content)
+    titles = book.sheet_names
+    enforce("max_columns", len(titles), "sheets")
+    sheets = []
+    values = text = 0
+    for title in titles if chosen is None else [_find_sheet(titles, chosen)]:
+        sheet = book.load_sheet(title, header_row=None, skip_rows=0, dtypes="string")
+        values += sheet.height * sheet.width
+        enforce("max_columns", sheet.width, "columns")
+        enforce("max_values", values, "values in the sheets, counting blank cells")
+        if not sheet.width or (chosen is None and sheet.visible != "visible"):
+            continue
+        cells = sheet.to_polars()
+        del sheet
+        text += sum(int(column.str.len_bytes().cast(pl.Int64).sum()) for column in cells)
+        enforce("max_body_bytes", text, "bytes of text after unpacking")
+        sheets.append(_with_numbers(book, title, cells))
+    return form, titles, sheets
+
+
+def _check_archive(content: bytes) -> str:
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        size = sum(member.file_size for member in archive.infolist())
+        enforce("max_body_bytes", size, "bytes after inflating")
+        names = set(archive.namelist())
+        for part, form in _FORMATS.items():
+            # A member longer than it claims to be fails its checksum.
+            if part in names and archive.testzip() is None:
+                return form
+    raise RequestError(
+        "unreadable-file",
+        "The file is a zip archive, but no sound workbook. Send the file inside, plain or gzipped.",
+    )
+
+
+def _find_sheet(titles: list[str], chosen: str) -> str:
+    numbered = {str(number): title for number, title in enumerate(titles, 1)}
+    known = numbered | {fold(title): title for title in titles}
+    if fold(chosen) not in known:
+        raise RequestError(
+            "invalid-option", f"There is no sheet {quoted(chosen)}. {suggestion(chosen, titles)}"
+        )
+    return known[fold(chosen)]
+
+
+def _with_numbers(book: "ExcelReader", title: str, cells: pl.DataFrame) -> Sheet:
+    """As text, fastexcel rounds numbers to nine places; as floats, it parses text cells too."""
+    floats, flags = (
+        book.load_sheet(title, header_row=None, skip_rows=0, dtypes=dtype).to_polars()
+        for dtype in ("float", "boolean")
+    )
+    texts, numbers = [], []
+    for text, value, flag in zip(cells, floats, flags, strict=True):
+        rounded = text.cast(pl.Float64, strict=False)
+        number = value.set(flag.is_null() | rounded.is_null(), None)
+        text = number.cast(pl.String).zip_with((number != rounded).fill_null(False), text)
+        text = text.str.replace(_NO_DATE, "")
+        if not text.str.contains(r"^[0-9-]{10} (?:[^0]|0[^0]|00:[0:]*[1-9])").any():
+            text = text.str.replace(r"^([0-9-]{10}) 00:00:00$", "$1")
+        texts.append(text)
+        numbers.append(number)
+    return Sheet(title, pl.DataFrame(texts), pl.DataFrame(numbers))
