@@ -1,11 +1,17 @@
 """Every output format, and the choice among them."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
+from ogive.formats.charts.images import to_png, to_svg
+from ogive.formats.charts.spec import to_vega_lite
+from ogive.formats.csv_text import to_csv
 from ogive.formats.json_text import to_json
-from ogive.formats.options import FormatOptions
+from ogive.formats.options import FormatName, FormatOptions
+from ogive.formats.records import to_records
 from ogive.options import Options
+from ogive.problems import RequestError
 
 
 class Format(NamedTuple):
@@ -17,8 +23,48 @@ class Format(NamedTuple):
     """What rendering costs however small the answer."""
 
 
-FORMATS = {"json": Format("application/json", lambda answer, _: to_json(answer), {})}
+def _object(description: str) -> dict[str, Any]:
+    return {"type": "object", "additionalProperties": True, "description": description}
+
+
+FORMATS: dict[FormatName, Format] = {
+    "json": Format("application/json", lambda answer, _: to_json(answer), {}),
+    "records": Format(
+        "application/vnd.ogive.records+json",
+        lambda answer, _: to_records(answer),
+        _object("The JSON answer, with each point set as an array of objects."),
+    ),
+    "csv": Format("text/csv; charset=utf-8", to_csv, {"type": "string"}),
+    "vega-lite": Format(
+        "application/vnd.vegalite.v6+json", to_vega_lite, _object("A Vega-Lite 6 specification.")
+    ),
+    "svg": Format("image/svg+xml", to_svg, {"type": "string"}, 0.3),
+    "png": Format("image/png", to_png, {"type": "string", "format": "binary"}, 0.5),
+}
+_BY_MEDIA_TYPE = {each.media_type.partition(";")[0]: name for name, each in FORMATS.items()}
 
 
 def choose_format(options: Options, accept: str) -> Format:
-    return FORMATS[(options.format if isinstance(options, FormatOptions) else None) or "json"]
+    if not isinstance(options, FormatOptions):
+        return FORMATS["json"]
+    name = options.format or _preferred(accept)
+    if options.table is not None and name != "csv":
+        raise RequestError("invalid-option", "table chooses what CSV holds: add format=csv.")
+    return FORMATS[name]
+
+
+def _preferred(accept: str) -> FormatName:
+    """The known media type of highest quality, the first among equals (RFC 9110, 12.5.1)."""
+    best: FormatName = "json"
+    best_quality = 0.0
+    for offer in accept.lower().replace(" ", "").split(","):
+        media_type, quality = offer.partition(";")[0], 1.0
+        if ";q=" in offer:
+            with suppress(ValueError):
+                quality = float(offer.rpartition(";q=")[2])
+        # A wildcard loses to any type that is named with the same quality.
+        quality -= 1e-4 * (media_type == "*/*")
+        name = "json" if media_type == "*/*" else _BY_MEDIA_TYPE.get(media_type)
+        if name and quality > best_quality:
+            best, best_quality = name, quality
+    return best

@@ -7,7 +7,7 @@ from ogive.options import parse_options
 from ogive.problems import RequestError, quoted, suggestion
 from ogive.readers.options import FileOptions
 from ogive.readers.table import Table, Wanted
-from ogive.report import Reports
+from ogive.report import Report, Reports
 from ogive.selection.cleaning import Transform
 from ogive.selection.options import Names, RowOptions
 from ogive.settings import enforce
@@ -83,6 +83,13 @@ class Summary(RowOptions, PointOptions, DataOperation):
             points += results[name].point_count
             enforce("max_response_points", points, "points in the response")
         return Reports(results)
+
+
+def reports_of(answer: Report | Reports, operation: Any) -> list[tuple[Report, Any]]:
+    """Each report in an answer, with the statistic that made it."""
+    if isinstance(answer, Report):
+        return [(answer, operation)]
+    return [(report, operation.parts[name]) for name, report in answer.results.items()]
 
 
 def _part(name: str, shared: dict[str, Any], own: dict[str, Any]) -> Statistic[Any]:

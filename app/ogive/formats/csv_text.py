@@ -1,0 +1,136 @@
+"""One tidy table of an answer as CSV: a row for each point, series or item of a named part."""
+
+from dataclasses import is_dataclass
+from functools import cache
+from typing import Any, get_args, get_origin, get_type_hints
+
+import numpy as np
+import polars as pl
+import polars.selectors as cs
+
+from ogive.core.results import Points
+from ogive.problems import RequestError, quoted, suggestion
+from ogive.report import Reason, Report, Reports
+from ogive.statistics.summary import reports_of
+
+_FORMULA = r"^(\s*[=+\-@]|[\t\r])"
+_PLAIN_NUMBER = r"^-[0-9.]+([eE][-+]?[0-9]+)?$"
+
+
+def to_csv(answer: Report | Reports, operation: Any) -> bytes:
+    tables, known = [], ["points", "series", "warnings"]
+    for report, statistic in reports_of(answer, operation):
+        name = operation.table or ("series" if report.statistic == "describe" else "points")
+        known += _parts(statistic.result)
+        if name in ("series", "warnings", *_parts(statistic.result)):
+            table = _table(report, name, statistic.result)
+            if isinstance(answer, Reports):
+                table.insert_column(0, pl.repeat(report.statistic, len(table)).alias("statistic"))
+            tables.append(table)
+    if not tables:
+        hint = suggestion(name, dict.fromkeys(known))
+        raise RequestError("invalid-option", f"There is no table {quoted(name)}. {hint}")
+    table = pl.concat(tables, how="diagonal_relaxed")
+    table.columns = _as_text(pl.Series(table.columns)).to_list()
+    for column in table.select(cs.string() | cs.float()):
+        safe = (
+            _as_text(column) if column.dtype == pl.String else column.set(~column.is_finite(), None)
+        )
+        table = table.with_columns(safe)
+    return table.write_csv().encode()
+
+
+@cache
+def _parts(result: Any) -> list[str]:
+    """The fields that are tables: point sets, and lists of objects."""
+    return [
+        name
+        for name, hint in get_type_hints(result).items()
+        if any(
+            isinstance(each, type) and issubclass(each, Points) for each in (hint, *get_args(hint))
+        )
+        or (get_origin(hint) is list and is_dataclass(get_args(hint)[0]))
+    ]
+
+
+def _table(report: Report, name: str, result: Any) -> pl.DataFrame:
+    if name == "warnings":
+        return _frame(
+            [vars(each) for each in report.warnings], ["code", "message", "series", "field"]
+        )
+    series = report.series
+    sizes = [1] * len(series)
+    if name == "series":
+        left_out = {"column", "group", *_parts(result)}
+        body = _frame([_flat(_with_reason(each), left_out) for each in series], ["n"])
+    elif series and any(isinstance(each[name], Points) for each in series):
+        body, sizes = _points([each[name] for each in series])
+    else:
+        sizes = [len(each[name] or ()) for each in series]
+        body = _frame([_flat(vars(item)) for each in series for item in each[name] or ()], [])
+    keys = _frame([_keys(each, body.columns) for each in series], ["column"])
+    return keys[np.arange(len(series)).repeat(sizes)].hstack(body.get_columns())
+
+
+def _points(sets: list[Points | None]) -> tuple[pl.DataFrame, list[int]]:
+    given = [{} if points is None else vars(points) for points in sets]
+    sizes = [max((len(v) for v in each.values() if v is not None), default=0) for each in given]
+    columns = {}
+    for field in next(each for each in given if each):
+        pieces = [
+            np.full(size, np.nan) if each[field] is None else each[field]
+            for each, size in zip(given, sizes, strict=True)
+            if size
+        ]
+        if all(isinstance(piece, np.ndarray) for piece in pieces) and pieces:
+            columns[field] = pl.Series(np.concatenate(pieces))
+        else:
+            columns[field] = pl.Series([cell for piece in pieces for cell in piece], strict=False)
+    return pl.DataFrame(columns), sizes
+
+
+def _keys(series: dict[str, Any], taken: list[str]) -> dict[str, Any]:
+    """What tells a series from the others. A grouping column yields its name to a field."""
+    own = {"column": series["column"]}
+    if "family" in series and "family" not in taken:
+        own["family"] = series["family"]
+    reserved = {*taken, *own, "statistic"}
+    group = {f"group.{k}" if k in reserved else k: key for k, key in series["group"].items()}
+    return {"column": None} | group | own
+
+
+def _with_reason(series: dict[str, Any]) -> dict[str, Any]:
+    reason: Reason | None = series["reason"]
+    return series | {"reason": reason and reason.message}
+
+
+def _flat(fields: dict[str, Any], left_out: Any = ()) -> dict[str, Any]:
+    """Nested values get dotted names, such as `ks.p_value` and `bounds.0`."""
+    flat: dict[str, Any] = {}
+    for name, value in fields.items():
+        if name in left_out:
+            continue
+        if is_dataclass(value):
+            value = vars(value)
+        elif isinstance(value, list | np.ndarray):
+            value = dict(enumerate(value))
+        if isinstance(value, dict):
+            flat |= _flat({f"{name}.{key}": item for key, item in value.items()})
+        else:
+            flat[name] = value
+    return flat
+
+
+def _frame(rows: list[dict[str, Any]], names_if_empty: list[str]) -> pl.DataFrame:
+    names = dict.fromkeys(name for row in rows for name in row) or names_if_empty
+    # A nested field that is null in some series must not make a column beside its own parts.
+    parents = {name.rpartition(".")[0] for name in names}
+    columns = {name: [row.get(name) for row in rows] for name in names}
+    kept = {k: v for k, v in columns.items() if k not in parents or any(c is not None for c in v)}
+    return pl.DataFrame(kept, strict=False)
+
+
+def _as_text(cells: pl.Series) -> pl.Series:
+    """A spreadsheet runs a cell that begins like a formula, unless an apostrophe comes first."""
+    is_formula = cells.str.contains(_FORMULA) & ~cells.str.contains(_PLAIN_NUMBER)
+    return ("'" + cells).zip_with(is_formula.fill_null(False), cells).alias(cells.name)

@@ -1,0 +1,103 @@
+"""The services that Ogive is raced against, with its own server, event loop and process tuning."""
+
+import io
+from typing import Any
+
+import numpy as np
+import orjson
+import pandas as pd
+import polars as pl
+from fastapi import FastAPI, Request, Response
+from pydantic import BaseModel
+
+from benchmarks import jobs
+
+app = FastAPI()
+
+
+class Values(BaseModel):
+    data: list[float]
+
+
+class Columns(BaseModel):
+    x: list[float]
+    y: list[float]
+
+
+class Pairs(BaseModel):
+    data: Columns
+
+
+def as_array(values):
+    return np.fromiter(values, float, len(values))
+
+
+def as_plain(answer):
+    if isinstance(answer, dict):
+        return {name: as_plain(value) for name, value in answer.items()}
+    return answer.tolist() if isinstance(answer, np.ndarray | np.generic) else answer
+
+
+def as_response(answer):
+    content = orjson.dumps(answer, option=orjson.OPT_SERIALIZE_NUMPY)
+    return Response(content, media_type="application/json")
+
+
+@app.post("/tuned/{job}")
+async def tuned(job: str, request: Request):
+    """orjson in and out, and no validation."""
+    data = orjson.loads(await request.body())["data"]
+    columns = data.values() if isinstance(data, dict) else [data]
+    return as_response(getattr(jobs, job)(*map(as_array, columns)))
+
+
+# The return annotations let pydantic write the JSON, which is FastAPI's quickest stock path.
+@app.post("/stock/regression")
+async def stock_regression(request: Pairs) -> dict[str, Any]:
+    return as_plain(jobs.regression(as_array(request.data.x), as_array(request.data.y)))
+
+
+@app.post("/stock/{job}")
+async def stock(job: str, request: Values) -> dict[str, Any]:
+    return as_plain(getattr(jobs, job)(as_array(request.data)))
+
+
+@app.post("/pandas/{job}")
+async def from_csv(job: str, request: Request):
+    names = request.query_params["columns"].split(",")
+    frame = pd.read_csv(io.BytesIO(await request.body()), usecols=names)
+    return as_response(getattr(jobs, job)(*(frame[name].to_numpy(float) for name in names)))
+
+
+@app.post("/polars/{job}")
+async def from_frame(job: str, request: Request):
+    """Any JSON table, through orjson and Polars: records, nulls, groups or many columns."""
+    options = orjson.loads(await request.body())
+    data = options["data"]
+    is_bare = isinstance(data, list) and not isinstance(data[0], dict)
+    frame = pl.DataFrame({"x": data} if is_bare else data, strict=False).drop_nulls()
+    parts = frame.partition_by(options["by"], include_key=False) if "by" in options else [frame]
+    compute = getattr(jobs, job)
+    if "y" in options or "weights" in options:
+        return as_response([compute(*(column.to_numpy() for column in part)) for part in parts])
+    return as_response([compute(column.to_numpy()) for part in parts for column in part])
+
+
+@app.post("/group_by/describe")
+async def describe_by_group(request: Request):
+    """Polars' own aggregation, with no Python call for each group."""
+    options, x = orjson.loads(await request.body()), pl.col("x")
+    names = ["sum", "mean", "std", "min", "max", "skew", "kurtosis", "n_unique"]
+    table = pl.DataFrame(options["data"]).group_by(options["by"])
+    table = table.agg(
+        *(getattr(x, name)().alias(name) for name in names),
+        *(x.quantile(p, "linear").alias(str(p)) for p in (0.05, 0.25, 0.5, 0.75, 0.95)),
+        mad=(x - x.median()).abs().median(),
+        mode=x.mode().min(),
+    )
+    return Response(table.write_json(), media_type="application/json")
+
+
+@app.get("/healthz")
+async def health():
+    return "ok"
