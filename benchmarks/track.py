@@ -101,7 +101,7 @@ def peers():
 
 
 def race(*requests, seconds=1.5):
-    """Each request's median time, in milliseconds. They take turns, so that drift hits all alike."""
+    """Each request's median milliseconds. They take turns, so that drift hits all alike."""
     warm = [min(request.send()[0] for _ in range(2)) for request in requests]
     burst = int(np.clip(0.02 / max(warm), 1, 20))
     rounds = int(np.clip(seconds / (burst * sum(warm)), 3 if max(warm) > 0.5 else 9, 200))

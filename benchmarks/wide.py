@@ -1,0 +1,208 @@
+"""Every statistic, shape of input, input form and output format, beside what else one would run.
+
+Run `python -m benchmarks.wide [SECTION ...]`, with any of: statistics, groups, shapes, files,
+stored, formats, models, footprint. Times are medians, in milliseconds.
+"""
+
+import io
+import re
+import subprocess
+import sys
+import tempfile
+import time
+
+import numpy as np
+import orjson
+import polars as pl
+import psutil
+
+from benchmarks.track import as_json, made_up, ogive, peers, print_header, print_row, race
+
+SIZES = [1000, 1_000_000]
+ONE_VARIABLE = ["describe", "histogram", "ecdf", "kde", "qq", "fit"]
+ONE_VARIABLE += ["pmf", "boxplot", "violin", "dotplot", "interval", "risk"]
+TWO_VARIABLES = ["regression", "correlation", "histogram2d"]
+
+
+def versus(label, *pairs):
+    """A row with Ogive's time, the peer's and their ratio, for each pair of requests."""
+    times = [race(*pair, seconds=0.6) for pair in pairs]
+    print_row(label, *(cell for own, peer in times for cell in (own, peer, peer / own)))
+
+
+def both_sizes(title, peer):
+    print_header(title, "1,000: Ogive", peer, "×", "1,000,000: Ogive", peer, "×")
+
+
+def statistics(ours, theirs):
+    both_sizes("Other statistics", "Tuned")
+    for name in ONE_VARIABLE[6:] + TWO_VARIABLES[1:]:
+        tables = (made_up(n, 1) for n in SIZES)
+        bodies = (as_json({"x": x, "y": y} if name in TWO_VARIABLES else x) for x, y in tables)
+        versus(
+            name,
+            *(
+                (ours.request(f"/v1/{name}", b), theirs.request(f"/tuned/{name}", b))
+                for b in bodies
+            ),
+        )
+
+
+def groups(ours, theirs):
+    print_header("A million values in 1,000 groups", "Ogive", "Polars and NumPy", "×")
+    x, y = made_up(10**6, 2)
+    keys = [f"g{key}" for key in np.random.default_rng(2).integers(1000, size=len(x))]
+    for name in [*ONE_VARIABLE, "regression"]:
+        if name == "regression":
+            body = as_json({"x": x, "y": y, "g": keys}, y="y", by="g")
+        else:
+            body = as_json({"x": x, "g": keys}, by="g")
+        peer = "/group_by/describe" if name == "describe" else f"/polars/{name}"
+        versus(name, (ours.request(f"/v1/{name}", body), theirs.request(peer, body)))
+
+
+def shapes(ours, theirs):
+    both_sizes("Shapes of JSON", "Tuned")
+    rng = np.random.default_rng(3)
+    cases = {
+        "17-digit floats": ("tuned", lambda n: as_json(rng.normal(size=n))),
+        "whole numbers": ("tuned", lambda n: as_json(rng.poisson(40, n))),
+        "heavy tail": ("tuned", lambda n: as_json(rng.pareto(1.5, n).round(4) + 1)),
+        "sorted": ("tuned", lambda n: as_json(np.sort(made_up(n, 3)[0]))),
+        "5% nulls": (
+            "polars",
+            lambda n: as_json(np.where(rng.random(n) < 0.05, np.nan, made_up(n)[0])),
+        ),
+        "records": ("polars", lambda n: as_json([{"x": v} for v in made_up(n, 4)[0].tolist()])),
+        "200 columns": (
+            "polars",
+            lambda n: as_json({f"c{i}": made_up(n // 200, i)[0] for i in range(200)}),
+        ),
+    }
+    for label, (peer, make) in cases.items():
+        bodies = [make(n) for n in SIZES]
+        for name in ("describe", "kde"):
+            pairs = (
+                (ours.request(f"/v1/{name}", b), theirs.request(f"/{peer}/{name}", b))
+                for b in bodies
+            )
+            versus(f"{name}, {label}", *pairs)
+    bodies = (as_json({"x": made_up(n)[0], "w": made_up(n, 5)[0]}, weights="w") for n in SIZES)
+    versus(
+        "kde, weights",
+        *((ours.request("/v1/kde", b), theirs.request("/tuned/kde", b)) for b in bodies),
+    )
+
+
+def four_columns(n):
+    x, y = made_up(n, 6)
+    rng = np.random.default_rng(6)
+    cities = rng.choice(["Oslo", "Lima", "Cape Town", "Kyoto"], n)
+    return pl.DataFrame({"id": np.arange(n), "city": cities, "x": x, "y": y})
+
+
+def saved(write):
+    buffer = io.BytesIO()
+    write(buffer)
+    return buffer.getvalue()
+
+
+def files(ours, theirs):
+    both_sizes("One column of four, described", "Peer")
+    frames = [four_columns(n) for n in SIZES]
+
+    def pandas(frame):
+        return theirs.request("/pandas/describe?columns=x", saved(frame.write_csv), "text/csv")
+
+    def stock(frame):
+        return theirs.request("/stock/describe", as_json(frame["x"].to_numpy()))
+
+    def raw(content):
+        return ours.request("/v1/describe?x=x", content, "application/octet-stream")
+
+    def form(frame):
+        head = b'--cut0\r\nContent-Disposition: form-data; name="file"; filename="a.csv"\r\n\r\n'
+        body = head + saved(frame.write_csv) + b"\r\n--cut0--\r\n"
+        return ours.request("/v1/describe?x=x", body, "multipart/form-data; boundary=cut0")
+
+    def messy(frame):
+        text = frame.with_columns(
+            pl.col("x").cast(pl.String).str.replace(".", ",", literal=True) + " €"
+        )
+        rows = text.write_csv(separator=";", decimal_comma=True, line_terminator="\r\n")
+        return raw(f"Sales report\r\n\r\n{rows}\r\nSource: made up\r\n".encode("cp1252"))
+
+    cases = {
+        "CSV body, against pandas": (lambda frame: raw(saved(frame.write_csv)), pandas),
+        "CSV upload, against pandas": (form, pandas),
+        "messy CSV, against pandas on the clean one": (messy, pandas),
+        "Parquet, against stock JSON": (lambda frame: raw(saved(frame.write_parquet)), stock),
+        "Arrow, against stock JSON": (lambda frame: raw(saved(frame.write_ipc)), stock),
+        "Arrow of that column alone": (lambda frame: raw(saved(frame[["x"]].write_ipc)), stock),
+    }
+    for label, (own, peer) in cases.items():
+        versus(label, *((own(frame), peer(frame)) for frame in frames))
+
+
+def stored(ours, theirs):
+    print_header("A million stored values", "Ogive", "Posted to stock", "×")
+    x, y = made_up(10**6, 7)
+    pairs = as_json({"x": x, "y": y})
+    dataset = orjson.loads(ours.request("/v1/datasets", pairs).send()[1])["id"]
+    sliders = {"histogram": "bins=80", "kde": "adjust=1.3", "regression": "y=y"}
+    for name in [*ONE_VARIABLE[:6], "regression"]:
+        own = ours.request(f"/v1/{name}?dataset={dataset}&x=x&{sliders.get(name, '')}")
+        body = pairs if name == "regression" else as_json(x)
+        versus(name, (own, theirs.request(f"/stock/{name}", body)))
+
+
+def formats(ours, _):
+    names = ["json", "records", "csv", "vega-lite", "svg", "png"]
+    print_header("Formats, 20,000 values", *names)
+    x, y = made_up(20_000, 8)
+    for name in ["describe", "histogram", "kde", "qq", "regression"]:
+        body = as_json({"x": x, "y": y} if name == "regression" else x)
+        requests = (ours.request(f"/v1/{name}?format={each}", body) for each in names)
+        print_row(name, *(race(request, seconds=0.3)[0] for request in requests))
+
+
+def models(ours, theirs):
+    print_header("A million rows", "Ogive", "SciPy or statsmodels", "×")
+    x, y = made_up(10**6, 9)
+    for job, path, body in [
+        ("weibull", "fit?family=weibull", as_json(x)),
+        ("smooth", "smooth", as_json({"x": x, "y": y})),
+        ("median_regression", "regression?loss=absolute", as_json({"x": x, "y": y})),
+    ]:
+        versus(path, (ours.request(f"/v1/{path}", body), theirs.request(f"/tuned/{job}", body)))
+
+
+def footprint(*_):
+    """Needs wrk."""
+    print_header("Service", "Start-up, ms", "Idle memory, MiB", "describe of 1,000 values a second")
+    with tempfile.NamedTemporaryFile("w") as script:
+        body = as_json(made_up(1000)[0]).decode()
+        script.write(f'wrk.method = "POST"\nwrk.body = [==[{body}]==]\n')
+        script.write('wrk.headers["Content-Type"] = "application/json"\n')
+        script.flush()
+        for start, prefix in ((ogive, "v1"), (peers, "stock"), (peers, "tuned")):
+            started = time.perf_counter()
+            with start() as service:
+                ready = 1000 * (time.perf_counter() - started)
+                memory = psutil.Process(service.process.pid).memory_info().rss / 2**20
+                url = f"http://127.0.0.1:{service.port}/{prefix}/describe"
+                command = ["wrk", "-t1", "-c16", "-d4s", "-s", script.name, url]
+                report = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+                if "Non-2xx" in report:
+                    raise RuntimeError(report)
+                rate = float(re.search(r"Requests/sec:\s+(\S+)", report)[1])
+            print_row("Ogive" if start is ogive else prefix, ready, memory, rate)
+
+
+SECTIONS = [statistics, groups, shapes, files, stored, formats, models, footprint]
+
+if __name__ == "__main__":
+    with ogive() as ours, peers() as theirs:
+        for section in SECTIONS:
+            if section.__name__ in sys.argv[1:] or not sys.argv[1:]:
+                section(ours, theirs)
