@@ -9,21 +9,24 @@ from ogive.core.results import Floats
 def order_limits(ranks: Floats, n: float, level: float) -> tuple[Floats, Floats]:
     """The equal-tailed limits for each rank, counted from 1.
 
-    Exact near the ends. Elsewhere by Carter's expansion of Fisher's z (Abramowitz and Stegun
-    26.5.22), at a hundredth of the cost, and within a thousandth of the distance between them.
+    Exact near the ends. Elsewhere by the expansion of Fisher's z (Fisher and Cornish 1960), which
+    costs far less and errs by under a thousandth of the distance between the limits.
     """
     tail = (1 - level) / 2
     z = -float(ndtri(tail))
     a, b = ranks, n + 1 - ranks
-    of_a, of_b = 0.5 / (a - 0.5), 0.5 / (b - 0.5)
-    inverse_h = (of_a + of_b) / 2
-    excess = (z * z - 3) / 6
-    spread = 2 * z * np.sqrt(inverse_h * (1 + excess * inverse_h))
-    skew = (of_a - of_b) * (2 * excess + 5 / 3 - 4 / 3 * inverse_h)
+    zz = z * z
+    of_a, of_b = 1 / a, 1 / b
+    total, gap = of_a + of_b, of_a - of_b
+    ratio = gap * gap / total
+    # The terms of logit B − ln(a / b) that are odd in z, and those that are even.
+    spread = np.sqrt(total) * (z + z * (zz + 3) / 48 * total + z * (zz + 11) / 144 * ratio)
+    second = (zz * zz + 9 * zz + 8) / 240 * total - (3 * zz * zz + 7 * zz - 16) / 6480 * ratio
+    skew = gap * ((zz + 2) / 6 + second)
     lower, upper = a / (a + b * np.exp(skew + spread)), a / (a + b * np.exp(skew - spread))
 
     depth = np.minimum(a, b)
-    ends = (depth <= max(10, 2 * z * z)).nonzero()[0]
+    ends = (depth <= max(10, 2 * zz)).nonzero()[0]
     depths = np.array(sorted(set(depth[ends].tolist())))  # The two ends mirror each other.
     exact = betaincinv(depths, n + 1 - depths, [[tail], [1 - tail]])
     exact = exact.take(depths.searchsorted(depth[ends]), axis=1)

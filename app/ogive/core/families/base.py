@@ -153,6 +153,14 @@ class Family(ABC):
         """P(X ≤ x) and P(X > x), for any x."""
         return self.tails(self._nearest_inside(x))
 
+    def probability(self, low: float, high: float) -> float:
+        """P(low ≤ X ≤ high), from whichever tail keeps its digits."""
+        ends = np.array([np.ceil(low) - 1 if self.discrete else low, high])
+        finite = np.isfinite(ends)
+        below, above = np.array([0.0, 1.0]), np.array([1.0, 0.0])
+        below[finite], above[finite] = self.split(ends[finite])
+        return max(float(below[1] - below[0] if below[0] < 0.5 else above[0] - above[1]), 0.0)
+
     def _nearest_inside(self, x: Floats) -> Floats:
         low, high = self.support
         if low > -math.inf:

@@ -37,7 +37,8 @@ def distances(model: Family, data: Quadrature) -> Distances:
     else:
         ks = _largest_gap(model, sample.x)
     if touches_edge(model, sample):
-        interior = _interior(model, sample)
+        low, high = model.support
+        interior = sample.within(math.nextafter(low, high), math.nextafter(high, low))
         return Distances(ks, distances(model, condense(interior)).ad if interior.n else math.nan)
     log_below, log_above = _log_tail(model, data.x, below), _log_tail(model, data.x, above)
     ranked = float(np.add.reduce(data.rank_weights * (log_below - log_above))) / sample.n
@@ -48,13 +49,6 @@ def touches_edge(model: Family, sample: Sample) -> bool:
     """Whether some value would make A² infinite, as the uniform's own extremes do."""
     low, high = model.support
     return not model.discrete and (sample.min <= low or sample.max >= high)
-
-
-def _interior(model: Family, sample: Sample) -> Sample:
-    low, high = model.support
-    inside = slice(sample.x.searchsorted(low, "right"), sample.x.searchsorted(high, "left"))
-    w = None if sample.w is None else sample.w[inside]
-    return Sample(sample.x[inside], *((None, w) if sample.sampled else (w, None)))
 
 
 def _largest_gap(model: Family, x: Floats) -> float:

@@ -2,9 +2,9 @@
 
 from typing import Literal, NamedTuple
 
-import numpy as np
-
 from ogive.core.families.base import Domain, Estimate, Family, ParameterError
+from ogive.core.families.counting import Binomial
+from ogive.core.families.discrete import LARGEST_COUNT
 from ogive.core.quadrature import Quadrature
 from ogive.core.results import UndefinedError
 from ogive.core.sample import Sample
@@ -35,6 +35,8 @@ class Estimator(NamedTuple):
             message = f"The {family.name} family needs {_NEEDS[family.domain]}."
             raise UndefinedError("outside_support", message)
         try:
+            if self.trials is not None:
+                return Binomial.with_trials(data, self.trials)
             if sample.min == sample.max and (self.free_parameters > 1 or not sample.max):
                 sample.require_spread()
             # With equal values, the one parameter's estimate is the same by either method.
@@ -57,6 +59,4 @@ def _in_domain(sample: Sample, domain: Domain) -> bool:
         case "unit":
             return sample.min > 0 and sample.max < 1
         case "count":
-            if sample.min < 0 or sample.max > 1e15 or sample.max % 1:
-                return False
-            return bool((np.floor(sample.x) == sample.x).all())
+            return sample.min >= 0 and sample.max <= LARGEST_COUNT and sample.is_whole

@@ -1,0 +1,124 @@
+"""The families with two ends: the uniform, and the beta on 0 to 1."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.special import betainc, betaincc, betaincinv, betaln, digamma, xlog1py, xlogy, zeta
+
+from ogive.core.families.base import Estimate, Family, Shape
+from ogive.core.families.saddlepoint import log_binomial
+from ogive.core.quadrature import Quadrature
+from ogive.core.results import Floats, UndefinedError
+
+_MOST_CONCENTRATED = 1e9
+"""Past this alpha + beta, the digammas in the likelihood equations differ by rounding alone."""
+
+
+@dataclass(frozen=True)
+class Uniform(Family):
+    name = "uniform"
+
+    min: float
+    max: float
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.require(0 < self.width < math.inf, "min below max, a finite distance apart")
+
+    @property
+    def width(self) -> float:
+        return self.max - self.min
+
+    @property
+    def support(self) -> tuple[float, float]:
+        return self.min, self.max
+
+    def log_density(self, x: Floats) -> Floats:
+        return np.full_like(x, -math.log(self.width))
+
+    def tails(self, x: Floats) -> tuple[Floats, Floats]:
+        return (x - self.min) / self.width, (self.max - x) / self.width
+
+    def quantile(self, p: Floats) -> Floats:
+        return np.minimum(self.min + self.width * p, self.max)
+
+    def moments(self) -> Shape:
+        return Shape(self.min + self.width / 2, self.width / math.sqrt(12), 0.0, -1.2)
+
+    def draw(self, random: np.random.Generator, size: int) -> Floats:
+        return self.quantile(random.random(size))
+
+    @classmethod
+    def maximum_likelihood(cls, data: Quadrature) -> Estimate:
+        """Each end's standard error is that of an extreme, which is Beta(1, n)."""
+        model, n = cls(data.sample.min, data.sample.max), data.sample.effective_n
+        error = model.width / (n + 1) * math.sqrt(n / (n + 2))
+        return Estimate(model, (error, error))
+
+    @classmethod
+    def matching(cls, target: Shape) -> Self:
+        reach = math.sqrt(3) * target.std
+        return cls(target.mean - reach, target.mean + reach)
+
+
+@dataclass(frozen=True)
+class Beta(Family):
+    name = "beta"
+    domain = "unit"
+    positive = ("alpha", "beta")
+
+    alpha: float
+    beta: float
+
+    def log_density(self, x: Floats) -> Floats:
+        a, b = self.alpha, self.beta
+        if min(a, b) >= 1:
+            return math.log(a + b - 1) + log_binomial(a - 1, b - 1, x)
+        return xlogy(a - 1, x) + xlog1py(b - 1, -x) - float(betaln(a, b))
+
+    def tails(self, x: Floats) -> tuple[Floats, Floats]:
+        below = betainc(self.alpha, self.beta, x)
+        above = 1 - below
+        far = above < 1e-3  # betaincc is much the slower.
+        above[far] = betaincc(self.alpha, self.beta, x[far])
+        return below, above
+
+    def quantile(self, p: Floats) -> Floats:
+        return betaincinv(self.alpha, self.beta, p)
+
+    def moments(self) -> Shape:
+        total = self.alpha + self.beta
+        p, q = self.alpha / total, self.beta / total
+        std = math.sqrt(p) * math.sqrt(q / (total + 1))
+        kurtosis = 6 * ((p - q) ** 2 * (total + 1) / (p * q * (total + 2)) - 1) / (total + 3)
+        return Shape(p, std, 2 * (q - p) / (std * (total + 2)), kurtosis)
+
+    def draw(self, random: np.random.Generator, size: int) -> Floats:
+        return random.beta(self.alpha, self.beta, size)
+
+    @classmethod
+    def maximum_likelihood(cls, data: Quadrature) -> Estimate:
+        """Newton's method on ψ(α) − ψ(α + β) = mean(ln x), and its mirror image for β."""
+        wanted = np.array([data.mean(np.log(data.x)), data.mean(np.log1p(-data.x))])
+        # From the geometric means (Johnson, Kotz and Balakrishnan 1995, chapter 25).
+        slack = -math.expm1(wanted.max()) - math.exp(wanted.min())
+        if not slack > 0.5 / _MOST_CONCENTRATED:
+            raise FloatingPointError
+        theta = 0.5 + np.exp(wanted) / (2 * slack)
+        for _ in range(200):
+            covariance = np.linalg.inv(np.diag(zeta(2, theta)) - zeta(2, theta.sum()))
+            step = covariance @ (wanted - digamma(theta) + digamma(theta.sum()))
+            theta = theta + step / max(1, 2 * (-step / theta).max())  # It stays positive.
+            if np.abs(step / theta).max() < 1e-10 + 1e-13 * theta.sum() / min(theta.min(), 1):
+                errors = np.sqrt(covariance.diagonal() / data.sample.effective_n)
+                return Estimate(cls(*theta.tolist()), errors.tolist())
+        raise FloatingPointError
+
+    @classmethod
+    def matching(cls, target: Shape) -> Self:
+        total = target.mean / target.std * ((1 - target.mean) / target.std) - 1
+        if total <= 0:
+            raise UndefinedError("no_match", "No beta has so large a variance. Try method=mle.")
+        return cls(target.mean * total, (1 - target.mean) * total)

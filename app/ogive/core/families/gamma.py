@@ -1,0 +1,102 @@
+"""The gamma family, and the exponential, whose shape is 1."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.special import digamma, gammainc, gammaincc, gammaincinv, gammaln, xlogy, zeta
+
+from ogive.core.families.base import Estimate, Family, Shape
+from ogive.core.families.saddlepoint import divergence, log_poisson
+from ogive.core.families.solving import positive_root
+from ogive.core.quadrature import Quadrature
+from ogive.core.results import Floats
+
+_SERIES_FROM = 1000
+
+
+@dataclass(frozen=True)
+class Exponential(Family):
+    name = "exponential"
+    domain = "non-negative"
+    positive = ("rate",)
+
+    rate: float
+
+    def log_density(self, x: Floats) -> Floats:
+        return math.log(self.rate) - self.rate * x
+
+    def tails(self, x: Floats) -> tuple[Floats, Floats]:
+        log_above = -self.rate * x
+        return -np.expm1(log_above), np.exp(log_above)
+
+    def quantile(self, p: Floats) -> Floats:
+        return np.log1p(-p) / -self.rate
+
+    def moments(self) -> Shape:
+        return Shape(1 / self.rate, 1 / self.rate, 2.0, 6.0)
+
+    def draw(self, random: np.random.Generator, size: int) -> Floats:
+        return random.standard_exponential(size) / self.rate
+
+    @classmethod
+    def maximum_likelihood(cls, data: Quadrature) -> Estimate:
+        rate = 1 / data.moments.mean
+        return Estimate(cls(rate), [rate / math.sqrt(data.sample.effective_n)])
+
+    @classmethod
+    def matching(cls, target: Shape) -> Self:
+        return cls(1 / target.mean)
+
+
+@dataclass(frozen=True)
+class Gamma(Family):
+    name = "gamma"
+    domain = "positive"
+    positive = ("shape", "rate")
+
+    shape: float
+    rate: float
+
+    def log_density(self, x: Floats) -> Floats:
+        y = self.rate * x
+        if self.shape >= 1:
+            return math.log(self.rate) + log_poisson(self.shape - 1, y)
+        return xlogy(self.shape - 1, y) - y + (math.log(self.rate) - float(gammaln(self.shape)))
+
+    def tails(self, x: Floats) -> tuple[Floats, Floats]:
+        shape, y = np.float64(self.shape), self.rate * x
+        return gammainc(shape, y), gammaincc(shape, y)
+
+    def quantile(self, p: Floats) -> Floats:
+        return gammaincinv(np.float64(self.shape), p) / self.rate
+
+    def moments(self) -> Shape:
+        root = math.sqrt(self.shape)
+        return Shape(self.shape / self.rate, root / self.rate, 2 / root, 6 / self.shape)
+
+    def draw(self, random: np.random.Generator, size: int) -> Floats:
+        return random.standard_gamma(self.shape, size) / self.rate
+
+    @classmethod
+    def maximum_likelihood(cls, data: Quadrature) -> Estimate:
+        """The shape a solves ln a − ψ(a) = ln(mean x) − mean(ln x) (Choi and Wette 1969)."""
+        mean, n = data.moments.mean, data.sample.effective_n
+        gap = data.mean(divergence(data.x, mean))
+
+        def rising(a: float) -> float:
+            if a < _SERIES_FROM:
+                return gap - math.log(a) + float(digamma(a))
+            return gap - (1 / 2 + 1 / (12 * a) - 1 / (120 * a**3)) / a
+
+        a = positive_root(rising, 0.5 / gap)
+        trigamma = float(zeta(2, a))
+        excess = a * trigamma - 1 if a < _SERIES_FROM else (1 / 2 + 1 / (6 * a)) / a
+        errors = math.sqrt(a / (n * excess)), a / mean * math.sqrt(trigamma / (n * excess))
+        return Estimate(cls(a, a / mean), errors)
+
+    @classmethod
+    def matching(cls, target: Shape) -> Self:
+        ratio = target.mean / target.std
+        return cls(ratio * ratio, ratio / target.std)

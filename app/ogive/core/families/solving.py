@@ -1,0 +1,97 @@
+"""Numerical solutions, for the estimates that have no closed form."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+import scipy  # scipy.optimize loads on first use, which spares start-up its cost.
+
+from ogive.core.quadrature import Quadrature
+from ogive.core.results import Floats, UndefinedError
+
+Terms = Callable[[Floats, float], tuple[Floats, Floats, Floats]]
+"""From z and the shape: the standard log-density, and its derivatives by z and by the shape."""
+
+_LOG_SCALE_RANGE = 40.0
+_STEP = 1e-5
+
+
+def positive_root(rising: Callable[[float], float], guess: float) -> float:
+    """Where a function of a positive number crosses 0 from below."""
+    is_above = rising(guess) > 0
+    near = guess
+    for _ in range(30):
+        far = near / 4 if is_above else near * 4
+        value = rising(far)
+        if not math.isfinite(value):
+            break
+        if (value > 0) != is_above and math.isfinite(rising(near)):
+            return float(scipy.optimize.brentq(rising, near, far, xtol=1e-14 * near, disp=False))
+        near = far
+    raise FloatingPointError
+
+
+class Optimum(NamedTuple):
+    location: float
+    scale: float
+    shape: float
+    std_errors: list[float]
+    """From the observed information. A shape at its limit has none, and counts as known."""
+    at_limit: bool
+    mean_loglik: float
+
+
+def maximise(
+    data: Quadrature, terms: Terms, start: tuple[float, float, float], limits: tuple[float, float]
+) -> Optimum:
+    """The location, scale and shape of greatest likelihood, uphill from `start`.
+
+    L-BFGS-B climbs, in units of the starting scale. A Newton step then settles the last digits.
+    """
+    centre, unit, shape = start
+    x = (data.x - centre) / unit
+
+    def loss(theta: Floats) -> tuple[float, Floats]:
+        scale = math.exp(theta[1])
+        z = (x - theta[0]) / scale
+        log_density, by_z, by_shape = terms(z, float(theta[2]))
+        slopes = [data.mean(by_z) / scale, 1 + data.mean(by_z * z), -data.mean(by_shape)]
+        return theta[1] - data.mean(log_density), np.array(slopes)
+
+    found = scipy.optimize.minimize(
+        loss,
+        np.array([0, 0, shape]),
+        jac=True,
+        method="L-BFGS-B",
+        bounds=[(None, None), (-_LOG_SCALE_RANGE, _LOG_SCALE_RANGE), limits],
+        options={"ftol": 1e-14, "gtol": 1e-8, "maxfun": 400},
+    )
+    theta = found.x
+    at_limit = not limits[0] < theta[2] < limits[1]
+    free = 2 if at_limit else 3
+    units = np.array([math.exp(theta[1]), 1, 1])[:free]
+    slopes = loss(theta)[1][:free] * units
+    if not np.abs(slopes).max() < 1e-3:
+        message = "The likelihood has no maximum here, as happens when many values are equal."
+        raise UndefinedError("no_maximum", message)
+    room = math.inf if at_limit else min(theta[2] - limits[0], limits[1] - theta[2])
+    steps = np.eye(3)[:free] * [_STEP * units[0], _STEP, min(_STEP, room / 2)]
+    curvature = np.array(
+        [
+            (loss(theta + step)[1] - loss(theta - step)[1])[:free] / (2 * step.sum())
+            for step in steps
+        ]
+    ) * np.outer(units, units)
+    errors = np.full(3, np.nan)
+    if np.isfinite(curvature).all() and np.linalg.eigvalsh(curvature)[0] > 1e-9:
+        covariance = np.linalg.inv(curvature)
+        errors[:free] = np.sqrt(covariance.diagonal() / data.sample.effective_n)
+        correction = covariance @ slopes
+        if np.abs(correction).max() < min(1e-3, room):
+            theta[:free] -= correction * units
+    location, log_scale, shape = theta.tolist()
+    scale = unit * math.exp(log_scale)
+    errors[:2] *= scale
+    mean_loglik = -float(found.fun) - math.log(unit)
+    return Optimum(centre + unit * location, scale, shape, errors.tolist(), at_limit, mean_loglik)

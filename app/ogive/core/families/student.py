@@ -1,0 +1,89 @@
+"""Student's t family, with a location and a scale."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.special import digamma, poch, stdtr, stdtrit
+
+from ogive.core.families.base import Estimate, Family, Shape, symmetric_tails
+from ogive.core.families.solving import maximise
+from ogive.core.quadrature import Quadrature
+from ogive.core.results import Floats, Note, UndefinedError
+
+_AT_LIMIT = Note(
+    "at_limit",
+    "df stopped at an end of its range, 0.1 to a million. At the upper end the tails are no "
+    "heavier than the normal's, which fits as well.",
+    "parameters",
+)
+
+
+@dataclass(frozen=True)
+class StudentT(Family):
+    name = "t"
+    positive = ("scale", "df")
+
+    location: float
+    scale: float
+    df: float
+
+    def log_density(self, x: Floats) -> Floats:
+        z = (x - self.location) / self.scale
+        constant = _log_peak(self.df) - math.log(self.scale)
+        return constant - (self.df + 1) / 2 * np.log1p(z * z / self.df)
+
+    def tails(self, x: Floats) -> tuple[Floats, Floats]:
+        z = (x - self.location) / self.scale
+        return symmetric_tails(z, stdtr(np.float64(self.df), -np.abs(z)))
+
+    def quantile(self, p: Floats) -> Floats:
+        return self.location + self.scale * np.copysign(stdtrit(self.df, p), p - 0.5)
+
+    def moments(self) -> Shape:
+        df = self.df
+        return Shape(
+            self.location if df > 1 else math.nan,
+            self.scale * math.sqrt(df / (df - 2)) if df > 2 else math.nan,
+            0.0 if df > 3 else math.nan,
+            6 / (df - 4) if df > 4 else math.nan,
+        )
+
+    def draw(self, random: np.random.Generator, size: int) -> Floats:
+        return self.location + self.scale * random.standard_t(self.df, size)
+
+    @classmethod
+    def maximum_likelihood(cls, data: Quadrature) -> Estimate:
+        """The search is over 1 / df, in which the normal limit is an ordinary point."""
+        q1, median, q3 = data.sample.quartiles
+        start = median, (q3 - q1) / 1.5 or data.moments.population_std, 0.2
+        best = maximise(data, _terms, start, (1e-6, 10))
+        df = 1 / best.shape
+        errors = *best.std_errors[:2], best.std_errors[2] * df * df
+        notes = [_AT_LIMIT] if best.at_limit else []
+        return Estimate(cls(best.location, best.scale, df), errors, notes)
+
+    @classmethod
+    def matching(cls, target: Shape) -> Self:
+        if not target.kurtosis > 0:
+            message = "Matching a t needs four values and excess kurtosis above 0. Try method=mle."
+            raise UndefinedError("no_match", message)
+        df = 4 + 6 / target.kurtosis
+        return cls(target.mean, target.std * math.sqrt(1 - 2 / df), df)
+
+
+def _log_peak(df: float) -> float:
+    return float(np.log(poch(df / 2, 0.5))) - (math.log(math.pi) + math.log(df)) / 2
+
+
+def _terms(z: Floats, inverse_df: float) -> tuple[Floats, Floats, Floats]:
+    df = 1 / inverse_df
+    q = z * z * inverse_df
+    log_kernel, weight = np.log1p(q), (1 + inverse_df) / (1 + q)
+    if df < 200:
+        peak_by_df = float(digamma((df + 1) / 2) - digamma(df / 2)) - inverse_df
+    else:
+        peak_by_df = inverse_df**2 / 2 - inverse_df**4 / 4
+    by_df = (peak_by_df - log_kernel + weight * q) / 2
+    return _log_peak(df) - (df + 1) / 2 * log_kernel, -weight * z, -df * df * by_df

@@ -1,0 +1,100 @@
+import math
+from functools import cached_property
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from ogive.core.distribution import DistributionSummary, Model, summarise
+from ogive.core.families.categorical import Categorical
+from ogive.core.families.table import FAMILIES, FamilyName
+from ogive.core.observations import Observations
+from ogive.core.results import CURVE_POINTS, UndefinedError
+from ogive.readers.table import Table
+from ogive.report import Report
+from ogive.selection.select import Group
+from ogive.settings import enforce
+from ogive.statistics.base import Operation, PointOptions
+from ogive.statistics.fields import Count, Positions, Probabilities
+
+_USUAL_PROBS = [0.05, 0.25, 0.5, 0.75, 0.95]
+
+
+class Distribution(PointOptions, Operation):
+    """A distribution's curve, quantiles, moments, probabilities and random draws. Takes no data."""
+
+    name = "distribution"
+    result = DistributionSummary
+    example = {
+        "family": "gamma",
+        "parameters": {"shape": 2, "rate": 0.5},
+        "between": [1, 5],
+        "draws": 5,
+        "max_points": 20,
+    }
+
+    family: Literal[FamilyName, "categorical"] = "normal"
+    """The family, as `fit` names it, or `categorical`."""
+    parameters: dict[str, float] = {}
+    """Each parameter by name, as `fit` returns them; for `categorical`, each label's weight."""
+    at: Positions | None = None
+    """Where to evaluate the density and CDF. Default: a grid over 99.9% of the distribution."""
+    probs: Probabilities | None = None
+    """The quantiles to return. Default: 0.05, 0.25, 0.5, 0.75 and 0.95."""
+    between: Annotated[list[float | None], Field(min_length=2, max_length=2)] | None = None
+    """Two values, for the probability from one to the other. Null leaves an end open."""
+    draws: Count | None = None
+    """How many random values to return."""
+    seed: Annotated[int, Field(ge=0)] = 0
+    """Seeds the draws."""
+
+    @model_validator(mode="after")
+    def _answerable(self) -> Self:
+        if self._has_text_labels and (self.at or self.probs or self.between):
+            raise ValueError("'at', 'probs' and 'between' need categories that are numbers")
+        if self._ends and self._ends[0] > self._ends[1]:
+            raise ValueError("'between' should be in ascending order")
+        return self
+
+    @cached_property
+    def model(self) -> Model:
+        if self.family == "categorical":
+            enforce("max_bins", len(self.parameters), "categories")
+            return Categorical(self.parameters)
+        return FAMILIES[self.family].given(self.parameters)
+
+    @property
+    def _has_text_labels(self) -> bool:
+        return isinstance(self.model, Categorical) and not self.model.is_numeric
+
+    @property
+    def _ends(self) -> tuple[float, float] | None:
+        if self.between is None:
+            return None
+        low, high = self.between
+        return -math.inf if low is None else low, math.inf if high is None else high
+
+    def seconds(self, values: int) -> float:
+        points = len(self.at or ()) + len(self.probs or ()) + (self.max_points or CURVE_POINTS)
+        has_closed_form = self.family in ("normal", "lognormal", "exponential", "uniform")
+        return points * (1e-7 if has_closed_form else 2e-4) + (self.draws or 0) * 1e-6
+
+    def report(self, table: Table) -> Report:
+        report, nobody = Report(self.name), Group(None, {}, Observations(0, None, None, None))
+        try:
+            with np.errstate(all="ignore"):
+                summary = summarise(
+                    self.model,
+                    at=None if self.at is None else np.array(self.at),
+                    budget=self.max_points or CURVE_POINTS,
+                    probs=np.array([] if self._has_text_labels else self.probs or _USUAL_PROBS),
+                    between=self._ends,
+                    draws=self.draws or 0,
+                    seed=self.seed,
+                )
+            report.add(nobody, summary)
+        except ArithmeticError:
+            message = "The distribution reaches beyond what float64 can hold."
+            why = UndefinedError("out_of_range", message, family=self.family)
+            report.add_undefined(nobody, self.result, why)
+        return report
