@@ -47,7 +47,7 @@ class Dataset:
     numbers: Floats
     cache: Cache
 
-    def recall(self, key: Hashable, compute: Callable[[], T], weigh: Callable[[Any], int]) -> T:
+    def recall(self, key: Hashable, compute: Callable[[], T], weigh: Callable[[T], int]) -> T:
         return self.cache.get(self.folder, key, compute, weigh)
 
 
@@ -61,7 +61,8 @@ class StoredTable(Table):
         self._dataset = dataset
 
     def remember(self, key: Hashable, select: Callable[[], T]) -> T:
-        return super().remember(key, lambda: self._dataset.recall(key, select, _weigh_groups))
+        weigh: Callable[[T], int] = _weigh_groups
+        return super().remember(key, lambda: self._dataset.recall(key, select, weigh))
 
 
 class _StoredColumn(Column):

@@ -67,7 +67,7 @@ def _statistic(declared: type[Operation], components: Schema) -> Schema:
             if each.media_type not in answers
         }
     success = {"200": {"description": "The answer.", "content": answers}}
-    post = _post(declared, components) | {"responses": _or_problem(success)}
+    post: Schema = _post(declared, components) | {"responses": _or_problem(success)}
     get: Schema = {
         "operationId": f"get_{declared.name}",
         "tags": ["statistics by GET"],
