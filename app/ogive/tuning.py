@@ -1,14 +1,24 @@
 """Settings of the whole process, made once before NumPy is imported."""
 
+import ctypes
 import os
+import platform
 import sys
 from contextlib import nullcontext, suppress
 from functools import cached_property
 from pathlib import Path
 
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # From glibc's malloc.h.
+
 
 def tune() -> None:
-    """Whatever the environment sets already is left as it is."""
+    if platform.libc_ver()[0] == "glibc":
+        # Keep some freed memory for the next request: faulting its pages in anew can cost a third
+        # of a large one. With one arena, threads share that memory and do not each hoard it.
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_MMAP_THRESHOLD, 32 * 2**20)
+        mallopt(_M_TRIM_THRESHOLD, 128 * 2**20)
+        mallopt(_M_ARENA_MAX, 1)
     # Requests are the unit of parallelism. BLAS threads would spin against them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if _is_zen_4():  # NumPy's AVX-512 sort is five times slower there than its AVX2 sort.

@@ -6,12 +6,9 @@ column-N.arrow   the cells of a column whose numbers do not spell them (text, `0
 """
 
 import mmap
-import os
 import struct
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, Literal
 
 import msgspec
 import numpy as np
@@ -56,64 +53,45 @@ class Manifest(Lease):
 
 
 class Draft:
-    """A table with every column interpreted, ready to be written."""
+    """A table with every column interpreted, as the bytes of its files."""
 
-    def __init__(self, table: Table) -> None:
-        self._table = table
-        self._records: list[ColumnRecord] = []
-        self._frames: dict[str, pl.DataFrame] = {}
+    def __init__(self, table: Table, expires: float) -> None:
+        self.manifest = Manifest(FORMAT_VERSION, expires, table.source, table.notes, [])
+        self.files: dict[str, bytes] = {}
         numbers = np.empty(sum(map(len, table.columns)))
         start = 0
         for column in table.columns:
             numbers[start : start + len(column)] = self._add(column, start)
             start += len(column)
-        self._frames[_NUMBERS] = pl.DataFrame({"numbers": numbers})
+        self.files[_NUMBERS] = _arrow({"numbers": numbers}, "uncompressed")
+        self.files[MANIFEST] = msgspec.json.encode(self.manifest)
 
     def _add(self, column: Column, start: int) -> Floats | float:
         record = ColumnRecord(column.name, column.kind, len(column), start)
-        file, cells = _cells_file(len(self._records)), column.cells
-        self._records.append(record)
+        file, cells = _cells_file(len(self.manifest.columns)), column.cells
+        self.manifest.columns.append(record)
         try:
             numbers = column.numbers
         except RequestError as error:
             record.refusal = error.kind, error.detail
-            self._frames[file] = pl.DataFrame({"cells": cells})
+            self.files[file] = _arrow({"cells": cells})
             return np.nan
         record.unit = numbers.unit
         dtype = str(cells.dtype)
         if numbers.unreadable is not None:
             record.has_unreadable = True
-            self._frames[file] = pl.DataFrame({"cells": cells, "unreadable": numbers.unreadable})
+            self.files[file] = _arrow({"cells": cells, "unreadable": numbers.unreadable})
         elif dtype in _SPELLABLE and spell(numbers.values, dtype).equals(cells):
             record.spelled_as = dtype
         else:
-            self._frames[file] = pl.DataFrame({"cells": cells})
+            self.files[file] = _arrow({"cells": cells})
         return numbers.values
 
-    @property
-    def least_bytes(self) -> int:
-        return 8 * self._frames[_NUMBERS].height
 
-    def write(self, folder: Path, expires: float) -> Manifest:
-        for name, frame in self._frames.items():
-            with _durable(folder / name) as file:
-                if name == _NUMBERS:
-                    frame.write_ipc(file, record_batch_size=max(frame.height, 1))
-                else:
-                    frame.write_ipc(file, compression="lz4")
-        table = self._table
-        manifest = Manifest(FORMAT_VERSION, expires, table.source, table.notes, self._records)
-        with _durable(folder / MANIFEST) as file:
-            file.write(msgspec.json.encode(manifest))
-        return manifest
-
-
-@contextmanager
-def _durable(path: Path) -> Iterator[BinaryIO]:
-    with path.open("xb") as file:
-        yield file
-        file.flush()
-        os.fsync(file.fileno())
+def _arrow(columns: dict[str, Any], compression: Literal["uncompressed", "lz4"] = "lz4") -> bytes:
+    frame = pl.DataFrame(columns)
+    one_batch = max(frame.height, 1)
+    return frame.write_ipc(None, compression=compression, record_batch_size=one_batch).getvalue()
 
 
 def spell(values: Floats, dtype: str) -> pl.Series:

@@ -8,6 +8,7 @@ another key finds nothing. Writers take turns under a file lock; readers need no
 import errno
 import hashlib
 import logging
+import os
 import re
 import secrets
 import shutil
@@ -38,35 +39,33 @@ class Store:
         self._census: dict[Path, tuple[float, int]] = {}
         """Each dataset's expiry time and size at the last sweep. Neither ever changes."""
 
-    def save(self, draft: Draft, owner: bytes) -> tuple[str, Manifest]:
+    def save(self, draft: Draft, owner: bytes) -> str:
         identifier = secrets.token_hex(16)
         try:
             self._root.mkdir(mode=0o700, parents=True, exist_ok=True)
             with self._lock(settings.queue_seconds):
-                return identifier, self._publish(draft, self._folder(identifier, owner))
+                self._publish(draft, self._folder(identifier, owner))
         except Timeout:
             raise RequestError("overloaded", "The store is busy. Try again shortly.") from None
         except OSError as error:
             raise _disk_failure(error) from None
+        return identifier
 
-    def _publish(self, draft: Draft, folder: Path) -> Manifest:
+    def _publish(self, draft: Draft, folder: Path) -> None:
         self._remove_dead()
         if len(self._census) >= settings.max_datasets:
             raise _full(f"{settings.max_datasets:,} datasets (OGIVE_MAX_DATASETS)")
-        self._require_room(draft.least_bytes)
+        used = sum(size for _, size in self._census.values())
+        if used + sum(map(len, draft.files.values())) > settings.max_stored_bytes:
+            raise _full(f"{settings.max_stored_bytes:,} bytes (OGIVE_MAX_STORED_BYTES)")
         incoming = folder.with_suffix(".incoming")
         incoming.mkdir(mode=0o700)
         try:
-            manifest = draft.write(incoming, time.time() + settings.dataset_ttl_seconds)
-            self._require_room(_size(incoming))
+            for name, content in draft.files.items():
+                _write_durably(incoming / name, content)
             incoming.rename(folder)
         finally:
             _discard(incoming)
-        return manifest
-
-    def _require_room(self, needed: int) -> None:
-        if needed + sum(size for _, size in self._census.values()) > settings.max_stored_bytes:
-            raise _full(f"{settings.max_stored_bytes:,} bytes (OGIVE_MAX_STORED_BYTES)")
 
     def open(self, identifier: str, owner: bytes) -> Dataset:
         folder = self._folder(identifier, owner)
@@ -144,12 +143,15 @@ def _survey(folder: Path) -> tuple[float, int]:
     if not folder.suffix:
         with suppress(FileNotFoundError, msgspec.DecodeError):
             lease = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Lease)
-            return lease.expires, _size(folder)
+            return lease.expires, sum(file.stat().st_size for file in folder.iterdir())
     return 0, 0
 
 
-def _size(folder: Path) -> int:
-    return sum(file.stat().st_size for file in folder.iterdir())
+def _write_durably(path: Path, content: bytes) -> None:
+    with path.open("xb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
 
 
 def _discard(folder: Path) -> None:

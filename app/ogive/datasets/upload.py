@@ -1,11 +1,13 @@
 """The request that stores a dataset, and what a caller is told of one."""
 
+import time
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from ogive.datasets.layout import Draft, Manifest
 from ogive.readers.table import Kind, Source, Table, Wanted
 from ogive.report import Caveat
+from ogive.settings import settings
 from ogive.statistics.base import DataOperation
 
 
@@ -49,7 +51,7 @@ class Upload(DataOperation):
         return 0.02 + values * 2e-7  # It waits for the disk, however small the data.
 
     def report(self, table: Table) -> Draft:
-        return Draft(table)
+        return Draft(table, time.time() + settings.dataset_ttl_seconds)
 
 
 def dataset_info(identifier: str, manifest: Manifest) -> DatasetInfo:

@@ -3,12 +3,13 @@
 It is a single ASGI class, as each layer of middleware would cost a tenth of a small request.
 """
 
+import asyncio
 import logging
 from time import perf_counter
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from ogive.problems import RequestError
+from ogive.problems import RequestError, suggestion
 from ogive.settings import settings
 from ogive.web.access import cors_headers, identify, preflight
 from ogive.web.call import Call, Header, Reply
@@ -38,6 +39,8 @@ class Gateway:
             reply = await self._dispatch(call)
         except RequestError as error:
             reply = problem_reply(error)
+        except asyncio.CancelledError:  # Shutdown has waited as long as it may.
+            reply = problem_reply(RequestError("overloaded", "The service is stopping. Try again."))
         except Exception:
             _log.exception("A request failed.", extra={"request_id": call.id.decode()})
             detail = "The service failed. The fault is its own: report this answer's X-Request-ID."
@@ -79,7 +82,9 @@ class Gateway:
         await self._pages(scope, call.receive, keep)
         start, *parts = messages
         if start["status"] == 404:
-            raise RequestError("not-found", "There is no such path. See /docs.")
+            raise RequestError(
+                "not-found", f"There is no such path. {suggestion(call.path, ROUTES)}"
+            )
         if start["status"] == 405:
             return wrong_method("GET")
         headers = [header for header in start["headers"] if header[0] != b"content-length"]

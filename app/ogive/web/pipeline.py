@@ -14,7 +14,7 @@ from ogive.formats.registry import Format, choose_format
 from ogive.options import parse_options
 from ogive.problems import RequestError
 from ogive.readers.options import FileOptions
-from ogive.readers.table import Source, Table
+from ogive.readers.table import Source, Table, Wanted
 from ogive.statistics.base import DataOperation, Operation
 from ogive.web.call import JSON, Call, Header, Reply
 from ogive.web.capacity import costs
@@ -34,14 +34,14 @@ async def answer(declared: type[Operation], call: Call) -> Reply:
         operation, payload = await turn.run(costs.of_body(body), _parse, declared, call, body)
         del body  # A form's file is a copy.
         form = choose_format(operation, call.header(b"accept"))
+        wanted = operation.wanted() if isinstance(operation, DataOperation) else Wanted()
         if not isinstance(operation, DataOperation):
             table = Table([], Source("none", 0))
         elif operation.dataset is not None:
             _refuse_other_data(operation, payload)
             table = StoredTable(current_store().open(operation.dataset, call.owner))
         else:
-            cost = costs.of_payload(payload)
-            table = await turn.run(cost, payload.read, operation, operation.wanted())
+            table = await turn.run(costs.of_payload(payload), payload.read, operation, wanted)
         call.read = perf_counter() - call.started - call.queue
         caching: list[Header] = []
         if call.method != "POST" and not call.body_bytes:
@@ -51,7 +51,7 @@ async def answer(declared: type[Operation], call: Call) -> Reply:
             known = call.headers.get(b"if-none-match", b"")
             if tag in known or known == b"*":
                 return Reply(304, b"", caching)
-        cost = costs.of_answer(operation, table, form)
+        cost = costs.of_answer(operation, table, wanted, form)
         status, content, headers = await turn.run(cost, _report, call, operation, table, form)
         return Reply(status, content, [*headers, *caching, _server_timing(call)])
     finally:
@@ -98,9 +98,9 @@ def _report(call: Call, operation: Operation, table: Table, form: Format) -> Rep
 
 
 def _store(call: Call, draft: Draft) -> Reply:
-    identifier, manifest = current_store().save(draft, call.owner)
+    identifier = current_store().save(draft, call.owner)
     location = f"{call.scope.get('root_path', '')}/v1/datasets/{identifier}"
-    info = dataset_info(identifier, manifest)
+    info = dataset_info(identifier, draft.manifest)
     return Reply(201, to_json(info), [JSON, (b"location", location.encode())])
 
 

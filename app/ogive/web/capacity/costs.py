@@ -7,10 +7,10 @@ from typing import NamedTuple
 from ogive.formats.registry import Format
 from ogive.problems import RequestError
 from ogive.readers.files import is_packed
-from ogive.readers.table import Table
+from ogive.readers.table import Table, Wanted
 from ogive.selection.options import RowOptions
 from ogive.settings import settings
-from ogive.statistics.base import DataOperation, Operation
+from ogive.statistics.base import Operation
 from ogive.web.payload import Payload
 
 LIGHT_SECONDS = 0.005
@@ -20,6 +20,7 @@ _JSON_BYTE_SECONDS = 6e-9
 _FILE_BYTE_SECONDS = 2e-8
 _LABEL_SECONDS = 1e-7
 _SERIES_SECONDS = 1.5e-4
+_POINT_SECONDS = 3e-7
 _BYTES_FOR_A_BYTE_READ = 10
 _BYTES_FOR_A_VALUE = 64
 
@@ -46,19 +47,26 @@ def _of_reading(content: bytes, byte_seconds: float) -> Cost:
     return Cost(len(content) * byte_seconds, len(content) * _BYTES_FOR_A_BYTE_READ)
 
 
-def of_answer(operation: Operation, table: Table, form: Format) -> Cost:
-    if not isinstance(operation, DataOperation):
-        return Cost(operation.seconds(0) + form.seconds, 0)
-    wanted, rows = operation.wanted(), table.source.rows
+def of_answer(operation: Operation, table: Table, wanted: Wanted, form: Format) -> Cost:
+    rows = table.source.rows
     columns = len(table.columns) if wanted.everything else max(len(wanted.numbers), 1)
     labelled = rows * len(wanted.labels)
     fixed = form.seconds + labelled * _LABEL_SECONDS
-    seconds = fixed + operation.seconds(rows * columns) + columns * _SERIES_SECONDS
+    for_series = _SERIES_SECONDS + _points_asked(operation) * _POINT_SECONDS
+    seconds = fixed + operation.seconds(rows * columns) + columns * for_series
     if seconds < LIGHT_SECONDS and isinstance(operation, RowOptions) and operation.by:
         series = columns * _groups(table, operation.by)
-        each = operation.seconds(rows * columns // series) + _SERIES_SECONDS
-        seconds = fixed + series * each
+        seconds = fixed + series * (operation.seconds(rows * columns // series) + for_series)
     return Cost(seconds, (rows * columns + labelled) * _BYTES_FOR_A_VALUE)
+
+
+def _points_asked(operation: Operation) -> int:
+    """The options that let a few values make a large answer."""
+    points = 0
+    for name in operation.model_fields_set & {"max_points", "bins", "dots", "edges", "at", "probs"}:
+        value = getattr(operation, name)
+        points += len(value) if isinstance(value, list) else value if isinstance(value, int) else 0
+    return points
 
 
 def _groups(table: Table, by: list[str]) -> int:
