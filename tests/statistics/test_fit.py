@@ -188,7 +188,7 @@ def test_rounded_data_is_warned_of(n):
 
 @pytest.mark.parametrize("family", TYPICAL)
 def test_counts_equal_repeated_rows(family):
-    x, counts = sample_of(family, 40), np.arange(40) % 4 + 1
+    x, counts = sample_of(family, 150), np.arange(150) % 4 + 1
     counted = series("fit", {"x": x, "k": counts}, counts="k", family=family)
     repeated = series("fit", np.repeat(x, counts), family=family)
     for field in ("parameters", "std_errors", "bic"):

@@ -66,7 +66,8 @@ def summarise(
     points = DistributionCurve(x, model.pdf(x), model.cdf(x))
     quantiles = Quantiles(probs, model.quantile(probs))
     drawn = model.draw(np.random.default_rng(seed), draws) if draws else np.empty(0)
-    for field, values in ("points", points.pdf), ("quantiles", quantiles.value), ("draws", drawn):
+    arrays = {"points": points.pdf + points.cdf, "quantiles": quantiles.value, "draws": drawn}
+    for field, values in arrays.items():
         if not np.isfinite(values).all():
             notes.append(Note("out_of_range", "A null here is infinite, or too large.", field))
 

@@ -117,8 +117,10 @@ def _no_likelihood(code: str, message: str) -> list[Note]:
 
 def _curve(model: Family, sample: Sample, budget: int) -> FitCurve:
     x = grid(model, budget, sample)
-    pdf = model.pdf(x)
-    if not (drawable := np.isfinite(pdf)).all():  # A density may have a pole at an end.
-        x, pdf = x[drawable], pdf[drawable]
+    pdf, cdf = model.pdf(x), model.cdf(x)
+    if not (drawable := np.isfinite(pdf + cdf)).all():  # A density may have a pole at an end.
+        x, pdf, cdf = x[drawable], pdf[drawable], cdf[drawable]
+    if not len(x):
+        raise OverflowError
     ecdf = sample.mass_before(sample.x.searchsorted(x, "right")) / sample.n
-    return FitCurve(x, pdf, model.cdf(x), ecdf)
+    return FitCurve(x, pdf, cdf, ecdf)

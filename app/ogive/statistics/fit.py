@@ -61,7 +61,8 @@ class Fit(OneVariable):
 
     def seconds(self, values: int) -> float:
         if not self._untabulated:
-            return values * (2e-7 if self.weight_columns() else 2e-8)
+            curves = 3e-4 + (self.max_points or 0) * 5e-7
+            return curves + values * (2e-7 if self.weight_columns() else 2e-8)
         each_fit = 5e-3 + values * 2e-6 + (self.max_points or 0) * 1e-5
         return self._untabulated * each_fit + (1 if self.bootstrap else 0)
 

@@ -67,7 +67,7 @@ class QQ(OneVariable):
 
     def seconds(self, values: int) -> float:
         if self.family in ("normal", "lognormal", "exponential"):
-            return super().seconds(values)
+            return super().seconds(values) + 2e-4 + (self.max_points or 0) * 5e-7
         return 0.1 + values * 2e-6
 
     def wanted(self) -> Wanted:

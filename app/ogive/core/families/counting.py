@@ -29,8 +29,7 @@ class Poisson(Discrete):
         return log_poisson(x, self.lambda_)
 
     def tails(self, x: Floats) -> tuple[Floats, Floats]:
-        mean = np.float64(self.lambda_)
-        return gammaincc(x + 1, mean), gammainc(x + 1, mean)
+        return np.asarray(gammaincc(x + 1, self.lambda_)), np.asarray(gammainc(x + 1, self.lambda_))
 
     def moments(self) -> Shape:
         std = math.sqrt(self.lambda_)

@@ -66,11 +66,11 @@ class Gamma(Family):
         return xlogy(self.shape - 1, y) - y + (math.log(self.rate) - float(gammaln(self.shape)))
 
     def tails(self, x: Floats) -> tuple[Floats, Floats]:
-        shape, y = np.float64(self.shape), self.rate * x
-        return gammainc(shape, y), gammaincc(shape, y)
+        y = self.rate * x
+        return np.asarray(gammainc(self.shape, y)), np.asarray(gammaincc(self.shape, y))
 
     def quantile(self, p: Floats) -> Floats:
-        return gammaincinv(np.float64(self.shape), p) / self.rate
+        return np.asarray(gammaincinv(self.shape, p) / self.rate)
 
     def moments(self) -> Shape:
         root = math.sqrt(self.shape)

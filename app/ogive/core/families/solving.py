@@ -19,6 +19,8 @@ _STEP = 1e-5
 
 def positive_root(rising: Callable[[float], float], guess: float) -> float:
     """Where a function of a positive number crosses 0 from below."""
+    if not 1e-280 < guess < 1e280:
+        raise FloatingPointError
     is_above = rising(guess) > 0
     near = guess
     for _ in range(30):

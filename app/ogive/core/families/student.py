@@ -36,7 +36,7 @@ class StudentT(Family):
 
     def tails(self, x: Floats) -> tuple[Floats, Floats]:
         z = (x - self.location) / self.scale
-        return symmetric_tails(z, stdtr(np.float64(self.df), -np.abs(z)))
+        return symmetric_tails(z, np.asarray(stdtr(self.df, -np.abs(z))))
 
     def quantile(self, p: Floats) -> Floats:
         return self.location + self.scale * np.copysign(stdtrit(self.df, p), p - 0.5)

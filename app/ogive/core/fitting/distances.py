@@ -77,6 +77,7 @@ def _log_tail(model: Family, x: Floats, tail: Floats) -> Floats:
         x, (low, high) = x[far], model.support
         room = np.abs(x - model.quantile(np.array([0.5])))
         step = 1e-5 * np.minimum(room, np.minimum(x - low, high - x))
+        step = np.maximum(step, np.spacing(np.abs(x)))
         fall = np.abs(model.log_density(x + step) - model.log_density(x - step))
         logs[far] = model.log_density(x) + np.log(2 * step) - np.log(fall)
     return logs
