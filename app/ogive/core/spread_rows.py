@@ -30,11 +30,12 @@ def largest(values: Floats, count: int) -> Ints:
     # The count-th largest of a subset is a floor that few of all the values reach.
     subset = values[:: max(int((len(values) / count) ** 0.5), 1)]
     candidates = (values >= np.partition(subset, -count)[-count]).nonzero()[0]
-    return candidates[values[candidates].argpartition(-count)[-count:]]
+    chosen: Ints = candidates[values[candidates].argpartition(-count)[-count:]]
+    return chosen
 
 
 def distinct_rows(*positions: Ints) -> Ints:
     """The union, ascending."""
     rows = np.concatenate(positions)
     rows.sort()
-    return rows[np.append(True, rows[1:] != rows[:-1])]
+    return rows.compress(np.append(True, rows[1:] != rows[:-1]))

@@ -39,7 +39,7 @@ def explain(fit: RegressionFit, predictor: Predictor, sums: Scan) -> list[Note]:
 
 _OUT_OF_RANGE = "Some values are undefined, or beyond what float64 can hold."
 _LAST_RESORT = {
-    "f": "F needs a predictor that varies, and errors in every direction: more clusters than terms.",
+    "f": "F needs a predictor that varies, errors for every term and more clusters than terms.",
     "predictions": "The data cannot decide some predictions, as at a level that this series lacks.",
 }
 _INFERRED = ("coefficients", "f", "points", "predictions")

@@ -10,6 +10,10 @@ import math
 import numpy as np
 from scipy.special import betainc, chdtrc, fdtrc
 
+from ogive.core.families.normal import Normal
+from ogive.core.fitting.distances import distances
+from ogive.core.fitting.p_values import TABULATED, tabulated_p_values
+from ogive.core.quadrature import condense
 from ogive.core.regression.design import Design
 from ogive.core.regression.results import ModelChecks, ModelTest
 from ogive.core.regression.scan import CUBE, ONE, RESIDUAL, RESIDUAL_SQUARE, SQUARE, Scan
@@ -104,7 +108,10 @@ def _normality(residuals: Sample) -> ModelTest:
     if residuals.sampled or residuals.n < 3 or residuals.min == residuals.max:
         return no_test()
     if residuals.n > LARGEST_SAMPLE:
-        return no_test()  # AD
+        data = condense(residuals)
+        found = distances(Normal.method_of_moments(data).model, data)
+        null = TABULATED["normal", "moments"]
+        return ModelTest(found.ad, tabulated_p_values(null, found, residuals.n)[1])
     x, counts = residuals.x, residuals.w
     return ModelTest(*shapiro_wilk(x if counts is None else x.repeat(counts.astype(np.int64))))
 

@@ -16,21 +16,21 @@ from ogive.core.results import Floats
 def coefficient_table(
     design: Design, solution: Solution, covariance: Covariance | None, critical: float
 ) -> list[Coefficient]:
-    """`critical` is the t quantile of the intervals. With no covariance there are only estimates."""
-    estimates, directions = _estimates(design, solution), design.uncentre(solution.whitener)
+    """`critical` is the t quantile of the intervals. Without a covariance, errors are NaN."""
+    values, directions = estimates(design, solution), design.uncentre(solution.whitener)
     if aliased := solution.aliased:
         # Uncentring a power brings in the lower ones. If those are aliased, others stand in.
         null_space = design.uncentre(solution.null_space)
         stand_ins = np.linalg.solve(null_space[aliased].T, null_space.T).T
-        estimates -= stand_ins @ estimates[aliased]
+        values -= stand_ins @ values[aliased]
         directions -= stand_ins @ directions[aliased]
-        estimates[aliased] = directions[aliased] = np.nan
+        values[aliased] = directions[aliased] = np.nan
     errors = t = p_values = np.full(design.width, np.nan)
     if covariance is not None:
         errors = covariance.std_errors(directions.T)
-        t = np.where(errors > 0, estimates / errors, np.nan)
+        t = np.where(errors > 0, values / errors, np.nan)
         p_values = 2 * stdtr(covariance.df, -np.abs(t))
-    scaled = np.array([estimates, errors])
+    scaled = np.array([values, errors])
     in_units = np.ldexp(scaled, design.exponents())
     in_units[np.isinf(in_units) | ((in_units == 0) & (scaled != 0))] = np.nan
     rows = zip(design.terms(), *in_units.tolist(), t.tolist(), p_values.tolist(), strict=True)
@@ -40,7 +40,8 @@ def coefficient_table(
     ]
 
 
-def _estimates(design: Design, solution: Solution) -> Floats:
+def estimates(design: Design, solution: Solution) -> Floats:
+    """For the caller's terms, but still to be scaled by the design's exponents."""
     if solution.correction is None:
         working = solution.coefficients.copy()
         working[0] += design.response.offset

@@ -52,7 +52,7 @@ def huber_influence(frame: Frame, basis: Floats, residuals: Floats) -> Influence
     curvature = (basis * inner) @ basis.T
     is_fixed = np.linalg.eigvalsh(curvature)[0] > 1e-12
     bread = np.linalg.inv(curvature) if is_fixed else np.full_like(curvature, np.nan)
-    return Influence(scores, bread, std * np.eye(rank))
+    return Influence(scores, bread.astype(np.float64), std * np.eye(rank))
 
 
 def _corner(frame: Frame, sizes: Floats) -> float:

@@ -64,7 +64,7 @@ def _solve(frame: Frame, whole: Programme, tilt: Floats) -> tuple[Floats, int]:
 
 
 def _by_merging(frame: Frame, whole: Programme, tilt: Floats) -> Floats:
-    basis, y, weights, tau = whole
+    basis, y, _, tau = whole
     size = int(max((len(basis) * frame.length) ** (2 / 3), 2000))
     if 4 * size > frame.length:
         return interior_point(whole, tilt)
@@ -111,4 +111,6 @@ def quantile_influence(
     if frame.weights is not None:
         kernel *= frame.weights
     bread = np.linalg.pinv((basis * kernel) @ basis.T, rcond=1e-15, hermitian=True)
-    return Influence(tau - (residuals < 0), bread, math.sqrt(tau * (1 - tau)) * bread)
+    return Influence(
+        np.where(residuals < 0, tau - 1, tau), bread, math.sqrt(tau * (1 - tau)) * bread
+    )

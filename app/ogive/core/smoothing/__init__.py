@@ -1,0 +1,1 @@
+"""Curves through a cloud of points that assume no formula."""

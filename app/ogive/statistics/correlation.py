@@ -1,0 +1,80 @@
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from ogive.core.correlation import CorrelationMethod, Correlations, correlate
+from ogive.core.observations import Frame
+from ogive.core.results import OBSERVATION_POINTS, Note
+from ogive.problems import RequestError
+from ogive.readers.table import Table, Wanted
+from ogive.selection.cleaning import Transform, Use
+from ogive.selection.options import Names
+from ogive.selection.select import Group, select_frames
+from ogive.settings import enforce
+from ogive.statistics.base import Statistic
+from ogive.statistics.variables import numeric_columns
+
+_LEAST_ROWS = 1000
+"""Ranking a pair costs about as much on fewer rows as on so many."""
+
+
+class Correlation(Statistic[Frame]):
+    """The correlation of each pair of columns, on the rows where both are present."""
+
+    name = "correlation"
+    result = Correlations
+    example = {"data": {"a": [1, 2, 3, 4, 5], "b": [2, 1, 4, 3, 7], "c": [9, 7, None, 4, 1]}}
+
+    x: Names | None = None
+    """Columns, by name or as `column_N`. Default: every numeric column."""
+    y: str | None = None
+    """A column to pair with each of `x`, in place of pairing those with each other."""
+    transform: Transform | None = None
+    """Applied to the columns of x first."""
+    y_transform: Transform | None = None
+    """Applied to y first."""
+    method: CorrelationMethod = "pearson"
+    """`kendall` is tau-b."""
+
+    def wanted(self) -> Wanted:
+        named = [*(self.x or ()), *([] if self.y is None else [self.y]), *self.weight_columns()]
+        return Wanted(named, self.key_columns(), not self.x)
+
+    def seconds(self, values: int) -> float:
+        # Where the columns are not named, there may be as many as rows.
+        partners = 1 if self.y is not None else len(self.x) / 2 if self.x else values**0.5
+        each = {"pearson": 2e-8, "spearman": 2e-7, "kendall": 5e-6}[self.method]
+        return 2e-4 + values * each * partners
+
+    def select(self, table: Table, notes: list[Note]) -> list[Group[Frame]]:
+        if self.y is None and self.y_transform:
+            raise RequestError("invalid-option", "y_transform needs y.")
+        names = self.x or numeric_columns(table, self, notes)
+        uses = [Use(name, self.transform) for name in names]
+        if self.y is not None:
+            others = [use for use in uses if self.x or use.column != table.column(self.y).name]
+            uses = [*others, Use(self.y, self.y_transform)]
+        if len(uses) < 2:
+            raise RequestError(
+                "no-data", "A correlation needs two numeric columns. Name them in x."
+            )
+        groups = select_frames(table, self, uses, pairwise=True)
+        return [replace(group, column=None) for group in groups] if self.y is None else groups
+
+    def plan(self, groups: list[Group[Frame]]) -> Callable[[Frame], Correlations]:
+        size = len(groups[0].data.variables)
+        enforce("max_response_points", len(groups) * size * (size - 1) // 2, "pairs of columns")
+        if self.y is None:
+            a, b = np.triu_indices(size, 1)
+        else:
+            a, b = np.arange(size - 1), np.full(size - 1, size - 1)
+        cells = 0
+        for frame in (group.data for group in groups if self.method != "pearson"):
+            is_patchy = np.array([np.isnan(each.values).any() for each in frame.variables])
+            one_by_one = (is_patchy[a] | is_patchy[b] | (self.method == "kendall")).sum()
+            cells += int(one_by_one) * max(frame.length, _LEAST_ROWS)
+        enforce("max_model_cells", cells, "cells to rank (rows times pairs of columns)")
+        budget = self.max_points or OBSERVATION_POINTS
+        return partial(correlate, a=a, b=b, method=self.method, budget=budget)

@@ -1,0 +1,74 @@
+import numpy as np
+import pandas as pd
+import pytest
+from statsmodels.nonparametric.smoothers_lowess import lowess
+
+from tests.references import in_r, reference_file
+from tests.service import series
+
+
+def wave(n, digits=12):
+    rng = np.random.default_rng(n)
+    x = rng.uniform(0, 10, n).round(digits)
+    return {"x": x, "y": np.sin(x) + 0.3 * rng.standard_t(3, n)}
+
+
+@pytest.mark.parametrize(
+    ("n", "digits", "span"), [(12, 9, 2 / 3), (300, 9, 0.1), (200, 0, 0.3), (1000, 1, 1)]
+)
+def test_lowess_agrees_with_r_where_every_value_is_an_anchor(n, digits, span):
+    data = wave(n, digits)
+    curve = series("smooth", data, span=span)["points"]
+    expected = in_r(f"l <- lowess(x, y, {span}, delta = 0); l$y[!duplicated(l$x)]", **data)
+    assert curve["x"] == np.unique(data["x"]).tolist()
+    assert curve["fitted"] == pytest.approx(expected, abs=1e-7)
+
+
+@pytest.mark.parametrize("span", [2 / 3, 0.1])
+def test_lowess_on_many_rows_agrees_with_statsmodels(span):
+    data = wave(40_000)
+    curve = series("smooth", data, span=span)["points"]
+    x, expected = lowess(data["y"], data["x"], span, delta=0.02).T
+    assert np.abs(np.interp(x, curve["x"], curve["fitted"]) - expected).max() < 1e-3
+
+
+def test_lowess_follows_a_line_exactly_through_condensed_rows():
+    x = np.random.default_rng(0).lognormal(0, 2, 60_000)
+    curve = series("smooth", {"x": x, "y": 3 - 2 * x})["points"]
+    assert curve["fitted"] == pytest.approx(3 - 2 * np.array(curve["x"]), rel=1e-8, abs=1e-8)
+
+
+@pytest.mark.parametrize("axis", ["x", "y"])
+def test_a_far_outlier_leaves_the_curve_as_it_was(axis):
+    data = wave(2000)
+    before = series("smooth", data, span=0.2)["points"]
+    data[axis][0] = 1e15
+    after = series("smooth", data, span=0.2)["points"]
+    drawn = np.interp(before["x"], after["x"], after["fitted"])
+    assert drawn == pytest.approx(before["fitted"], abs=0.03)
+
+
+@pytest.mark.parametrize("method", ["mean", "median"])
+def test_bins_hold_equal_shares(method):
+    data = pd.DataFrame(wave(1000))
+    got = series("smooth", data.to_dict("list"), method=method, span=0.1)
+    expected = data.groupby(pd.qcut(data.x, 10), observed=True).agg(method)
+    assert got["points"]["x"] == pytest.approx(expected.x.tolist())
+    assert got["points"]["fitted"] == pytest.approx(expected.y.tolist())
+
+
+@pytest.mark.parametrize("method", ["lowess", "median", "mean"])
+def test_king_county_prices_dip_in_the_middle_of_the_century(method):
+    content = reference_file("classic/king_county.csv")
+    curve = series("smooth", content, x="yr_built", y="price", method=method)["points"]
+    assert curve["x"] == list(range(1900, 2016))
+    assert 1940 <= curve["x"][np.argmin(curve["fitted"])] <= 1970
+
+
+def test_observations_are_real_rows_with_the_extremes_among_them():
+    data = wave(10_000)
+    seen = series("smooth", data, max_points=300)["observations"]
+    assert 280 < len(seen["row"]) <= 300
+    for axis, values in data.items():
+        assert seen[axis] == values[np.array(seen["row"]) - 1].tolist()
+        assert {values.min(), values.max()} <= set(seen[axis])
