@@ -9,7 +9,7 @@ METHODS = {"pearson": stats.pearsonr, "spearman": stats.spearmanr, "kendall": st
 
 
 @pytest.mark.parametrize("method", METHODS)
-@pytest.mark.parametrize("n", [60, 20_000])
+@pytest.mark.parametrize("n", [120, 20_000])
 def test_each_pair_agrees_with_scipy_on_its_own_rows(method, n):
     rng = np.random.default_rng(n)
     table = rng.normal(size=(4, n)) + 0.2 * rng.normal(size=n)

@@ -73,9 +73,9 @@ class Regression(TwoVariables):
         return self
 
     def wanted(self) -> Wanted:
-        numbers, labels, _ = super().wanted()
+        wanted = super().wanted()
         clusters = [] if self.cluster is None else [self.cluster]
-        return Wanted(numbers, [*labels, *(self.categorical or ()), *clusters])
+        return wanted._replace(labels=[*wanted.labels, *(self.categorical or ()), *clusters])
 
     def seconds(self, values: int) -> float:
         terms = len(self.x) * self.degree + 100 * len(self.categorical or ())
