@@ -94,13 +94,21 @@ def test_far_tails_keep_their_digits():
 def test_huge_parameters_keep_their_digits():
     got = [
         member("poisson", (1e14,), at=[1e14 + 1e7]),
-        member("binomial", (1e12, 0.25), at=[2.5e11 + 1e5]),
+        member("binomial", (1e12, 0.001), at=[1e9 + 1e4]),
         member("gamma", (1e13, 1), at=[1e13 + 1e6]),
     ]
-    expected = in_r(
-        "c(dpois(1e14+1e7, 1e14), dbinom(2.5e11+1e5, 1e12, .25), dgamma(1e13+1e6, 1e13))"
-    )
+    expected = in_r("c(dpois(1e14+1e7, 1e14), dbinom(1e9+1e4, 1e12, .001), dgamma(1e13+1e6, 1e13))")
     assert [each["points"]["pdf"][0] for each in got] == pytest.approx(expected, rel=1e-7, abs=0)
+
+
+@pytest.mark.parametrize("mean", [3e5, 1e7, 1e12])
+def test_the_far_tails_of_a_large_poisson_and_gamma_agree_with_r(mean):
+    k = round(mean + 5 * mean**0.5)
+    above, low = in_r("c(ppois(k - 1, m, lower.tail = FALSE), qgamma(1e-9, m))", k=[k], m=[mean])
+    got = member("poisson", (mean,), between=[k, None])["probability"]
+    assert got == pytest.approx(above, rel=1e-7, abs=0)
+    got = member("gamma", (mean, 1), probs=[1e-9])["quantiles"]["value"]
+    assert got == pytest.approx([low], abs=1e-5 * mean**0.5)
 
 
 def test_a_discrete_quantile_inverts_the_cdf_at_its_steps():

@@ -118,6 +118,14 @@ def test_a_shape_that_runs_to_its_limit_is_reported(family, x):
     assert values_of(answer["series"][0], "std_errors")[2] is None
 
 
+@pytest.mark.parametrize(("family", "source"), [("t", "normal"), ("skew_normal", "skew_normal")])
+def test_the_search_does_not_stall_on_small_samples(family, source):
+    x = np.concatenate([sample_of(source, 8, seed=seed) for seed in range(500)])
+    data = {"x": x, "g": np.arange(4000) // 8}
+    fits = ask("fit", data, by="g", family=family, max_points=2)["series"]
+    assert not any(each["reason"] for each in fits)
+
+
 def test_a_t_that_would_collapse_onto_a_tie_has_no_fit():
     assert series("fit", [10] * 9 + [25], family="t")["reason"]["code"] == "no_maximum"
 
@@ -170,6 +178,12 @@ def test_other_families_have_p_values_only_by_a_seeded_bootstrap():
     runs = [series("fit", x, family="gamma", bootstrap=199, seed=seed)["ad"] for seed in (1, 1, 2)]
     assert runs[0] == runs[1] != runs[2]
     assert series("fit", x, family="pareto", bootstrap=99)["ad"]["p_value"] == 0.01
+
+
+def test_bootstrap_samples_that_have_no_fit_are_replaced():
+    x = [1, 2, 2, 3, 3, 4, 4, 5, 7, 10]  # Barely overdispersed, so many samples are not.
+    p = series("fit", x, family="negative_binomial", bootstrap=96)["ad"]["p_value"]
+    assert p * 97 == pytest.approx(round(p * 97))
 
 
 def test_the_bootstrap_is_bounded_over_the_whole_request(configure):

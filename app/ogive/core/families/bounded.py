@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import betainc, betaincc, betaincinv, betaln, digamma, xlog1py, xlogy, zeta
+from scipy.special import betaincinv, betaln, digamma, xlog1py, xlogy, zeta
 
 from ogive.core.families.base import Estimate, Family, Shape
+from ogive.core.families.incomplete import LARGEST_BETA_SHAPE, beta_tails
 from ogive.core.families.saddlepoint import log_binomial
 from ogive.core.quadrature import Quadrature
 from ogive.core.results import Floats, UndefinedError
@@ -72,6 +73,10 @@ class Beta(Family):
     alpha: float
     beta: float
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.require(min(self.alpha, self.beta) <= LARGEST_BETA_SHAPE, "a shape of at most 10^9")
+
     def log_density(self, x: Floats) -> Floats:
         a, b = self.alpha, self.beta
         if min(a, b) >= 1:
@@ -79,11 +84,7 @@ class Beta(Family):
         return xlogy(a - 1, x) + xlog1py(b - 1, -x) - float(betaln(a, b))
 
     def tails(self, x: Floats) -> tuple[Floats, Floats]:
-        below = betainc(self.alpha, self.beta, x)
-        above = 1 - below
-        far = above < 1e-3  # betaincc is much the slower.
-        above[far] = betaincc(self.alpha, self.beta, x[far])
-        return below, above
+        return beta_tails(self.alpha, self.beta, x)
 
     def quantile(self, p: Floats) -> Floats:
         return betaincinv(self.alpha, self.beta, p)

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import betainc, betaincc, digamma, gammainc, gammaincc, zeta
+from scipy.special import digamma, zeta
 
 from ogive.core.families.base import Estimate, Shape
 from ogive.core.families.discrete import Discrete
+from ogive.core.families.incomplete import LARGEST_BETA_SHAPE, beta_tails, gamma_tails
 from ogive.core.families.saddlepoint import log_binomial, log_poisson
 from ogive.core.families.solving import positive_root
 from ogive.core.quadrature import Quadrature
@@ -29,7 +30,8 @@ class Poisson(Discrete):
         return log_poisson(x, self.lambda_)
 
     def tails(self, x: Floats) -> tuple[Floats, Floats]:
-        return np.asarray(gammaincc(x + 1, self.lambda_)), np.asarray(gammainc(x + 1, self.lambda_))
+        above, below = gamma_tails(x + 1, self.lambda_)
+        return below, above
 
     def moments(self) -> Shape:
         std = math.sqrt(self.lambda_)
@@ -58,6 +60,8 @@ class Binomial(Discrete):
     def __post_init__(self) -> None:
         self.require(self.n >= 1 and self.n % 1 == 0, "a whole n of 1 or more")
         self.require(0 <= self.p <= 1, "p from 0 to 1")
+        variance = self.n * self.p * (1 - self.p)
+        self.require(variance <= LARGEST_BETA_SHAPE, "a variance of at most 10^9")
         super().__post_init__()
 
     @property
@@ -69,7 +73,7 @@ class Binomial(Discrete):
 
     def tails(self, x: Floats) -> tuple[Floats, Floats]:
         rest, is_last = self.n - x, x == self.n
-        below, above = betaincc(x + 1, rest, self.p), betainc(x + 1, rest, self.p)
+        above, below = beta_tails(x + 1, rest, self.p)
         return np.where(is_last, 1.0, below), np.where(is_last, 0.0, above)
 
     def moments(self) -> Shape:
@@ -148,13 +152,14 @@ class NegativeBinomial(Discrete):
 
     def __post_init__(self) -> None:
         self.require(0 < self.p < 1, "p strictly between 0 and 1")
+        self.require(self.r <= LARGEST_BETA_SHAPE, "r of at most 10^9")
         super().__post_init__()
 
     def log_density(self, x: Floats) -> Floats:
         return log_binomial(self.r, x, self.p) - np.log1p(x / self.r)
 
     def tails(self, x: Floats) -> tuple[Floats, Floats]:
-        return betainc(self.r, x + 1, self.p), betaincc(self.r, x + 1, self.p)
+        return beta_tails(self.r, x + 1, self.p)
 
     def moments(self) -> Shape:
         root = math.sqrt(self.r) * math.sqrt(1 - self.p)

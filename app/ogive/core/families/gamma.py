@@ -5,15 +5,17 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import digamma, gammainc, gammaincc, gammaincinv, gammaln, xlogy, zeta
+from scipy.special import digamma, gammaln, xlogy, zeta
 
 from ogive.core.families.base import Estimate, Family, Shape
+from ogive.core.families.incomplete import gamma_quantile, gamma_tails
 from ogive.core.families.saddlepoint import divergence, log_poisson
 from ogive.core.families.solving import positive_root
 from ogive.core.quadrature import Quadrature
 from ogive.core.results import Floats
 
 _SERIES_FROM = 1000
+"""From this shape, ln a − ψ(a) and a ψ'(a) − 1 cancel, and their series serve."""
 
 
 @dataclass(frozen=True)
@@ -66,11 +68,10 @@ class Gamma(Family):
         return xlogy(self.shape - 1, y) - y + (math.log(self.rate) - float(gammaln(self.shape)))
 
     def tails(self, x: Floats) -> tuple[Floats, Floats]:
-        y = self.rate * x
-        return np.asarray(gammainc(self.shape, y)), np.asarray(gammaincc(self.shape, y))
+        return gamma_tails(self.shape, self.rate * x)
 
     def quantile(self, p: Floats) -> Floats:
-        return np.asarray(gammaincinv(self.shape, p) / self.rate)
+        return gamma_quantile(self.shape, p) / self.rate
 
     def moments(self) -> Shape:
         root = math.sqrt(self.shape)

@@ -61,22 +61,11 @@ def maximise(
         slopes = [data.mean(by_z) / scale, 1 + data.mean(by_z * z), -data.mean(by_shape)]
         return theta[1] - data.mean(log_density), np.array(slopes)
 
-    found = scipy.optimize.minimize(
-        loss,
-        np.array([0, 0, shape]),
-        jac=True,
-        method="L-BFGS-B",
-        bounds=[(None, None), (-_LOG_SCALE_RANGE, _LOG_SCALE_RANGE), limits],
-        options={"ftol": 1e-14, "gtol": 1e-8, "maxfun": 400},
-    )
-    theta = found.x
+    theta, least = _descend(loss, np.array([0, 0, shape]), limits)
     at_limit = not limits[0] < theta[2] < limits[1]
     free = 2 if at_limit else 3
     units = np.array([math.exp(theta[1]), 1, 1])[:free]
     slopes = loss(theta)[1][:free] * units
-    if not np.abs(slopes).max() < 1e-3:
-        message = "The likelihood has no maximum here, as happens when many values are equal."
-        raise UndefinedError("no_maximum", message)
     room = math.inf if at_limit else min(theta[2] - limits[0], limits[1] - theta[2])
     steps = np.eye(3)[:free] * [_STEP * units[0], _STEP, min(_STEP, room / 2)]
     curvature = np.array(
@@ -95,5 +84,26 @@ def maximise(
     location, log_scale, shape = theta.tolist()
     scale = unit * math.exp(log_scale)
     errors[:2] *= scale
-    mean_loglik = -float(found.fun) - math.log(unit)
+    mean_loglik = -least - math.log(unit)
     return Optimum(centre + unit * location, scale, shape, errors.tolist(), at_limit, mean_loglik)
+
+
+def _descend(
+    loss: Callable[[Floats], tuple[float, Floats]], theta: Floats, limits: tuple[float, float]
+) -> tuple[Floats, float]:
+    """L-BFGS-B may stall near a limit, on stale curvature. Then it starts afresh from there."""
+    for _ in range(4):
+        found = scipy.optimize.minimize(
+            loss,
+            theta,
+            jac=True,
+            method="L-BFGS-B",
+            bounds=[(None, None), (-_LOG_SCALE_RANGE, _LOG_SCALE_RANGE), limits],
+            options={"ftol": 1e-14, "gtol": 1e-8, "maxfun": 300},
+        )
+        theta = found.x
+        slopes = found.jac * [math.exp(theta[1]), 1, limits[0] < theta[2] < limits[1]]
+        if np.abs(slopes).max() < 1e-4:
+            return theta, float(found.fun)
+    message = "The likelihood has no maximum here, as happens when many values are equal."
+    raise UndefinedError("no_maximum", message)

@@ -39,7 +39,9 @@ class StudentT(Family):
         return symmetric_tails(z, np.asarray(stdtr(self.df, -np.abs(z))))
 
     def quantile(self, p: Floats) -> Floats:
-        return self.location + self.scale * np.copysign(stdtrit(self.df, p), p - 0.5)
+        size = np.abs(stdtrit(self.df, p))
+        size[size > 1e150] = np.inf  # Near where t² overflows, stdtrit stops rising.
+        return self.location + self.scale * np.copysign(size, p - 0.5)
 
     def moments(self) -> Shape:
         df = self.df

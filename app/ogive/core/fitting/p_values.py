@@ -73,18 +73,20 @@ def bootstrap_p_values(
 ) -> tuple[float, float]:
     """The share of samples from the model, each fitted afresh, that lie at least as far off.
 
-    The data counts as one of them, so p is never 0. A sample that has no fit does not count,
-    since the data had one.
+    The data counts as one of them, so p is never 0. A sample that has no fit is replaced, since
+    the data had one, until twice the number asked for have been drawn.
     """
     random = np.random.default_rng(bootstrap.seed)
     simulated = [found]
-    for _ in range(bootstrap.replicates):
+    for _ in range(2 * bootstrap.replicates):
+        if len(simulated) > bootstrap.replicates:
+            break
         values = model.draw(random, n)
         if np.isfinite(values).all():
             data = condense(Sample(values))
             with suppress(UndefinedError):
                 simulated.append(distances(estimator.estimate(data).model, data))
-    if len(simulated) <= bootstrap.replicates / 4 + 1:
+    if len(simulated) <= bootstrap.replicates / 2:
         return math.nan, math.nan
     as_far = np.array(simulated) >= np.array(found) * (1 - 1e-9)  # Discrete samples recur.
     ks, ad = np.where(np.isnan(found), np.nan, as_far.mean(axis=0)).tolist()
