@@ -18,7 +18,7 @@ _ISO_FORMATS = {10: ("%Y-%m-%d", 86_400_000, DAYS), 19: ("%Y-%m-%d{}%H:%M:%S", 1
 _FIRST_SHORT_YEAR = 69
 
 
-def read_dates(cells: pl.Series, order: DateOrder | None) -> Numbers:
+def read_dates(name: str, cells: pl.Series, order: DateOrder | None) -> Numbers:
     if numbers := _uniform_iso(cells):
         return numbers
     text = cells.str.strip_chars().str.to_lowercase()
@@ -28,7 +28,7 @@ def read_dates(cells: pl.Series, order: DateOrder | None) -> Numbers:
     if parts["calendar"].is_null().all():
         moments, unit = clock, TIME_OF_DAY
     else:
-        moments, unit = _days(parts["calendar"].alias(cells.name), order), DAYS
+        moments, unit = _days(name, parts["calendar"], order), DAYS
         if parts["hour"].is_not_null().any():
             moments, unit = moments * 86_400 + clock.set(parts["hour"].is_null(), 0), SECONDS
     values = text.replace_strict(distinct, moments, return_dtype=pl.Float64).to_numpy()
@@ -60,7 +60,7 @@ def _seconds_since_midnight() -> pl.Expr:
     return pl.when(hour <= 24).then((hours * 60 + minute - offset) * 60 + second.fill_null(0))
 
 
-def _days(calendar: pl.Series, given: DateOrder | None) -> pl.Series:
+def _days(name: str, calendar: pl.Series, given: DateOrder | None) -> pl.Series:
     """Read in the one order that makes a date of every cell that any order does."""
     words = calendar.str.extract_all(f"[0-9]+|{'|'.join(MONTHS)}")
     fields = pl.DataFrame({f"f{i}": words.list.get(i, null_on_oob=True) for i in range(3)})
@@ -71,7 +71,7 @@ def _days(calendar: pl.Series, given: DateOrder | None) -> pl.Series:
         choices = " or ".join(f"date_order={days.name}" for days in complete or readings)
         raise RequestError(
             "ambiguous-file",
-            f"The dates of column {quoted(calendar.name)} do not settle the order of day, month "
+            f"The dates of column {quoted(name)} do not settle the order of day, month "
             f"and year. Send {choices}.",
         )
     return complete[0].cast(pl.Float64)

@@ -1,7 +1,6 @@
 """Delimited or aligned text to a table: dialect, header, cells, then what to leave out."""
 
 import io
-import re
 from itertools import islice
 
 from ogive.problems import RequestError
@@ -13,14 +12,13 @@ from ogive.readers.options import FileOptions
 from ogive.readers.profile import HEAD_ROWS, Row, reach
 from ogive.readers.splitting import records
 from ogive.readers.table import Source, Table, Wanted
-from ogive.readers.tally import count_byte
+from ogive.readers.tally import tally
 from ogive.readers.text_body import Body, read_all, read_wanted
 from ogive.settings import enforce, settings
 
 SELECTION_PAYS_FROM = 100_000
 _MOST_HEAD_LINES = 10_000
 _MOST_HEAD_BYTES = 2**20
-_has_lone_return = re.compile(rb"\r(?!\n)").search
 
 
 def read_delimited(text: bytes, options: FileOptions, wanted: Wanted) -> Table:
@@ -42,7 +40,7 @@ def read_delimited(text: bytes, options: FileOptions, wanted: Wanted) -> Table:
 
 def _with_line_feeds(text: bytes) -> bytes:
     """Old Macs end a line with CR alone, and Windows scripts sometimes with CR CR LF."""
-    if b"\r" in text and _has_lone_return(text):
+    if b"\r" in text and tally(text, b"\r") > tally(text, b"\r\n"):
         text = text.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if b"\n" not in text:
         raise RequestError(
@@ -51,7 +49,7 @@ def _with_line_feeds(text: bytes) -> bytes:
             "123: use --data-binary @file instead. Send a list of numbers as JSON: [1, 2, 3].",
         )
     if len(text) > settings.max_values:
-        enforce("max_values", count_byte(text, b"\n") - _MOST_HEAD_LINES, "values")
+        enforce("max_values", tally(text, b"\n") - _MOST_HEAD_LINES, "values")
     return text
 
 

@@ -132,7 +132,8 @@ def _refuse_stragglers(tail: Sequence[Row], totals: int, rows: int, profile: Pro
     size = next((i for i, row in enumerate(reversed(tail[-10:])) if not any(row)), 0)
     thinnest = min(map(count_filled, profile.rows))
     is_thin = all(2 * count_filled(row) <= thinnest for row in tail[-size:])
-    if totals < size < rows and is_thin:
+    is_labelled = all("word" in map(cell_type, row) for row in tail[-size:])
+    if 0 < size < rows and is_thin and not (is_labelled and totals >= size):
         raise _doubt(rows - size, "follows a blank row, and fills few of the columns", size)
 
 

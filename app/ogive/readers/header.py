@@ -11,7 +11,7 @@ from ogive.readers.profile import Profile, Row, cell, count_filled, profile_of
 from ogive.readers.spelling import cell_type
 
 _is_year = re.compile(r"(?:18|19|20)[0-9]{2}|2100").fullmatch
-_is_bracketed = re.compile(r"\([^0-9]+\)|\[.*\]|:?[-=]{3,}:?").fullmatch
+_is_bracketed = re.compile(r"\([^0-9]+\)|\[.*\]|[-=+:]{3,}|--").fullmatch
 _starts_like_number = re.compile(r"[<>≤≥~≈]|[-+]?[0-9]").match
 
 
@@ -88,7 +88,8 @@ def _best_names(head: Sequence[Row], above: list[int], profile: Profile) -> int 
     block = 0
     for previous, i in pairwise([-1, *above]):
         row = head[i]
-        block += i > previous + 1 and bool(profile.types)  # A blank row closes a block of titles.
+        # A blank row closes a block of titles, but may also follow a header that stands alone.
+        block += i > previous + 1 and (previous - 1 in above or profile.filled == 1)
         is_comment = row[0].startswith("#") and row[0] != "#"
         if is_comment and (
             count_filled(row) < profile.filled or (i != above[-1] and profile.types)
@@ -154,9 +155,17 @@ def _describes(row: Row, profile: Profile) -> bool:
         return False
     if kinds[0] == profile.types.get(0):
         return False
-    over_values = [(row[i], kinds[i]) for i in profile.types if i < len(row) and row[i]]
-    words = sum(kind == "word" and not _starts_like_number(text) for text, kind in over_values)
-    return 2 * words > len(over_values) and len(row) > 1
+    columns = [i for i in profile.types if i < len(row) and kinds[i] not in ("blank", "missing")]
+    data = [other for other in profile.rows if other is not row and not profile.is_keyless(other)]
+    # A word that comes again further down, such as ND, stands for a value.
+    units = [
+        i
+        for i in columns
+        if kinds[i] == "word"
+        and not _starts_like_number(row[i])
+        and all(cell(other, i) != row[i] for other in data)
+    ]
+    return 2 * len(units) > len(columns) and len(row) > 1
 
 
 def _names(head: Sequence[Row], at: int, start: int, profile: Profile) -> list[str]:

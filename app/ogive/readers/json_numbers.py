@@ -8,7 +8,7 @@ import polars as pl
 
 from ogive.core.results import Floats
 from ogive.readers.json_syntax import WHITESPACE, Span
-from ogive.readers.tally import count_byte
+from ogive.readers.tally import tally
 
 POLARS_PAYS_FROM = 200_000
 _BLOCK = 2**17
@@ -41,7 +41,7 @@ def _by_polars(array: Span) -> Floats | None:
     text = array.body[array.start + 1 : array.stop - 1].strip(WHITESPACE)
     if b"\n" in text or b"\r" in text or b"\t" in text:
         text = text.translate(_BLANKS_TO_SPACES)
-    nulls = count_byte(text, b"n") if b"n" in text else 0
+    nulls = tally(text, b"n") if b"n" in text else 0
     if array.body[array.stop - 1] != ord("]") or not _is_strict(text):
         return None
     series = pl.scan_csv(

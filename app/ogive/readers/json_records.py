@@ -10,7 +10,7 @@ import msgspec
 
 from ogive.problems import RequestError
 from ogive.readers.json_syntax import FAULTS, Span, enforce_depth, malformed, parse
-from ogive.readers.tally import count_byte
+from ogive.readers.tally import tally
 from ogive.settings import enforce, settings
 
 Items = list[tuple[str, list[Any]]]
@@ -20,7 +20,7 @@ _STRUCTS_PAY_FROM = 100_000
 
 def read_records(span: Span, lines: bool) -> Items:
     if len(span) > 2 * settings.max_values:
-        enforce("max_values", max(count_byte(span.view, byte) for byte in (b":", b"{")), "values")
+        enforce("max_values", max(tally(span.view, byte) for byte in (b":", b"{")), "values")
     if len(span) > _STRUCTS_PAY_FROM and (items := _uniform(span, lines)):
         return list(_flatten(items, depth=2))
     try:
@@ -42,7 +42,7 @@ def _uniform(span: Span, lines: bool) -> Items | None:
         keys = msgspec.json.decode(span.body[start : span.body.find(b"}", start) + 1])
         enforce("max_columns", len(keys), "columns")
         if len(keys) * (len(span)) > 2 * settings.max_values:
-            enforce("max_values", len(keys) * count_byte(span.view, b"{"), "values")
+            enforce("max_values", len(keys) * tally(span.view, b"{"), "values")
         fields = {f"f{i}": key for i, key in enumerate(keys)}
         record: Any = msgspec.defstruct(
             "Record",

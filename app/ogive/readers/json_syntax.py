@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from ogive.problems import RequestError
-from ogive.readers.tally import count_byte
+from ogive.readers.tally import tally
 from ogive.settings import enforce, settings
 
 FAULTS = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
@@ -65,7 +65,7 @@ def members(span: Span) -> dict[str, Span]:
 
 
 def _scan(body: bytes, start: int, depth: int) -> tuple[dict[str, Span], int] | None:
-    """A simple object's members and its end, found without reading through arrays of numbers."""
+    """A simple object's members and its end, found without parsing its arrays."""
     found: dict[str, Span] = {}
     position = start + 1
     while len(found) < _MOST_SCANNED and (key := _key(body, position)):
@@ -77,7 +77,7 @@ def _scan(body: bytes, start: int, depth: int) -> tuple[dict[str, Span], int] | 
             stop = body.rfind(b"}", position, inner[1]) + 1
         elif opening == b"[":
             stop = body.find(b"]", position) + 1
-            if not stop or any(body.find(byte, position + 1, stop) >= 0 for byte in b'"[{'):
+            if not stop or not _is_closed(Span(body, position, stop)):
                 return None
         else:
             return None
@@ -91,18 +91,25 @@ def _scan(body: bytes, start: int, depth: int) -> tuple[dict[str, Span], int] | 
     return None
 
 
+def _is_closed(array: Span) -> bool:
+    """Whether the first closing bracket is the array's own: neither an inner one's nor in text."""
+    if array.holds(b"["):
+        return False
+    return not array.holds(b'"') or not (array.holds(b"\\") or tally(array.view, b'"') % 2)
+
+
 def _enforce_member_count(span: Span) -> None:
     """Refuse an object of millions of members before a dictionary is built for them."""
-    keys = count_byte(span.view, b":")
-    if keys > 2**20 and span.body.count(b'":', span.start, span.stop) > 2**20:
-        enforce("max_columns", keys / count_byte(span.view, b"{"), "columns")
+    keys = tally(span.view, b'":') + tally(span.view, b" :")
+    if keys > 2**20:
+        enforce("max_columns", keys / tally(span.view, b"{"), "columns")
 
 
 def enforce_size(span: Span) -> None:
     """Refuse text with too many values before any is built. Each takes two bytes at least."""
     if len(span) > 2 * settings.max_values:
-        values = count_byte(span.view, b",") + 1
-        enforce("max_values", max(values, count_byte(span.view, b"[")), "values")
+        values = tally(span.view, b",") + 1
+        enforce("max_values", max(values, tally(span.view, b"[")), "values")
 
 
 def parse(span: Span) -> Any:

@@ -38,12 +38,20 @@ def split_request(body: bytes, needs_data: bool) -> tuple[dict[str, Any], Span |
         if needs_data:
             return None  # It may be JSON Lines; if not, reading it as a file names the fault.
         raise malformed(whole, fault) from None
-    if found is None or (needs_data and "data" not in found and "dataset" not in found):
+    if found is None or (needs_data and not _is_request(found)):
         return None
     data = found.pop("data", None)
     if data is not None and len(data) == 4 and bytes(data.view) == b"null":
         data = None
     return {name: parse(value) for name, value in found.items()}, data
+
+
+def _is_request(found: dict[str, Span]) -> bool:
+    """Options sent without data make a request too, so that its refusal can say what is missing."""
+    if "data" in found or "dataset" in found:
+        return True
+    names_column = any(found[name].opening == b'"' for name in ("x", "y", "by") if name in found)
+    return names_column or all(value.opening not in b"[{" for value in found.values())
 
 
 def read_json(span: Span, options: FileOptions = _NO_OPTIONS) -> Table:

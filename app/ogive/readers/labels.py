@@ -21,7 +21,9 @@ class Labels(NamedTuple):
 
 def encode_labels(cells: pl.Series) -> Labels:
     if cells.dtype.is_float():
-        cells = cells.fill_nan(None)
+        cells = pl.Series(cells.cast(pl.Float64).to_numpy() + 0.0, nan_to_null=True).cast(
+            cells.dtype
+        )  # -0 is 0.
     elif not cells.dtype.is_integer():
         cells = cells.cast(pl.String)
     codes, distinct = _code_text(cells) if cells.dtype == pl.String else _code_numbers(cells)

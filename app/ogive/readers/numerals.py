@@ -43,12 +43,12 @@ class Notation:
         return "," not in self.marks and (self.delimiter == "," or "." in self.marks)
 
 
-def read_numerals(cells: pl.Series, notation: Notation) -> Numbers:
+def read_numerals(name: str, cells: pl.Series, notation: Notation) -> Numbers:
     """Plain numbers take one cast; only the other cells meet a pattern."""
     plain = cells.cast(pl.Float64, strict=False) if notation.is_plain else None
     if plain is not None and plain.null_count() == cells.null_count():
         return Numbers(plain.to_numpy())
-    mark = notation.options.decimal or _decimal_mark(cells, notation)
+    mark = notation.options.decimal or _decimal_mark(name, cells, notation)
     if mark == ",":
         plain = cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
         if (has_point := cells.str.contains(".", literal=True)).any():
@@ -68,7 +68,7 @@ def read_numerals(cells: pl.Series, notation: Notation) -> Numbers:
     if unit and odd.str.contains(f"^{number_pattern(mark)}$").any():
         raise RequestError(
             "ambiguous-file",
-            f"Column {quoted(cells.name)} mixes currencies or units. Convert them to one first.",
+            f"Column {quoted(name)} mixes currencies or units. Convert them to one first.",
         )
     unreadable = np.zeros(len(cells), bool)
     unreadable[rows[is_odd.to_numpy()]] = ~odd.str.contains(f"^{MISSING}$").to_numpy()
@@ -99,7 +99,7 @@ def _first_unit(cells: pl.Series) -> str | None:
     return None
 
 
-def _decimal_mark(cells: pl.Series, notation: Notation) -> Mark:
+def _decimal_mark(name: str, cells: pl.Series, notation: Notation) -> Mark:
     """The mark that most of the column's numbers show, if any of them shows one."""
     shown = shown_marks(filter(None, cells.head(_SAMPLE).to_list()))
     if not shown:
@@ -110,11 +110,11 @@ def _decimal_mark(cells: pl.Series, notation: Notation) -> Mark:
             return "."
         shown = shown_marks(marked.filter(~marked.str.contains(_THREE_PLACES)).head(_SAMPLE))
         if not shown:
-            return _settle(cells, marked, notation)
+            return _settle(name, cells, marked, notation)
     return max(OTHER_MARK, key=lambda mark: shown[mark])
 
 
-def _settle(cells: pl.Series, marked: pl.Series, notation: Notation) -> Mark:
+def _settle(name: str, cells: pl.Series, marked: pl.Series, notation: Notation) -> Mark:
     """The decimal mark of a column in which every mark has three digits after it, as in 1,234."""
     has_comma, has_point = (marked.str.contains(mark, literal=True).any() for mark in ",.")
     if not has_comma and notation.is_plain:
@@ -134,7 +134,7 @@ def _settle(cells: pl.Series, marked: pl.Series, notation: Notation) -> Mark:
             return "."
     raise RequestError(
         "ambiguous-file",
-        f"Column {quoted(cells.name)} reads in two ways: a mark with three digits after it may "
+        f"Column {quoted(name)} reads in two ways: a mark with three digits after it may "
         "separate thousands or decimals, and nothing in the file settles which. Send decimal=. if "
         "decimals follow a point, or decimal=, if they follow a comma.",
     )

@@ -11,6 +11,7 @@ import polars as pl
 
 from ogive.problems import RequestError
 from ogive.readers.dialect import Dialect
+from ogive.readers.tally import tally
 
 _BATCH = 50_000
 # Polars inflates whatever starts as zlib data does, and so would a header such as x^2.
@@ -79,7 +80,7 @@ def is_regular(text: bytes, dialect: Dialect) -> bool:
     quote = dialect.quote.encode()
     if quote not in text:
         return True
-    return not dialect.escapes and f"{dialect.delimiter} ".encode() + quote not in text
+    return not dialect.escapes and not tally(text, f"{dialect.delimiter} ".encode() + quote)
 
 
 def split(text: bytes, dialect: Dialect, skip: int, width: int) -> pl.DataFrame:

@@ -15,7 +15,7 @@ from ogive.readers.grid import Layout, may_hold_asides, tabulate
 from ogive.readers.profile import cell
 from ogive.readers.splitting import is_regular, records, scan, split
 from ogive.readers.table import Column, Numbers, Source, Table, Wanted
-from ogive.readers.tally import count_byte
+from ogive.readers.tally import tally
 from ogive.readers.text_column import TextColumn
 from ogive.settings import enforce, settings
 
@@ -30,7 +30,7 @@ class Body(NamedTuple):
     layout: Layout
 
     def count_lines(self) -> int:
-        return count_byte(self.text, b"\n") + (not self.text.endswith(b"\n")) - self.skip
+        return tally(self.text, b"\n") + (not self.text.endswith(b"\n")) - self.skip
 
     def enforce_size(self, columns: int) -> None:
         if len(self.text) * columns > settings.max_values:

@@ -21,7 +21,7 @@ class TextColumn(Column):
     ) -> None:
         """`stored` has the values of cells that a sheet holds as numbers, and null for others."""
         super().__init__(name)
-        self._text = text
+        self._text = text.alias("")  # Polars would take a name such as * for a pattern.
         self._notation = notation
         self._stored = stored
 
@@ -41,7 +41,7 @@ class TextColumn(Column):
 
     @cached_property
     def cells(self) -> pl.Series:
-        return blank_codes(self._text.alias(self.name), self._notation.options.na)
+        return blank_codes(self._text, self._notation.options.na)
 
     @property
     def kind(self) -> Kind:
@@ -80,16 +80,18 @@ class TextColumn(Column):
     def _read(self, kind: Kind) -> Numbers:
         options = self._notation.options
         if kind == "date":
-            return read_dates(self.cells, options.date_order)
+            return read_dates(self.name, self.cells, options.date_order)
         if kind == "boolean":
             words = self.cells.str.strip_chars().str.to_lowercase()
             values = words.replace_strict({"true": 1.0, "false": 0.0}, default=None)
             odd = (values.is_null() & ~words.str.contains(f"^{MISSING}$")).fill_null(False)
             return Numbers(values.to_numpy(), odd.to_numpy() if odd.any() else None)
         if self._stored is None:
-            return without_codes(read_numerals(self.cells, self._notation), options.na)
+            return without_codes(read_numerals(self.name, self.cells, self._notation), options.na)
         stored = self._stored.to_numpy()
-        numbers = read_numerals(self.cells.set(self._stored.is_not_null(), None), self._notation)
+        numbers = read_numerals(
+            self.name, self.cells.set(self._stored.is_not_null(), None), self._notation
+        )
         numbers.values = np.where(np.isnan(stored), numbers.values, stored)
         return without_codes(numbers, options.na)
 

@@ -1,0 +1,61 @@
+"""Small binary files, written for the tests."""
+
+import io
+import zipfile
+
+import numpy as np
+import xlsxwriter
+
+
+def written(frame, form, **options):
+    stream = io.BytesIO()
+    getattr(frame, f"write_{form}")(stream, **options)
+    return stream.getvalue()
+
+
+def npy(array):
+    stream = io.BytesIO()
+    np.save(stream, array)
+    return stream.getvalue()
+
+
+def xlsx(**sheets):
+    """Each sheet is a list of rows, or a dict from (row, column) to a cell."""
+    stream = io.BytesIO()
+    options = {"in_memory": True, "default_date_format": "yyyy-mm-dd"}
+    with xlsxwriter.Workbook(stream, options) as book:
+        for title, rows in sheets.items():
+            sheet = book.add_worksheet(title)
+            if isinstance(rows, list):
+                rows = {(r, c): cell for r, row in enumerate(rows) for c, cell in enumerate(row)}
+            for place, cell in rows.items():
+                sheet.write(*place, cell)
+    return stream.getvalue()
+
+
+def ods(rows):
+    """`rows` is the XML inside the one table."""
+    kind = "application/vnd.oasis.opendocument.spreadsheet"
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text", "manifest")
+    )
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w") as archive:
+        archive.writestr("mimetype", kind)
+        archive.writestr("META-INF/manifest.xml", f"<manifest:manifest {spaces}/>")
+        archive.writestr(
+            "content.xml",
+            f"<office:document-content {spaces}><office:body><office:spreadsheet>"
+            f'<table:table table:name="One">{rows}</table:table>'
+            "</office:spreadsheet></office:body></office:document-content>",
+        )
+    return stream.getvalue()
+
+
+def ods_row(value, rows=1, columns=1):
+    return (
+        f'<table:table-row table:number-rows-repeated="{rows}">'
+        f'<table:table-cell table:number-columns-repeated="{columns}" office:value-type="float" '
+        f'office:value="{value}"/></table:table-row>'
+    )

@@ -1,0 +1,134 @@
+import gzip
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+
+import numpy as np
+import polars as pl
+import pytest
+
+from ogive.readers import sandbox
+from ogive.readers.arrow_layout import is_plain_arrow
+from ogive.readers.files import is_packed
+from ogive.readers.table import Wanted
+from tests.readers.binary_files import npy, ods, ods_row, written, xlsx
+from tests.readers.reading import contents, labels, read, values, why_refused
+from tests.service import ask, refusal, series
+
+PLAIN = {"k": ["a", None], "v": [1.5, None], "n": [1, 2], "b": [True, False]}
+FORMS = [
+    ("parquet", {}),
+    ("ipc", {}),
+    ("ipc", {"compression": "zstd"}),
+    ("ipc_stream", {}),
+    ("ipc_stream", {"compression": "lz4"}),
+]
+
+
+@pytest.mark.parametrize(("form", "options"), FORMS)
+def test_parquet_and_arrow_are_known_by_their_bytes(form, options):
+    content = written(pl.DataFrame(PLAIN), form, **options)
+    assert contents(content) == contents(gzip.compress(content)) == PLAIN
+    assert is_packed(content)
+    assert values(read(content, Wanted(["n"])).column("v")) == PLAIN["v"]
+    assert "damaged" in why_refused(content[: len(content) // 2])
+
+
+@pytest.mark.parametrize(("form", "options"), FORMS[1:])
+def test_only_uncompressed_flat_arrow_is_read_in_place(form, options):
+    assert is_plain_arrow(written(pl.DataFrame(PLAIN), form, **options)) == (not options)
+    assert not is_plain_arrow(written(pl.DataFrame({"a": [[1]]}), form, **options))
+
+
+@pytest.mark.parametrize("form", ["parquet", "ipc"])
+@pytest.mark.parametrize(
+    ("cell", "dtype", "kind", "value", "label"),
+    [
+        (date(1970, 1, 3), None, "date", 2, "1970-01-03"),
+        (datetime(1970, 1, 1, 0, 1), None, "date", 60, "1970-01-01 00:01:00"),
+        (time(0, 1), None, "date", 60, "00:01:00"),
+        (timedelta(minutes=1), None, "number", 60, "60"),
+        (Decimal("1.50"), None, "number", 1.5, "1.50"),
+        (2**64 - 1, pl.UInt64, "number", 2.0**64, str(2**64 - 1)),
+        (-128, pl.Int8, "number", -128, "-128"),
+        ("NA", pl.Categorical, "empty", None, "NA"),
+        ("$5", None, "number", 5, "$5"),
+        ([1], None, "text", "?", "(nested)"),
+        (b"1", None, "text", "?", "(bytes)"),
+        (None, None, "empty", None, None),
+    ],
+)
+def test_every_type_of_column_has_numbers_and_labels(form, cell, dtype, kind, value, label):
+    frame = pl.DataFrame({"^a.*$": pl.Series([cell, None], dtype=dtype)})
+    (column,) = read(written(frame, form)).columns
+    assert (column.kind, values(column), labels(column)) == (kind, [value, None], [label, None])
+
+
+@pytest.mark.parametrize(
+    ("array", "expected"),
+    [
+        (np.array([1.5, np.nan]), {"x": [1.5, None]}),
+        (np.array([1, 2], ">i2"), {"x": [1, 2]}),
+        (np.array([0.5], np.float16), {"x": [0.5]}),
+        (np.array([True, False]), {"x": [1, 0]}),
+        (np.array(["1970-01-03", "NaT"], "M8[D]"), {"x": [2, None]}),
+        (np.array([[1, 2], [3, 4]]), {"column_1": [1, 3], "column_2": [2, 4]}),
+        (np.array([[1, 2], [3, 4]], order="F"), {"column_1": [1, 3], "column_2": [2, 4]}),
+        (np.array([("a", 1.5)], [("k", "U3"), ("v", "f4")]), {"k": ["a"], "v": [1.5]}),
+    ],
+)
+def test_a_numpy_file_is_a_vector_a_matrix_or_records(array, expected):
+    assert contents(npy(array)) == expected
+
+
+@pytest.mark.parametrize(
+    "array", [np.array([{}]), np.zeros((2, 2, 2)), np.array([1j]), np.array(1)]
+)
+def test_pickles_and_arrays_that_are_no_table_are_refused(array):
+    assert "never read" in why_refused(npy(array))
+
+
+def test_a_sheet_is_laid_out_as_text_is():
+    rows = [["Title"], [], [None, "k", "v"], [None, "a", 1], [None, "b", 2], [None, "Total", 3]]
+    found = contents(xlsx(one=[*rows, [], ["Source: us"]]))
+    assert (found["k"], found["v"]) == (["a", "b"], [1, 2])
+
+
+def test_a_sheet_keeps_every_digit_of_its_numbers_and_the_text_of_its_labels():
+    rows = [["k", "v"], ["007", 1 / 3], [7, 1.25e-12], ["NA", "n/a"]]
+    table = read(xlsx(one=rows))
+    assert labels(table.column("k")) == ["007", "7", "NA"]
+    assert values(table.column("v")) == [1 / 3, 1.25e-12, None]
+
+
+def test_a_sheets_own_numbers_are_not_subject_to_a_decimal_mark():
+    assert contents(xlsx(one=[["v"], [1.234], ["2,5"], [3.5]]))["v"] == [1.234, 2.5, 3.5]
+
+
+def test_a_sheets_dates_and_times_are_numbers():
+    rows = [["d", "m", "t"], [date(1970, 1, 3), datetime(1970, 1, 1, 0, 1), time(0, 1)]]
+    assert contents(xlsx(one=rows)) == {"d": [2], "m": [60], "t": [60]}
+
+
+def test_the_sheet_that_holds_the_named_columns_is_used_or_else_asked_for():
+    book = xlsx(notes=[["Read me"]], a=[["u", "v"], [1, 2]], b=[["u", "w"], [3, 4]])
+    assert ask("describe", book, x="w")["source"]["sheet"] == "b"
+    assert "sheet= among 'a', 'b'" in refusal("describe", book, x="u")
+    assert "sheet= among 'a', 'b'" in refusal("describe", book)
+    assert "No sheet" in refusal("describe", book, x="z")
+    assert "no sheet 'c'" in refusal("describe", book, sheet="c")
+    assert series("describe", book, x="u", sheet="B")["sum"] == 3
+    assert series("describe", book, x="u", sheet="2")["sum"] == 1
+    assert ask("inspect", book)["source"]["sheets"] == ["notes", "a", "b"]
+
+
+def test_an_open_document_sheet_is_read():
+    assert contents(ods(ods_row(1.5) + ods_row(2, rows=2))) == {"x": [1.5, 2, 2]}
+
+
+def test_a_reader_process_that_has_died_is_replaced():
+    book = xlsx(one=[["v"], [1]])
+    read(book)
+    for child in sandbox._idle:
+        child.kill()
+        child.wait()
+    assert contents(book) == {"v": [1]}

@@ -1,0 +1,195 @@
+import gzip
+import json
+
+import orjson
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ogive.problems import RequestError
+from ogive.readers import json_columns, json_numbers, json_records
+from ogive.readers.options import FileOptions
+from ogive.web.payload import unpack
+from tests.readers.reading import EVERYTHING, contents, labels, read, values, why_refused
+from tests.service import client, refusal, series
+
+
+@pytest.fixture(params=["small", "large"], scope="module", autouse=True)
+def path(request):
+    """Every test runs again with the readers of long text applied to short text."""
+    with pytest.MonkeyPatch.context() as patch:
+        if request.param == "large":
+            patch.setattr(json_numbers, "POLARS_PAYS_FROM", 0)
+            patch.setattr(json_numbers, "_BLOCK", 5)
+            patch.setattr(json_columns, "POLARS_PAYS_FROM", 0)
+            patch.setattr(json_records, "_STRUCTS_PAY_FROM", 0)
+        yield
+
+
+def read_body(text):
+    return unpack(text.encode(), "").read(FileOptions(), EVERYTHING)
+
+
+SOUND = ["0", "-0", "10", "-1.5", "0.05", "100.001", "1e5", "1E+05", "2e-03", "null", "9" * 25]
+UNSOUND = [
+    *[
+        "",
+        " ",
+        "+1",
+        "01",
+        "-01",
+        "00",
+        "1.",
+        ".5",
+        "-.5",
+        "1.e3",
+        "1e",
+        "-",
+        "1 2",
+        "1e999",
+        "--1",
+    ],
+    *["NaN", "nan", "inf", "Infinity", "-Infinity", "nul", "NULL", "0x1", "1_0", "1\x1f", "\x0c1"],
+    *["9" * 400, "true", "false", "[2]", "[]", "{}", '"a"', "\ufeff1", "1e+", "1+1", "]"],
+]
+
+
+def check_against_orjson(array, wrapper):
+    try:
+        items = orjson.loads(array)
+    except orjson.JSONDecodeError:
+        with pytest.raises(RequestError):
+            read_body(wrapper % array)
+        return
+    if items and isinstance(items[0], dict):
+        return  # Records.
+    expected = [
+        None if item is None else float(item) if type(item) in (int, float) else "?"
+        for item in items
+    ]
+    if all(type(item) is bool or item is None for item in items):
+        expected = [item if item is None else float(item) for item in items]
+    assert values(read_body(wrapper % array).columns[0]) == expected
+
+
+@pytest.mark.parametrize("item", SOUND + UNSOUND)
+def test_any_one_item_in_any_place_meets_the_verdict_of_orjson(item):
+    for array in (f"[{item}]", f"[{item},1]", f"[1,{item}]", f"[1e1, {item}, null]"):
+        check_against_orjson(array, '{"data":%s}')
+
+
+@settings(max_examples=150)
+@given(
+    items=st.lists(
+        st.sampled_from(SOUND * 12 + UNSOUND) | st.floats(allow_nan=False).map(repr), max_size=8
+    ),
+    comma=st.sampled_from([",", ", ", ",\n  ", " ,", ",\r\n\t"]),
+    padding=st.sampled_from(["", " ", "\n  "]),
+    wrapper=st.sampled_from(['{"data":%s}', '{ "bins": 3, "data" : {"v": %s } ,"x":["v"]}\n']),
+)
+def test_an_array_meets_the_verdict_of_orjson(items, comma, padding, wrapper):
+    check_against_orjson(f"[{padding}{comma.join(items)}{padding}]", wrapper)
+
+
+@given(st.lists(st.none() | st.text('ab, "\\é]', min_size=1).map(lambda t: f"k{t}k")))
+def test_an_array_of_strings_keeps_every_one(strings):
+    for separators in ((",", ":"), (", ", ": ")):
+        text = json.dumps({"data": strings}, separators=separators, ensure_ascii=False)
+        assert labels(read_body(text).columns[0]) == strings
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *[
+            '{"data":[1]}x',
+            '{"data":[1],}',
+            '{"data":[1]',
+            '{"data":[1],"bins":03}',
+            "[1,2",
+            "[1,2]]",
+        ],
+        *['{"data":{"a":[1],"b":[1,]}}', '{"data":["a""b"]}', '{"data":["a",,"b"]}', '["a","b"'],
+        *['{"data":[1,,2],"data":[1]}', '[{"a":1},]', '{"a":1}\n{"a":', "{'a': [1]}", "// c\n[1]"],
+    ],
+)
+def test_malformed_json_is_a_400(text):
+    assert "JSON" in refusal("describe", text.encode(), status=400)
+
+
+@pytest.mark.parametrize("text", ["[1,NaN]", '{"data":[1, -Infinity]}', '[{"a":NaN}]'])
+def test_nan_and_infinity_are_refused_with_what_to_write_instead(text):
+    assert "write null" in refusal("describe", text.encode(), status=400)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("[true,false,null]", {"x": [1, 0, None]}),
+        ('[1.5,true,2,"2",3,"NA",[2]]', {"x": [1.5, "?", 2, "?", 3, None, "?"]}),
+        ('["1.234","$2","n/a",""]', {"x": [1.234, 2, None, None]}),
+        ('{"a":[1,2],"b":["u"]}', {"a": [1, 2], "b": ["u"]}),
+        ('[{"a":1},{"a":2},{"a":1.5}]', {"a": [1, 2, 1.5]}),
+        ('[{"a":1},{"b":2},{"b":3,"a":4}]', {"a": [1, None, 4], "b": [None, 2, 3]}),
+        ('[{"a":{"b":1}},{"a":null}]', {"a.b": [1, None]}),
+        ('{"a":1}\r\n\r\n{"a":2.5,"data":"u"}\r\n', {"a": [1, 2.5], "data": [None, "u"]}),
+        ('{"a":1,"b":"u"}\n', {"a": [1], "b": ["u"]}),
+        ('{"count":2,"results":[{"a":1},{"a":2}]}', {"a": [1, 2]}),
+        ("[]", {"x": []}),
+    ],
+)
+def test_json_files_of_every_shape_are_tables(text, expected):
+    assert contents(text) == expected
+
+
+@pytest.mark.parametrize("data", [[1.5, True], [1.5, [2]], [[1, 2], [3, 4]], [{"a": 1}, 2], 5])
+def test_what_is_not_a_number_is_never_made_one(data):
+    assert refusal("describe", data)
+
+
+def test_labels_keep_every_digit_of_a_big_integer():
+    big = [2**53 + 1, 2**53, 10**30 + 1]
+    assert labels(read(json.dumps(big)).columns[0]) == list(map(str, big))
+    assert labels(read(json.dumps([{"k": k} for k in big])).columns[0]) == list(map(str, big))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_json_is_read_as_windows_saves_it(encoding):
+    assert series("describe", '{"data":{"é":[1,3]},"x":"é"}'.encode(encoding))["mean"] == 2
+    assert contents('[{"é":1}]'.encode(encoding)) == {"é": [1]}
+
+
+def test_deep_nesting_is_refused():
+    for depth in (20, 100_000):
+        nest = "[" * depth + "]" * depth
+        assert "MAX_JSON_DEPTH" in why_refused(f"[1,{nest}]")
+        assert "MAX_JSON_DEPTH" in why_refused(f'[{{"a":{nest}}}]')
+        assert "MAX_JSON_DEPTH" in refusal("describe", f'{{"data":[1],"probs":{nest}}}'.encode())
+
+
+@pytest.mark.parametrize(
+    "kind", ["text/csv", "application/x-www-form-urlencoded", "multipart/form-data"]
+)
+def test_a_request_object_is_one_whatever_its_content_type_and_may_be_gzipped(kind):
+    body = b'{"data":[1,2,6],"probs":[0.5]}'
+    for content in (body, gzip.compress(body)):
+        response = client.post("/v1/describe", content=content, headers={"content-type": kind})
+        assert response.json()["series"][0]["points"]["value"] == [2]
+
+
+@pytest.mark.parametrize(
+    "body", [b"x=price&by=city", b'{"x":"price"}', b'{"x":["price"],"by":"k"}']
+)
+def test_options_without_data_are_told_how_to_send_some(body):
+    form = {"content-type": "application/x-www-form-urlencoded"}
+    response = client.post("/v1/describe", content=body, headers=form)
+    assert response.status_code == 422
+    assert '"data"' in response.json()["detail"]
+
+
+def test_a_cut_off_upload_is_a_400():
+    form = {"content-type": "multipart/form-data; boundary=b"}
+    body = b'--b\r\nContent-Disposition: form-data; name="file"\r\n\r\nv\n1\n2\n'
+    assert client.post("/v1/describe", content=body, headers=form).status_code == 400
+    assert client.post("/v1/describe", content=body + b"\r\n--b--", headers=form).status_code == 200
+    assert "cut off" in refusal("describe", gzip.compress(b"v\n1\n2\n")[:-9], status=400)
