@@ -34,7 +34,8 @@ TEXT = "city,n,rate\nSão Tomé,12,3.5\nLima,7,4.25\nPune,30,1.5\n"
         "Pune      30  1,5\n",
         '"city" "n" "rate"\n"São Tomé" 12 3.5\n"Lima" 7 4.25\n"Pune" 30 1.5\n',
         '# city n rate\n"São Tomé" 12 3.5\nLima 7 4.25\nPune 30 1.5\n',
-        " city | n | rate\n------+---+-----\n São Tomé | 12 | 3.5\n Lima | 7 | 4.25\n Pune | 30 | 1.5\n(3 rows)\n",
+        " city | n | rate\n------+---+-----\n São Tomé | 12 | 3.5\n"
+        " Lima | 7 | 4.25\n Pune | 30 | 1.5\n(3 rows)\n",
     ],
 )
 def test_a_table_reads_the_same_in_every_dialect(text):

@@ -61,8 +61,8 @@ def check_against_orjson(array, wrapper):
         with pytest.raises(RequestError):
             read_body(wrapper % array)
         return
-    if items and isinstance(items[0], dict):
-        return  # Records.
+    if items and isinstance(items[0], dict | list):
+        return  # Records, or rows.
     expected = [
         None if item is None else float(item) if type(item) in (int, float) else "?"
         for item in items

@@ -67,7 +67,7 @@ def test_blank_rows_comments_and_repeated_headers_among_the_data_are_left_out(wi
     assert read(text).source.skipped_within == 1
 
 
-@pytest.mark.parametrize("units", [",people,%", "-,(n),(per 100)", "---,---,---", ",,kg"])
+@pytest.mark.parametrize("units", [",people,%", "-,(n),(per 100)", "---,---,---", ",,kg", ",,%"])
 def test_a_row_of_units_below_the_header_is_left_out(units):
     assert contents(f"city,count,rate\n{units}\n{ROWS}") == TABLE
 

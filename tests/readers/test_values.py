@@ -105,6 +105,7 @@ def test_a_grouping_key_keeps_its_text():
         ([True, False], ["false", "true"], [1, 0]),
         (["a"] * 9001 + ["b", "a"], ["a", "b"], [0] * 9001 + [1, 0]),
         ([None], [], [0]),
+        ([float("nan")], [], [0]),
         ([], [], []),
     ],
 )

@@ -7,68 +7,76 @@ import polars as pl
 
 from ogive.problems import RequestError
 from ogive.readers.profile import HEAD_ROWS
-from ogive.readers.spelling import cell_type
+from ogive.readers.tally import tally
 from ogive.settings import enforce
 
 _WORD = r'"[^"\t]*"|[^ \t]+'
 _PHRASE = r'"[^"\t]*"|[^ \t]+(?: [^ \t]+)*'
-_NUMBER = r"(?:^|\s)[-+]?[.,]?[0-9][-+0-9.,eE]*(?:\s|$)"
+_HAS_NUMBER = r"(?:^|\s)[-+]?[.,]?[0-9][-+0-9.,eE]*(?:\s|$)"
+_WIDEST_FIXED = 4000
 
 
 def to_tabs(text: bytes) -> bytes:
-    """Cells are words if every row has as many; or else wider gaps, or fixed places, part them."""
-    lines = pl.Series("line", [text.decode()]).str.split("\n").explode().str.strip_chars_end()
+    """Cells are words if a row has the right number; or else gaps or fixed places part them."""
+    enforce("max_values", tally(text, b" ") - tally(text, b"  ") + tally(text, b"\t"), "values")
+    lines = _lines(text).str.strip_chars_end()
     is_comment = lines.str.starts_with("#")
-    is_data = lines.str.contains(_NUMBER) & ~is_comment
-    sample = lines.filter(is_data).head(HEAD_ROWS).tail(50)
-    if not len(sample):
-        sample = lines.filter(lines != "").head(50)
-    counts = Counter(sample.str.count_matches(_WORD).to_list() or [1])
-    width = counts.most_common(1)[0][0]
-    phrases = Counter(sample.str.count_matches(_PHRASE).to_list() or [1]).most_common(1)[0]
-    if phrases[0] > 1 and phrases[1] > counts[width] and _has_wordy_cells(sample):
-        width = phrases[0]
+    is_data = lines.str.contains(_HAS_NUMBER) & ~is_comment
+    sample = lines.filter(is_data if is_data.any() else lines != "").head(HEAD_ROWS).tail(50)
+    width = _width(sample)
     enforce("max_columns", width, "columns")
     enforce("max_values", width * len(lines), "values")
 
-    line = pl.col("line").str.strip_prefix("#")
-    has_phrases = pl.col("line").str.count_matches(_PHRASE) == width
-    has_words = line.str.count_matches(_WORD) == width
-    split = (
-        pl.when(has_words)
-        .then(line.str.extract_all(_WORD).list.join("\t"))
-        .when(has_phrases)
-        .then(line.str.extract_all(_PHRASE).list.join("\t"))
-    )
-    tabbed = lines.to_frame().lazy().select(split).collect().to_series()
+    tabbed = _lines(_squeezed(text)).str.strip_chars_end()
+    is_odd = tabbed.str.count_matches("\t", literal=True) != width - 1
+    is_odd |= is_comment | lines.str.contains('"', literal=True)
+    tabbed.scatter(is_odd.arg_true(), _split(lines.filter(is_odd), width))
     is_split = tabbed.is_not_null() & is_data
-    inside = is_split.cum_max() & is_split.cum_max(reverse=True) if is_split.any() else is_data
-    if (ragged := is_data & tabbed.is_null()).any() and (places := _places(lines, sample, is_data)):
+    if (is_data & ~is_split).any() and (places := _places(lines, sample, is_data)):
+        enforce("max_values", len(places) * len(lines), "values")
         tabbed = _cut(lines, places)
-        ragged = is_data & tabbed.is_null()
-    if (ragged := ragged & (inside | _is_all_figures(lines, ragged))).any():
-        raise RequestError(
-            "ambiguous-file",
-            f"Line {ragged.arg_true()[0] + 1} has more or fewer cells than the other lines, and "
-            "they are not aligned. Write NA in empty cells, or save the table with a delimiter.",
-        )
-    tabbed = tabbed.fill_null(_whole(lines, width))
-    restored = pl.select(
-        pl.when(is_comment).then("#" + tabbed.str.strip_prefix("#")).otherwise(tabbed)
+    is_whole = tabbed.is_null()
+    _refuse_ragged(lines, is_data & is_whole, is_split)
+    tabbed.scatter(is_whole.arg_true(), _unsplit(lines.filter(is_whole), width))
+    return str(tabbed.str.join("\n").item()).encode()
+
+
+def _lines(text: bytes) -> pl.Series:
+    return pl.Series("line", [text.decode()]).str.split("\n").explode()
+
+
+def _squeezed(text: bytes) -> bytes:
+    """With one tab for each run of blanks, and none at the start of a line."""
+    codes = np.frombuffer(b"\n" + text.replace(b" ", b"\t"), np.uint8)
+    is_tab = codes == ord("\t")
+    follows_gap = is_tab[:-1] | (codes[:-1] == ord("\n"))
+    return codes[1:][~(is_tab[1:] & follows_gap)].tobytes()
+
+
+def _width(sample: pl.Series) -> int:
+    """The number of words in most rows or, if rows agree on that more, of phrases."""
+    (words, by_words), (phrases, by_phrases) = (
+        Counter(sample.str.count_matches(pattern).to_list() or [1]).most_common(1)[0]
+        for pattern in (_WORD, _PHRASE)
     )
-    return str(restored.to_series().str.join("\n").item()).encode()
+    has_text = sample.str.contains(r"\pL{2}").any()
+    return int(phrases if phrases > 1 and by_phrases > by_words and has_text else words)
 
 
-def _has_wordy_cells(sample: pl.Series) -> bool:
-    return any(cell_type(word) == "word" for word in sample[-1].split())
+def _split(lines: pl.Series, width: int) -> pl.Series:
+    """Null for a line that has neither `width` words nor `width` phrases."""
+    line = pl.col("line").str.strip_prefix("#")
+    sign = pl.when(pl.col("line").str.starts_with("#")).then(pl.lit("#")).otherwise(pl.lit(""))
+    ways = (
+        pl.when(line.str.count_matches(cell) == width).then(
+            line.str.extract_all(cell).list.join("\t")
+        )
+        for cell in (_WORD, _PHRASE)
+    )
+    return lines.to_frame().select(sign + pl.coalesce(ways)).to_series()
 
 
-def _is_all_figures(lines: pl.Series, among: pl.Series) -> pl.Series:
-    """A line with no word in it is no title or note, wherever it stands."""
-    return among & ~lines.str.contains(r"\pL{2}") if among.any() else among
-
-
-def _whole(lines: pl.Series, width: int) -> pl.Series:
+def _unsplit(lines: pl.Series, width: int) -> pl.Series:
     """A title stays one cell. A header one name short, as R and pandas write it, gains a corner."""
     line = pl.col("line")
     is_short = (line.str.count_matches(_WORD) == width - 1) & line.str.contains(r'^[ "]')
@@ -77,19 +85,32 @@ def _whole(lines: pl.Series, width: int) -> pl.Series:
     return lines.to_frame().select(whole).to_series()
 
 
+def _refuse_ragged(lines: pl.Series, is_ragged: pl.Series, is_split: pl.Series) -> None:
+    """A line with a number is no title or note if it stands among the rows, or holds no word."""
+    if not is_ragged.any():
+        return
+    is_inside = is_split.cum_max() & is_split.cum_max(reverse=True)
+    rows = (is_ragged & (is_inside | ~lines.str.contains(r"\pL{2}"))).arg_true()
+    if len(rows):
+        raise RequestError(
+            "ambiguous-file",
+            f"Line {rows[0] + 1} has more or fewer cells than the other lines, and they are not "
+            "aligned. Write NA in empty cells, or save the table with a delimiter.",
+        )
+
+
 def _places(lines: pl.Series, sample: pl.Series, is_data: pl.Series) -> list[int]:
-    """Where cells start, if gutters run down the sample and the header above it."""
-    rows = [row[:4000] for row in sample]
+    """Where cells start, if gutters run down the sample. The header settles where in a gutter."""
+    rows = sample.str.head(_WIDEST_FIXED).to_list()
     length = max(map(len, rows))
     ink = np.array([any(row[i : i + 1].strip() for row in rows) for i in range(length)])
     starts = (ink[1:] & ~ink[:-1]).nonzero()[0] + 1
     ends = (ink[:-1] & ~ink[1:]).nonzero()[0] + 1
     above = lines.head(is_data.arg_true()[0]).str.strip_chars_end("-= ")
-    header = (above.filter(above != "").last() or "") if len(above) else ""
-    gutters = zip(ends.tolist(), starts[starts > ink.argmax()].tolist(), strict=True)
+    header = str(above.filter(above != "").last() or "")
     places = []
-    for end, start in gutters:
-        free = [i for i in range(end, start) if str(header)[i : i + 1] in ("", " ")]
+    for end, start in zip(ends.tolist(), starts[starts > ink.argmax()].tolist(), strict=False):
+        free = [i for i in range(end, start) if header[i : i + 1] in ("", " ")]
         places.append(free[-1] if free else end)
     return [0, *places] if places else []
 

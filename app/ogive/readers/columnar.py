@@ -65,16 +65,22 @@ def _load(content: bytes, form: Format, wanted: Wanted) -> _Loaded:
     enforce("max_values", rows * max(len(chosen), 1), "values")
     cells = frame.select(_flat(pl.nth(i), dtypes[i]).alias(str(i)) for i in chosen).collect()
     # Rows can share one long string, which every later step would copy for each of them.
-    text = sum(s.str.len_bytes().cast(pl.Int64).sum() for s in cells if s.dtype == pl.String)
-    enforce("max_body_bytes", int(text), "bytes of text after unpacking")
+    enforce("max_body_bytes", sum(map(_text_bytes, cells)), "bytes of text after unpacking")
+    cells = cells.cast({pl.Categorical: pl.String, pl.Enum: pl.String, pl.Null: pl.String})
     return _Loaded(names, rows, dict(zip(chosen, cells, strict=True)))
 
 
+def _text_bytes(series: pl.Series) -> int:
+    if series.dtype not in (pl.String, pl.Categorical, pl.Enum):
+        return 0
+    lengths = series.str.len_bytes() if series.dtype == pl.String else series.cat.len_bytes()
+    return int(lengths.cast(pl.Int64).sum())
+
+
 def _flat(column: pl.Expr, dtype: pl.DataType) -> pl.Expr:
-    if dtype.is_numeric() or dtype.is_temporal() or dtype in (pl.Boolean, pl.String):
+    others = pl.Boolean, pl.String, pl.Categorical, pl.Enum, pl.Null
+    if dtype.is_numeric() or dtype.is_temporal() or dtype in others:
         return column
-    if dtype in (pl.Categorical, pl.Enum, pl.Null):
-        return column.cast(pl.String)
     return pl.when(column.is_not_null()).then(
         pl.lit("(nested)" if dtype.is_nested() else "(bytes)")
     )

@@ -18,7 +18,8 @@ from ogive.settings import enforce, settings
 
 SELECTION_PAYS_FROM = 100_000
 _MOST_HEAD_LINES = 10_000
-_MOST_HEAD_BYTES = 2**20
+_LONGEST_LINE = 2**20
+_MOST_HEAD_BYTES = 2 * _LONGEST_LINE
 
 
 def read_delimited(text: bytes, options: FileOptions, wanted: Wanted) -> Table:
@@ -66,15 +67,17 @@ def _opening(text: bytes) -> list[bytes]:
     lines: list[bytes] = []
     counted = size = 0
     for line in islice(io.BytesIO(text), _MOST_HEAD_LINES):
+        if len(line) > _LONGEST_LINE:
+            raise RequestError(
+                "limit-exceeded",
+                f"Line {len(lines) + 1} is longer than the limit of {_LONGEST_LINE:,} bytes. If curl -d "
+                "has stripped the line ends, use --data-binary.",
+            )
         lines.append(line)
         size += len(line)
         counted += line[:1] not in b"#\r\n" and bool(line.strip(b",; \t\r\n"))
-        if counted == HEAD_ROWS or (size > _MOST_HEAD_BYTES and counted > 2):
+        if counted == HEAD_ROWS or size > _MOST_HEAD_BYTES:
             break
-    if size > _MOST_HEAD_BYTES:
-        cells = max(line.count(byte) for line in lines[-3:] for byte in b"\t;|, ")
-        if cells > 100 * settings.max_columns:
-            enforce("max_columns", cells, "columns")
     return lines
 
 

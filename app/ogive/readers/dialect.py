@@ -98,6 +98,7 @@ def _most_consistent(candidates: list[str], lines: list[str], quote: str) -> str
 
     each = max(_SAMPLE_CHARACTERS // len(lines), 200)
     sample = "\n".join(lines if max(map(len, lines)) <= each else [lines[-1][:_SAMPLE_CHARACTERS]])
+    sample = sample.replace("\0", "")
     dialects = [SimpleDialect(delimiter, quote, "") for delimiter in candidates]
     scores = ConsistencyDetector(skip=False).compute_consistency_scores(sample, dialects)
     return str(max(dialects, key=lambda dialect: scores[dialect].Q or 0).delimiter)

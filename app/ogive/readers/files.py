@@ -34,7 +34,7 @@ def read_file(content: bytes, options: FileOptions, wanted: Wanted) -> Table:
         return read_npy(content, options)
     text, encoding = decode(content, options.encoding)
     _require_table_text(text)
-    is_plain_json = is_json(text) and options.delimiter is None
+    is_plain_json = is_json(text[:_OPENING]) and options.delimiter is None
     table = (
         read_json_file(text, options) if is_plain_json else read_delimited(text, options, wanted)
     )

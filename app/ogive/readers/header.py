@@ -8,10 +8,10 @@ from typing import NamedTuple
 from ogive.problems import RequestError
 from ogive.readers.options import FileOptions
 from ogive.readers.profile import Profile, Row, cell, count_filled, profile_of
-from ogive.readers.spelling import cell_type
+from ogive.readers.spelling import UNIT, cell_type
 
 _is_year = re.compile(r"(?:18|19|20)[0-9]{2}|2100").fullmatch
-_is_bracketed = re.compile(r"\([^0-9]+\)|\[.*\]|[-=+:]{3,}|--").fullmatch
+_is_unit_or_rule = re.compile(rf"{UNIT}|\([^0-9]+\)|\[.*\]|[-=+:]{{3,}}|--").fullmatch
 _starts_like_number = re.compile(r"[<>≤≥~≈]|[-+]?[0-9]").match
 
 
@@ -95,7 +95,7 @@ def _best_names(head: Sequence[Row], above: list[int], profile: Profile) -> int 
             count_filled(row) < profile.filled or (i != above[-1] and profile.types)
         ):
             continue
-        if _is_names(row, profile):
+        if _is_names(row, profile) and not row[0].startswith("```"):
             distinct = len(set(row[1:width]) - {""}) if profile.types else 0
             ranks[i] = (
                 not is_comment,
@@ -148,7 +148,7 @@ def _after_descriptions(head: Sequence[Row], at: int, first_sound: int, profile:
 
 def _describes(row: Row, profile: Profile) -> bool:
     """Unlike data with stray words, a row of units has no label or key of its own."""
-    if all(_is_bracketed(text) for text in row if text):
+    if all(_is_unit_or_rule(text) for text in row if text):
         return True
     kinds = [cell_type(text) for text in row]
     if any(kind == "word" for i, kind in enumerate(kinds) if i in profile.labels):
@@ -156,7 +156,7 @@ def _describes(row: Row, profile: Profile) -> bool:
     if kinds[0] == profile.types.get(0):
         return False
     columns = [i for i in profile.types if i < len(row) and kinds[i] not in ("blank", "missing")]
-    data = [other for other in profile.rows if other is not row and not profile.is_keyless(other)]
+    data = [other for other in profile.rows if other is not row]
     # A word that comes again further down, such as ND, stands for a value.
     units = [
         i

@@ -9,7 +9,14 @@ from typing import Any
 import msgspec
 
 from ogive.problems import RequestError
-from ogive.readers.json_syntax import FAULTS, Span, enforce_depth, malformed, parse
+from ogive.readers.json_syntax import (
+    FAULTS,
+    Span,
+    enforce_depth,
+    enforce_member_count,
+    malformed,
+    parse,
+)
 from ogive.readers.tally import tally
 from ogive.settings import enforce, settings
 
@@ -19,6 +26,7 @@ _STRUCTS_PAY_FROM = 100_000
 
 
 def read_records(span: Span, lines: bool) -> Items:
+    enforce_member_count(span)
     if len(span) > 2 * settings.max_values:
         enforce("max_values", max(tally(span.view, byte) for byte in (b":", b"{")), "values")
     if len(span) > _STRUCTS_PAY_FROM and (items := _uniform(span, lines)):

@@ -59,8 +59,7 @@ def members(span: Span) -> dict[str, Span]:
     scanned = _scan(span.body, span.start, depth=2)
     if scanned and scanned[1] >= span.stop:
         return scanned[0]
-    if len(span) > 2**20:
-        _enforce_member_count(span)
+    enforce_member_count(span)
     return {name: Span.of(bytes(raw)) for name, raw in _raw_members.decode(span.view).items()}
 
 
@@ -98,22 +97,27 @@ def _is_closed(array: Span) -> bool:
     return not array.holds(b'"') or not (array.holds(b"\\") or tally(array.view, b'"') % 2)
 
 
-def _enforce_member_count(span: Span) -> None:
+def enforce_member_count(span: Span) -> None:
     """Refuse an object of millions of members before a dictionary is built for them."""
-    keys = tally(span.view, b'":') + tally(span.view, b" :")
-    if keys > 2**20:
-        enforce("max_columns", keys / tally(span.view, b"{"), "columns")
+    if len(span) > 2**22:
+        keys = tally(span.view, b":") / tally(span.view, b"{")
+        # Colons stand in text too, as in times of day, so those after a key are counted as well.
+        if keys > settings.max_columns:
+            keys = (tally(span.view, b'":') + tally(span.view, b'" :')) / tally(span.view, b"{")
+            enforce("max_columns", keys, "columns")
 
 
 def enforce_size(span: Span) -> None:
     """Refuse text with too many values before any is built. Each takes two bytes at least."""
     if len(span) > 2 * settings.max_values:
-        values = tally(span.view, b",") + 1
-        enforce("max_values", max(values, tally(span.view, b"[")), "values")
+        enforce("max_values", tally(span.view, b",") + 1, "values")
 
 
 def parse(span: Span) -> Any:
     enforce_size(span)
+    if len(span) > 2**22 and span.holds(b"["):
+        inner = 10 * tally(span.view, b"[")
+        enforce("max_values", inner, "values, counting ten for each array among them")
     try:
         value = _anything.decode(span.view)
     except FAULTS as fault:

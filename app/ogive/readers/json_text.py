@@ -12,7 +12,8 @@ from ogive.readers.json_syntax import FAULTS, Span, enforce_size, malformed, mem
 from ogive.readers.names import unique_names
 from ogive.readers.options import FileOptions
 from ogive.readers.table import Column, Source, Table
-from ogive.settings import enforce
+from ogive.readers.tally import tally
+from ogive.settings import enforce, settings
 
 _NO_OPTIONS = FileOptions()
 _FORMS = "Send an array of values, an object of such arrays, or an array of records."
@@ -20,7 +21,7 @@ _FORMS = "Send an array of values, an object of such arrays, or an array of reco
 # In any Unicode encoding, an object opens after a BOM, blanks and NULs.
 _opens_object = re.compile(rb"[\s\x00\xef\xbb\xbf\xfe\xff]*\{").match
 _opens_records = re.compile(rb"\[\s*\{").match
-_has_second_line = re.compile(rb"\{[^\n]*\}\s*\n\s*\{").match
+_opens_rows = re.compile(rb"\[\s*\[").match
 is_json = re.compile(
     rb"\s*(?:(?://|```).*\s+)?(?:\{\s*[\"'}/]|\{\s*\w+\s*:|\{\s*$"
     rb"|\[\s*(?:[-+.\d\"'\[\]{]|true|false|null|NaN|Infinity|$))"
@@ -29,7 +30,7 @@ is_json = re.compile(
 
 def split_request(body: bytes, needs_data: bool) -> tuple[dict[str, Any], Span | None] | None:
     """The options and the unparsed `data` of a request object; None for any other body."""
-    if not _opens_object(body):
+    if not _opens_object(body[:4096]):
         return None
     whole = Span.of(body if body.isascii() else decode(body).utf8)
     try:
@@ -43,6 +44,9 @@ def split_request(body: bytes, needs_data: bool) -> tuple[dict[str, Any], Span |
     data = found.pop("data", None)
     if data is not None and len(data) == 4 and bytes(data.view) == b"null":
         data = None
+    for value in found.values():
+        if len(value) > settings.max_response_points:
+            enforce("max_response_points", tally(value.view, b","), "values in an option")
     return {name: parse(value) for name, value in found.items()}, data
 
 
@@ -59,6 +63,9 @@ def read_json(span: Span, options: FileOptions = _NO_OPTIONS) -> Table:
     enforce_size(span)
     if _opens_records(span.view):
         return _records(span, options, "json")
+    if _opens_rows(span.view):
+        parse(span)
+        raise RequestError("invalid-value", f"The data is an array of arrays. {_FORMS}")
     if span.opening == b"[":
         return _table([array_column("x", span, options)], "json")
     if span.opening != b"{":
@@ -75,7 +82,7 @@ def read_json_file(text: bytes, options: FileOptions) -> Table:
     if span.opening != b"{":
         return read_json(span, options)
     enforce_size(span)
-    if _has_second_line(span.body, span.start):
+    if _has_second_line(span):
         return _records(span, options, "jsonl")
     found = _members(span)
     arrays = [name for name, value in found.items() if value.opening == b"["]
@@ -95,6 +102,13 @@ def read_json_file(text: bytes, options: FileOptions) -> Table:
         listed = ", ".join(map(quoted, others[:10]))
         table.notes.append(Note("skipped_members", f"Left out as not part of the table: {listed}."))
     return table
+
+
+def _has_second_line(span: Span) -> bool:
+    """Whether one object ends the first line and another starts the next, with no comma between."""
+    end = span.body.find(b"\n", span.start, span.stop)
+    before, after = span.body[max(end - 256, 0) : end], span.body[end : end + 256]
+    return end > 0 and before.rstrip().endswith(b"}") and after.lstrip().startswith(b"{")
 
 
 def _members(span: Span) -> dict[str, Span]:

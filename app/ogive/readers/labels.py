@@ -65,7 +65,7 @@ def _code_numbers(cells: pl.Series) -> tuple[Codes, pl.Series]:
             texts = [str(low + i) if used else None for i, used in enumerate(is_used[:-1].tolist())]
             return codes, pl.Series(texts, dtype=pl.String)
     distinct = cells.drop_nulls().unique().sort()
-    ranks = cells.replace_strict(distinct, np.arange(len(distinct)), return_dtype=pl.UInt32)
+    ranks = cells.replace_strict(distinct, np.arange(len(distinct))).cast(pl.UInt32)
     return ranks.fill_null(len(distinct)).to_numpy(), distinct.cast(pl.String).str.strip_suffix(
         ".0"
     )
