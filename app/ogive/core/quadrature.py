@@ -103,15 +103,14 @@ def _is_narrow(x: Floats, first: Floats, last: Floats) -> Mask:
 def _power_sums(blocks: Floats, first: Floats) -> Floats:
     """Σ dᵖ and Σ (j + ½) dᵖ for p = 0, 1, 2, where d is a block's j-th value less its first."""
     count, size = blocks.shape
-    factors = np.ones((size, 2))
-    factors[:, 1] = np.arange(0.5, size)
-    sums = np.empty((3, count, 2))
-    sums[0] = size, size * size / 2
+    factors = np.ones(size), np.arange(0.5, size)
+    sums = np.empty((2, 3, count))
+    sums[:, 0] = [[size], [size * size / 2]]
     step = max(_VALUES_IN_CACHE // size, 1)
     for start in range(0, count, step):
         rows = slice(start, start + step)
         d = blocks[rows] - first[rows, None]
-        np.matmul(d, factors, out=sums[1, rows])
-        d *= d
-        np.matmul(d, factors, out=sums[2, rows])
-    return sums.transpose(2, 0, 1)
+        for power, terms in (1, d), (2, d * d):
+            for factor, out in zip(factors, sums[:, power, rows], strict=True):
+                np.dot(terms, factor, out=out)  # Twice as fast as one product with a matrix.
+    return sums
