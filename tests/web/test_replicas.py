@@ -76,16 +76,21 @@ def test_the_proxy_refuses_a_huge_body_as_a_problem(site):
     assert "urn:ogive:problem:body-too-large" in text
 
 
-def test_no_request_fails_when_a_replica_is_killed_under_load(site):
+def test_the_other_replica_takes_over_when_one_is_killed_under_load(site):
     url, doomed, folder = site
     values = list(range(20_001))
     identifier = httpx2.post(f"{doomed.url}/v1/datasets", json=values).json()["id"]
-    medians, stop = [], Event()
+    medians, cut_short, stop = [], [], Event()
 
     def keep_asking(request):
         with httpx2.Client(timeout=30) as http:
             while not stop.is_set():
-                response = http.post(f"{url}/stats/v1/describe", json=request)
+                with http.stream("POST", f"{url}/stats/v1/describe", json=request) as response:
+                    try:
+                        response.read()
+                    except httpx2.RemoteProtocolError:
+                        cut_short.append(response)
+                        continue
                 medians.append(response.is_success and response.json()["series"][0]["median"])
 
     with ThreadPoolExecutor(6) as pool:
@@ -100,5 +105,6 @@ def test_no_request_fails_when_a_replica_is_killed_under_load(site):
             stop.set()
         list(clients)
     assert set(medians) == {10_000}
+    assert len(cut_short) <= 1  # No proxy can repeat an answer whose headers it has passed on.
     httpx2.get(f"{url}/stats/v1/datasets/{identifier}")
     assert identifier not in (folder / "access.log").read_text()

@@ -24,7 +24,7 @@ def create_app() -> FastAPI:
         version=__version__,
         summary="Statistical summaries and ready-to-draw points from an array or a file.",
         redoc_url=None,
-        swagger_ui_parameters={"validatorUrl": None, "defaultModelsExpandDepth": 0},
+        swagger_ui_parameters={"validatorUrl": None, "defaultModelsExpandDepth": 0, "tryItOutEnabled": True},
         lifespan=_lifespan,
         # FastAPI's own would export paths and queries, which hold dataset ids.
         telemetry={"tracing": False, "metrics": False, "logs": False},

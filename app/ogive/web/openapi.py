@@ -30,6 +30,13 @@ _DATA = {
     ],
 }
 _FILE = {"type": "string", "format": "binary", "description": "A data file of any known format."}
+# Options are typed once, in the query. Swagger UI would fill listed fields with the word "string".
+_FORM = {
+    "type": "object",
+    "description": "A file. Any option of the query may be given as another field.",
+    "properties": {"file": _FILE},
+    "additionalProperties": {"type": "string"},
+}
 _API_KEY = {
     "type": "http",
     "scheme": "bearer",
@@ -46,7 +53,7 @@ class _Untitled(GenerateJsonSchema):
 
 
 def document(app: FastAPI) -> Schema:
-    components: Schema = {"Data": _DATA}
+    components: Schema = {"Data": _DATA, "FileForm": _FORM}
     _register(model_of(errors.Problem), components)
     paths = {f"/v1/{declared.name}": _statistic(declared, components) for declared in OPERATIONS}
     return {
@@ -97,8 +104,7 @@ def _post(declared: type[Operation], components: Schema) -> Schema:
     }
     if issubclass(declared, DataOperation):
         components[f"{title}Request"] = _object({"data": _reference("Data")} | options)
-        components[f"{title}Form"] = _object({"file": _FILE} | _flat(options))
-        bodies["multipart/form-data"] = {"schema": _reference(f"{title}Form")}
+        bodies["multipart/form-data"] = {"schema": _reference("FileForm")}
         bodies["application/octet-stream"] = {"schema": _FILE}
     else:
         components[f"{title}Request"] = _object(options)
@@ -203,7 +209,7 @@ def _generality(model: type[Options], name: str) -> int:
 
 
 def _flat(options: dict[str, Schema]) -> dict[str, Schema]:
-    """Options as a query or a form spells them: an object is JSON text, a list a repeated key."""
+    """Options as a query spells them: an object is JSON text, a list a repeated key."""
     flat = {}
     for name, schema in options.items():
         about = {key: schema[key] for key in ("description", "x-default") if key in schema}

@@ -1,0 +1,53 @@
+"""The page at /docs runs every route's example, in Chromium, with nothing from the network."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.service import ROOT, app
+
+CHROMIUM = shutil.which("chromium")
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
+
+
+@pytest.fixture(scope="module")
+def page(server):
+    requested = []
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=CHROMIUM).new_page()
+        page.on("request", lambda request: requested.append(request.url))
+        page.goto(f"{server}/docs")
+        yield page
+    assert all(url.startswith((server, "data:", "blob:")) for url in requested)
+
+
+def execute(page, operation, file=None, **parameters):
+    panel = page.locator(f'.opblock[id$="-{operation}"]')
+    panel.locator(".opblock-summary-control").dispatch_event("click")
+    if file:
+        panel.locator(".body-param-content-type select").select_option("multipart/form-data")
+        panel.locator("input[type=file]").set_input_files(file)
+    for name, value in parameters.items():
+        panel.locator(f'tr[data-param-name="{name}"] input').fill(value)
+    if parameters:
+        page.wait_for_timeout(500)  # Swagger UI takes in what is typed after a pause.
+    with page.expect_response(lambda response: "/v1/" in response.url) as sent:
+        panel.locator("button.execute").dispatch_event("click")
+    panel.locator(".opblock-summary-control").dispatch_event("click")
+    assert sent.value.ok, sent.value.text()
+    return sent.value
+
+
+def test_every_example_runs(page):
+    posts = [path["post"] for path in app.openapi()["paths"].values() if "post" in path]
+    assert all(execute(page, post["operationId"]).json() for post in posts)
+
+
+def test_a_file_is_uploaded_and_its_dataset_asked_about(page):
+    homes = ROOT / "docs/samples/homes.csv"
+    uploaded = execute(page, "histogram", homes).json()
+    identifier = execute(page, "store_dataset", homes).json()["id"]
+    assert uploaded["source"]["format"] == "csv"
+    assert execute(page, "get_histogram", dataset=identifier).json() == uploaded
+    assert execute(page, "delete_dataset", id=identifier).status == 204
