@@ -9,16 +9,16 @@ from functools import cached_property
 from pathlib import Path
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # From glibc's malloc.h.
+_glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 
 
 def tune() -> None:
-    if platform.libc_ver()[0] == "glibc":
+    if _glibc:
         # Keep some freed memory for the next request: faulting its pages in anew can cost a third
         # of a large one. With one arena, threads share that memory and do not each hoard it.
-        mallopt = ctypes.CDLL(None).mallopt
-        mallopt(_M_MMAP_THRESHOLD, 32 * 2**20)
-        mallopt(_M_TRIM_THRESHOLD, 128 * 2**20)
-        mallopt(_M_ARENA_MAX, 1)
+        _glibc.mallopt(_M_MMAP_THRESHOLD, 32 * 2**20)
+        _glibc.mallopt(_M_TRIM_THRESHOLD, 128 * 2**20)
+        _glibc.mallopt(_M_ARENA_MAX, 1)
     # Requests are the unit of parallelism. BLAS threads would spin against them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if _is_zen_4():  # NumPy's AVX-512 sort is five times slower there than its AVX2 sort.
@@ -28,6 +28,12 @@ def tune() -> None:
         # would hold up the event loop as it sorts a small one.
         unlocked = nullcontext()
         cached_property.lock = property(lambda _: unlocked, lambda *_: None)  # type: ignore[attr-defined]
+
+
+def return_freed_memory() -> None:
+    """Now and then, so that one huge request does not leave the process large for ever."""
+    if _glibc:
+        _glibc.malloc_trim(0)
 
 
 def _is_zen_4() -> bool:

@@ -12,6 +12,7 @@ from ogive.problems import RequestError
 from ogive.web import pipeline
 from ogive.web.capacity.admission import Turn
 from ogive.web.capacity.costs import Cost
+from ogive.web.payload import Payload
 from tests.service import post, store
 
 LIGHT, BRIEF, LONG = Cost(0, 0), Cost(0.01, 0), Cost(1, 0)
@@ -123,6 +124,28 @@ def test_small_requests_do_not_pay_for_a_thread(threaded):
     assert not threaded(post("describe", {"x": [1, 2, 3], "g": ["a", "b", "a"]}, by="g"))
 
 
+@pytest.mark.parametrize(
+    "data",
+    [
+        {f"c{i}": [1] for i in range(200)},
+        [{f"c{i}": 1} for i in range(50)],
+        ",".join(f"c{i}" for i in range(200)).encode() + b"\n" + b",".join([b"1"] * 200),
+    ],
+    ids=["columns", "records", "csv"],
+)
+def test_a_small_but_wide_table_is_read_on_a_thread(data, monkeypatch):
+    names, read = [], Payload.read
+
+    def spy(*arguments):
+        names.append(threading.current_thread().name)
+        return read(*arguments)
+
+    monkeypatch.setattr(Payload, "read", spy)
+    assert post("describe", data, x="c1").is_success
+    assert post("describe", b"a,b\n1,2\n").is_success
+    assert [name.startswith("ogive") for name in names] == [True, False]
+
+
 def test_a_tiny_request_that_is_heavy_gets_a_thread(threaded):
     few = [1, 2, 4, 8, 9]
     assert threaded(post("describe", dataset=store(np.arange(400_000))))
@@ -131,4 +154,4 @@ def test_a_tiny_request_that_is_heavy_gets_a_thread(threaded):
     assert threaded(post("describe", {f"c{i}": few for i in range(200)}))
     assert threaded(post("histogram", few, format="png"))
     assert threaded(post("histogram", few, bins=100_000))
-    assert threaded(post("distribution", family="normal", draws=100_000))
+    assert threaded(post("distribution", family="normal", parameters={"mu": 0, "sigma": 1}, draws=100_000))

@@ -12,6 +12,7 @@ from ogive import __version__
 from ogive.datasets.store import current_store
 from ogive.problems import RequestError
 from ogive.settings import settings
+from ogive.tuning import return_freed_memory
 from ogive.web.gateway import Gateway
 from ogive.web.openapi import document
 
@@ -24,7 +25,11 @@ def create_app() -> FastAPI:
         version=__version__,
         summary="Statistical summaries and ready-to-draw points from an array or a file.",
         redoc_url=None,
-        swagger_ui_parameters={"validatorUrl": None, "defaultModelsExpandDepth": 0, "tryItOutEnabled": True},
+        swagger_ui_parameters={
+            "validatorUrl": None,
+            "defaultModelsExpandDepth": 0,
+            "tryItOutEnabled": True,
+        },
         lifespan=_lifespan,
         # FastAPI's own would export paths and queries, which hold dataset ids.
         telemetry={"tracing": False, "metrics": False, "logs": False},
@@ -45,4 +50,5 @@ async def _sweep_for_ever() -> None:
     while True:
         with suppress(RequestError):  # The store has logged it.
             await asyncio.to_thread(current_store().sweep)
+        await asyncio.to_thread(return_freed_memory)
         await asyncio.sleep(min(_SWEEP_SECONDS, settings.dataset_ttl_seconds))

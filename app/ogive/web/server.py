@@ -1,5 +1,6 @@
 """Running the application under uvicorn."""
 
+import gc
 import os
 from contextlib import ExitStack
 from tempfile import TemporaryDirectory
@@ -40,4 +41,6 @@ def start_worker() -> FastAPI:
     tune()
     from ogive.web.app import create_app  # It imports NumPy, which must come after tuning.
 
-    return create_app()
+    app = create_app()
+    gc.freeze()  # A full collection would otherwise walk every imported module, and stall requests.
+    return app

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ogive.formats.registry import Format
 from ogive.problems import RequestError
 from ogive.readers.files import is_packed
+from ogive.readers.json_text import is_json
 from ogive.readers.table import Table, Wanted
 from ogive.selection.options import RowOptions
 from ogive.settings import settings
@@ -18,6 +19,9 @@ LIGHT_SECONDS = 0.005
 
 _JSON_BYTE_SECONDS = 6e-9
 _FILE_BYTE_SECONDS = 2e-8
+_LONG_LINE = 400
+_FEW_MEMBERS = 32
+_COLUMN_SECONDS = 3e-4
 _LABEL_SECONDS = 1e-7
 _SERIES_SECONDS = 1.5e-4
 _POINT_SECONDS = 3e-7
@@ -31,27 +35,47 @@ class Cost(NamedTuple):
 
 
 def of_body(body: bytes) -> Cost:
-    return _of_reading(body, _JSON_BYTE_SECONDS)
+    return _of_packed() if is_packed(body) else _of_text(len(body), _JSON_BYTE_SECONDS)
 
 
 def of_payload(payload: Payload) -> Cost:
-    if payload.file:
-        return _of_reading(payload.file, _FILE_BYTE_SECONDS)
-    size = 0 if payload.data is None else len(payload.data)
-    return Cost(size * _JSON_BYTE_SECONDS, size * _BYTES_FOR_A_BYTE_READ)
+    """A column takes as long to set up as 100 kB of numbers to parse, so width counts too."""
+    if payload.data is not None:
+        return _of_json(payload.data.body, len(payload.data))
+    file = payload.file or b""
+    if is_packed(file):
+        return _of_packed()
+    if is_json(file):
+        return _of_json(file, len(file))
+    cost = _of_text(len(file), _FILE_BYTE_SECONDS)
+    if cost.seconds < LIGHT_SECONDS and max(map(len, file.splitlines()), default=0) > _LONG_LINE:
+        return cost._replace(seconds=LIGHT_SECONDS)
+    return cost
 
 
-def _of_reading(content: bytes, byte_seconds: float) -> Cost:
-    if is_packed(content):  # A few bytes may unpack to the largest table allowed.
-        return Cost(1, settings.max_body_bytes * _BYTES_FOR_A_BYTE_READ)
-    return Cost(len(content) * byte_seconds, len(content) * _BYTES_FOR_A_BYTE_READ)
+def _of_json(body: bytes, size: int) -> Cost:
+    cost, colon = _of_text(size, _JSON_BYTE_SECONDS), -1
+    for _ in range(_FEW_MEMBERS):
+        colon = body.find(b":", colon + 1)
+        if colon < 0:
+            return cost
+    return cost._replace(seconds=LIGHT_SECONDS + size * _FILE_BYTE_SECONDS)
+
+
+def _of_text(size: int, byte_seconds: float) -> Cost:
+    return Cost(size * byte_seconds, size * _BYTES_FOR_A_BYTE_READ)
+
+
+def _of_packed() -> Cost:
+    """A few bytes may unpack to the largest body allowed."""
+    return Cost(1, settings.max_body_bytes * _BYTES_FOR_A_BYTE_READ)
 
 
 def of_answer(operation: Operation, table: Table, wanted: Wanted, form: Format) -> Cost:
     rows = table.source.rows
     columns = len(table.columns) if wanted.everything else max(len(wanted.numbers), 1)
     labelled = rows * len(wanted.labels)
-    fixed = form.seconds + labelled * _LABEL_SECONDS
+    fixed = form.seconds + columns * _COLUMN_SECONDS + labelled * _LABEL_SECONDS
     for_series = _SERIES_SECONDS + _points_asked(operation) * _POINT_SECONDS
     seconds = fixed + operation.seconds(rows * columns) + columns * for_series
     if seconds < LIGHT_SECONDS and isinstance(operation, RowOptions) and operation.by:
