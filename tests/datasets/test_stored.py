@@ -126,7 +126,8 @@ def test_the_files_are_arrow_and_text_is_kept_only_where_numbers_do_not_spell_it
     store(b"plain,padded\n1,007\n2.5,8\n")
     (folder,) = (each for each in shelf.iterdir() if each.is_dir())
     assert pl.read_ipc(folder / "numbers.arrow")["numbers"].to_list() == [1, 2.5, 7, 8]
-    assert [each.name for each in folder.glob("column-*")] == ["column-2.arrow"]
+    (cells,) = map(pl.read_ipc, folder.glob("cells-*"))
+    assert cells.to_dict(as_series=False) == {"cells 2": ["007", "8"]}
     assert orjson.loads((folder / "manifest.json").read_bytes())["version"] == 1
 
 

@@ -154,4 +154,6 @@ def test_a_tiny_request_that_is_heavy_gets_a_thread(threaded):
     assert threaded(post("describe", {f"c{i}": few for i in range(200)}))
     assert threaded(post("histogram", few, format="png"))
     assert threaded(post("histogram", few, bins=100_000))
-    assert threaded(post("distribution", family="normal", parameters={"mu": 0, "sigma": 1}, draws=100_000))
+    assert threaded(
+        post("distribution", family="normal", parameters={"mu": 0, "sigma": 1}, draws=100_000)
+    )

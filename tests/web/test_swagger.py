@@ -1,11 +1,11 @@
-"""The page at /docs runs every route's example, in Chromium, with nothing from the network."""
+"""The page at /docs runs its examples, in Chromium, with nothing from the network."""
 
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
-from tests.service import ROOT, app
+from tests.service import ROOT
 
 CHROMIUM = shutil.which("chromium")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
@@ -25,6 +25,10 @@ def page(server):
 def execute(page, operation, file=None, **parameters):
     panel = page.locator(f'.opblock[id$="-{operation}"]')
     panel.locator(".opblock-summary-control").dispatch_event("click")
+    panel.locator(".responses-table").first.wait_for()
+    if not parameters:
+        expect(panel.locator("textarea.body-param__text")).not_to_be_empty()
+    page.wait_for_timeout(200)
     if file:
         panel.locator(".body-param-content-type select").select_option("multipart/form-data")
         panel.locator("input[type=file]").set_input_files(file)
@@ -39,9 +43,10 @@ def execute(page, operation, file=None, **parameters):
     return sent.value
 
 
-def test_every_example_runs(page):
-    posts = [path["post"] for path in app.openapi()["paths"].values() if "post" in path]
-    assert all(execute(page, post["operationId"]).json() for post in posts)
+@pytest.mark.parametrize("statistic", ["regression", "distribution"])
+def test_an_example_runs_as_it_stands(page, statistic):
+    """One with data and one without. The test of the OpenAPI document runs them all."""
+    assert execute(page, statistic).json()["series"][0]["reason"] is None
 
 
 def test_a_file_is_uploaded_and_its_dataset_asked_about(page):

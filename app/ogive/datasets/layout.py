@@ -2,7 +2,7 @@
 
 manifest.json    the format version, expiry time, source, notes and columns
 numbers.arrow    every column's numbers, end to end, so that one mapping serves them all
-column-N.arrow   the cells of a column whose numbers do not spell them (text, `007`, `1.50`)
+cells-*.arrow    the cells of columns whose numbers do not spell them (text, `007`, `1.50`)
 """
 
 import mmap
@@ -19,9 +19,12 @@ from ogive.problems import Kind as ProblemKind
 from ogive.problems import RequestError
 from ogive.readers.table import Column, Kind, Source, Table
 
+Part = Literal["cells", "unreadable"]
+
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 _NUMBERS = "numbers.arrow"
+_COLUMNS_IN_A_FILE = 64
 _SPELLABLE = {str(dtype): dtype for dtype in (pl.Float64, pl.Int64, pl.String)}
 
 
@@ -35,7 +38,7 @@ class ColumnRecord(msgspec.Struct):
     refusal: tuple[ProblemKind, str] | None = None
     """Why it has no numbers, if it reads in two ways."""
     spelled_as: str | None = None
-    """The type in which its numbers spell its cells. None if the cells have a file."""
+    """The type in which its numbers spell its cells. None if the cells are in a file."""
     has_unreadable: bool = False
 
 
@@ -57,38 +60,43 @@ class Draft:
 
     def __init__(self, table: Table, expires: float) -> None:
         self.manifest = Manifest(FORMAT_VERSION, expires, table.source, table.notes, [])
-        self.files: dict[str, bytes] = {}
+        self._parts: dict[str, dict[str, Any]] = {}
         numbers = np.empty(sum(map(len, table.columns)))
         start = 0
-        for column in table.columns:
-            numbers[start : start + len(column)] = self._add(column, start)
+        for position, column in enumerate(table.columns):
+            numbers[start : start + len(column)] = self._add(position, column, start)
             start += len(column)
+        self.files = {name: _arrow(parts, "lz4") for name, parts in self._parts.items()}
         self.files[_NUMBERS] = _arrow({"numbers": numbers}, "uncompressed")
         self.files[MANIFEST] = msgspec.json.encode(self.manifest)
 
-    def _add(self, column: Column, start: int) -> Floats | float:
-        record = ColumnRecord(column.name, column.kind, len(column), start)
-        file, cells = _cells_file(len(self.manifest.columns)), column.cells
+    def _add(self, position: int, column: Column, start: int) -> Floats | float:
+        record, cells = ColumnRecord(column.name, column.kind, len(column), start), column.cells
         self.manifest.columns.append(record)
+
+        def keep(part: Part, content: object) -> None:
+            file, name = _place(position, len(column), part)
+            self._parts.setdefault(file, {})[name] = content
+
         try:
             numbers = column.numbers
         except RequestError as error:
             record.refusal = error.kind, error.detail
-            self.files[file] = _arrow({"cells": cells})
+            keep("cells", cells)
             return np.nan
         record.unit = numbers.unit
-        dtype = str(cells.dtype)
         if numbers.unreadable is not None:
             record.has_unreadable = True
-            self.files[file] = _arrow({"cells": cells, "unreadable": numbers.unreadable})
-        elif dtype in _SPELLABLE and spell(numbers.values, dtype).equals(cells):
+            keep("unreadable", numbers.unreadable)
+        dtype = str(cells.dtype)
+        if dtype in _SPELLABLE and spell(numbers.values, dtype).equals(cells):
             record.spelled_as = dtype
         else:
-            self.files[file] = _arrow({"cells": cells})
+            keep("cells", cells)
         return numbers.values
 
 
-def _arrow(columns: dict[str, Any], compression: Literal["uncompressed", "lz4"] = "lz4") -> bytes:
+def _arrow(columns: dict[str, Any], compression: Literal["uncompressed", "lz4"]) -> bytes:
     frame = pl.DataFrame(columns)
     one_batch = max(frame.height, 1)
     return frame.write_ipc(None, compression=compression, record_batch_size=one_batch).getvalue()
@@ -100,14 +108,15 @@ def spell(values: Floats, dtype: str) -> pl.Series:
     return cells.str.strip_suffix(".0") if cells.dtype == pl.String else cells
 
 
-def _cells_file(position: int) -> str:
-    return f"column-{position + 1}.arrow"
+def _place(position: int, length: int, part: Part) -> tuple[str, str]:
+    """The file and the name in it. Neighbours of one length share a file, as each costs a sync."""
+    return f"cells-{position // _COLUMNS_IN_A_FILE}-{length}.arrow", f"{part} {position + 1}"
 
 
-def read_part(folder: Path, position: int, part: str) -> pl.Series:
-    """A column's `cells`, or its `unreadable` mask."""
-    with (folder / _cells_file(position)).open("rb") as file:
-        return pl.read_ipc(file, columns=[part]).to_series()
+def read_part(folder: Path, position: int, length: int, part: Part) -> pl.Series:
+    file_name, name = _place(position, length, part)
+    with (folder / file_name).open("rb") as file:
+        return pl.read_ipc(file, columns=[name]).to_series()
 
 
 def map_numbers(folder: Path, count: int) -> Floats:

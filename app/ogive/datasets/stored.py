@@ -12,7 +12,7 @@ import polars as pl
 from ogive.core.observations import Frame
 from ogive.core.results import Floats
 from ogive.datasets.cache import Cache
-from ogive.datasets.layout import Manifest, read_part, spell
+from ogive.datasets.layout import Manifest, Part, read_part, spell
 from ogive.problems import RequestError
 from ogive.readers.labels import Labels, encode_labels
 from ogive.readers.table import Column, Kind, Numbers, Table
@@ -103,9 +103,9 @@ class _StoredColumn(Column):
             lambda labels: labels.codes.nbytes + _weigh_names(labels.names),
         )
 
-    def _read(self, part: str) -> pl.Series:
+    def _read(self, part: Part) -> pl.Series:
         with reading():
-            return read_part(self._dataset.folder, self._position, part)
+            return read_part(self._dataset.folder, self._position, len(self), part)
 
 
 def _weigh_names(names: list[str] | None) -> int:
