@@ -98,8 +98,10 @@ def test_many_blocks_of_rows_give_the_answers_of_one():
     )
     fit = series("regression", data, x=["x", "z"])
     statistics = [each["statistic"] for each in fit["checks"].values()]
+    # Anderson–Darling is summed by quadrature on so many rows.
+    assert statistics.pop(1) == pytest.approx(expected[7], rel=1e-5)
     assert column(fit, "estimate") + column(fit, "std_error") + statistics == pytest.approx(
-        expected[:-1], rel=1e-8
+        np.delete(expected, [7, -1]), rel=1e-8
     )
     assert fit["checks"]["independence"]["p_value"] == pytest.approx(expected[-1], abs=2e-5)
 
@@ -266,6 +268,20 @@ def test_predict_takes_the_data_as_it_was_sent():
     fit = series("regression", houses(), predict={"X": [1, math.e], "k": 3}, **options)
     intercept, slope, _, third = column(fit, "estimate")
     assert fit["predictions"]["fitted"] == pytest.approx(intercept + third + np.array([0, slope]))
+
+
+def test_dates_serve_as_x_and_in_predict():
+    content = b"day,y\n2024-01-01,1\n2024-01-02,3.5\n2024-01-03,4.5\n2024-01-04,7\n"
+    fit = series("regression", content, x="day", predict=["2024-01-11T12:00:00", "19723"])
+    assert column(fit, "estimate")[1] == pytest.approx(1.9)
+    assert fit["predictions"]["x"] == [19733.5, 19723]
+
+
+def test_a_robust_error_that_is_only_rounding_is_null():
+    data = {"x": list("a" * 30 + "b" * 31), "y": [0.1] * 30 + [0.3, 1.7] * 15 + [0.9]}
+    assert column(series("regression", data, covariance="hc3"), "p_value")[0] is None
+    clustered = series("regression", data, cluster="x")
+    assert (column(clustered, "p_value"), clustered["f"]["p_value"]) == ([None, None], None)
 
 
 def test_thinning_keeps_outliers_and_influential_rows_and_the_look_of_the_cloud():

@@ -91,3 +91,19 @@ def test_copies_of_a_row_in_one_cluster_add_no_precision(loss):
     once = series("regression", data, loss=loss, covariance="hc3")
     clustered = series("regression", copied, loss=loss, cluster="id")
     assert column(clustered, "std_error") == pytest.approx(column(once, "std_error"), rel=0.15)
+
+
+@pytest.mark.parametrize("loss", ["absolute", "huber"])
+@pytest.mark.parametrize("slope", [0, 0.3])
+def test_where_most_rows_lie_on_one_line_it_is_the_fit_and_has_no_errors(loss, slope):
+    x = np.arange(100.0)
+    answer = ask("regression", {"x": x, "y": slope * x + (x % 10 == 3) * x}, loss=loss)
+    (fit,) = answer["series"]
+    assert column(fit, "estimate") == pytest.approx([0, slope], abs=1e-10)
+    assert column(fit, "p_value") == [None, None]
+    assert "tied_residuals" in warning_codes(answer)
+
+
+def test_the_median_of_ratings_comes_with_a_warning():
+    x, y = np.random.default_rng(0).integers(1, 6, (2, 200))
+    assert "ties" in warning_codes(ask("regression", {"x": x, "y": y}, loss="absolute"))

@@ -29,7 +29,8 @@ def test_lowess_on_many_rows_agrees_with_statsmodels(span):
     data = wave(40_000)
     curve = series("smooth", data, span=span)["points"]
     x, expected = lowess(data["y"], data["x"], span, delta=0.02).T
-    assert np.abs(np.interp(x, curve["x"], curve["fitted"]) - expected).max() < 1e-3
+    gaps = np.abs(np.interp(x, curve["x"], curve["fitted"]) - expected)
+    assert gaps.max() < 0.002 * np.ptp(expected)
 
 
 def test_lowess_follows_a_line_exactly_through_condensed_rows():

@@ -5,18 +5,48 @@ from contextlib import suppress
 from typing import Annotated
 
 import numpy as np
+import polars as pl
 from pydantic import Field
 
 from ogive.core.observations import Variable
 from ogive.core.results import Floats
 from ogive.problems import RequestError, quoted, suggestion
-from ogive.readers.table import find_column
+from ogive.readers.dates import DAYS, SECONDS, read_dates
+from ogive.readers.table import Column, find_column
 from ogive.selection.cleaning import TRANSFORMS, Transform
 from ogive.settings import enforce
 
 Cell = float | str | bool
 Cells = Annotated[list[Cell], Field(min_length=1)]
 NewRows = Cells | dict[str, Cells | Cell]
+
+_CONVERSIONS: dict[tuple[str | None, str | None], float] = {
+    (DAYS, SECONDS): 86_400,
+    (SECONDS, DAYS): 1 / 86_400,
+}
+
+
+def dates_as_numbers(
+    given: NewRows, predictors: Sequence[Column], labelled: Sequence[Column]
+) -> NewRows:
+    """Dates and times in the units of the columns that they are given for."""
+    if isinstance(given, list):
+        given = {predictors[0].name: given}
+    dated = {each.name: each for each in predictors if each.kind == "date" and each not in labelled}
+    names, converted = list(dated), dict(given)
+    for name, cells in given.items():
+        position = find_column(names, name)
+        if position is not None:
+            cells = cells if isinstance(cells, list) else [cells]
+            texts = [cell if isinstance(cell, str) else None for cell in cells]
+            dates = read_dates(pl.Series(name, texts, pl.String), "ymd")
+            units = dates.unit, dated[names[position]].numbers.unit
+            values = dates.values * _CONVERSIONS.get(units, 1 if units[0] == units[1] else np.nan)
+            converted[name] = [
+                cell if np.isnan(value) else value
+                for cell, value in zip(cells, values.tolist(), strict=True)
+            ]
+    return converted
 
 
 def read_new_rows(
@@ -46,7 +76,7 @@ def _read(cells: list[Cell], variable: Variable, transform: Transform | None) ->
     if variable.levels is None:
         values = np.array([_number(cell) for cell in cells])
         values = TRANSFORMS[transform](values) if transform else values
-        fault = f"is not a number{f' in the domain of {transform}' if transform else ''}"
+        fault = f"is not a number in the domain of {transform}" if transform else "is not a number"
     else:
         # As in `where`, text is matched as written and a number by its value.
         codes: dict[Cell, int] = {_number(name): i for i, name in enumerate(variable.levels)}

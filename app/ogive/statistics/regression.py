@@ -11,12 +11,13 @@ from ogive.core.regression.results import Loss, Model, RegressionFit
 from ogive.core.results import Note
 from ogive.problems import RequestError, quoted
 from ogive.readers.table import Table, Wanted
+from ogive.report import Report
 from ogive.selection.cleaning import Use
 from ogive.selection.options import Names
 from ogive.selection.select import Group, select_frames
 from ogive.settings import enforce
 from ogive.statistics.fields import Level
-from ogive.statistics.new_rows import NewRows, read_new_rows
+from ogive.statistics.new_rows import NewRows, dates_as_numbers, read_new_rows
 from ogive.statistics.variables import TwoVariables
 
 _HIGHEST_DEGREE = 20
@@ -81,6 +82,14 @@ class Regression(TwoVariables):
         terms = len(self.x) * self.degree + 100 * len(self.categorical or ())
         passes = 1 if self.loss == "squared" else 30
         return passes * (2e-4 + values * 3e-8 * terms)
+
+    def report(self, table: Table) -> Report:
+        if self.predict is None:
+            return super().report(table)
+        labelled = [table.column(name) for name in self.categorical or ()]
+        columns = [table.column(name) for name in self.x]
+        predict = dates_as_numbers(self.predict, columns, labelled)
+        return TwoVariables.report(self.model_copy(update={"predict": predict}), table)
 
     def select(self, table: Table, notes: list[Note]) -> list[Group[Frame]]:
         enforce("max_model_terms", len(self.x), "terms in the model")

@@ -38,7 +38,10 @@ def explain(fit: RegressionFit, predictor: Predictor, sums: Scan) -> list[Note]:
 
 
 _OUT_OF_RANGE = "Some values are undefined, or beyond what float64 can hold."
+_NO_SPREAD = "Some errors rest on no variation in the residuals, or are beyond float64's range."
 _LAST_RESORT = {
+    "coefficients": _NO_SPREAD,
+    "points": _NO_SPREAD,
     "f": "F needs a predictor that varies, errors for every term and more clusters than terms.",
     "predictions": "The data cannot decide some predictions, as at a level that this series lacks.",
 }

@@ -36,6 +36,8 @@ class Covariance:
     factor: Floats
     """F, such that FFᵀ is the covariance of the fit along the orthonormal columns."""
     df: float
+    noise: float = 0.0
+    """An error this small, in a direction of unit length, is rounding error in scores of 0."""
     blind: Floats | None = None
     """Directions in which a row of leverage 1 alone decides the fit: HC3 knows nothing there."""
 
@@ -43,6 +45,8 @@ class Covariance:
         """Of the combinations in the columns of `directions`."""
         spread = self.factor.T @ directions
         errors: Floats = np.sqrt(np.einsum("ij,ij->j", spread, spread))
+        if self.noise:
+            errors[errors < self.noise * np.linalg.norm(directions, axis=0)] = np.nan
         if self.blind is not None:
             reliance = np.abs(self.blind.T @ directions).max(axis=0)
             errors[reliance > 1e-7 * np.abs(directions).max(axis=0)] = np.nan
@@ -52,11 +56,10 @@ class Covariance:
         """The F test that the fit is 0 along every orthonormal column from `first` on."""
         tested, factor = effects[first:], self.factor[first:]
         f = math.nan
-        if len(tested) == 1:
-            f = float(tested[0] ** 2 / (factor[0] @ factor[0]))
-        elif len(tested) and np.isfinite(factor).all():
-            scores, _, rank, _ = np.linalg.lstsq(factor, tested, rcond=1e-10)
-            f = float(scores @ scores) / len(tested) if rank == len(tested) else math.nan
+        if len(tested) and np.isfinite(factor).all():
+            axes, errors, _ = np.linalg.svd(factor, full_matrices=False)
+            scores = tested @ axes / errors
+            f = float(scores @ scores) / len(tested) if errors[-1] > self.noise else math.nan
         if self.blind is not None or not math.isfinite(f):
             return ModelTest(math.nan, math.nan)
         return ModelTest(f, float(fdtrc(len(tested), self.df, f)))
@@ -72,15 +75,16 @@ def covariance_of(
     n, rank = design.frame.effective_n, solution.rank
     if kind == "classical":
         return Covariance(influence.classical, n - rank)
+    noise = 1e-11 * float(np.abs(influence.classical).max())
     if clusters is None:
         alone: list[Floats] = []
         meat = triangle(_hc3_scores(design, solution, influence.scores, alone))
         blind = np.concatenate(alone, axis=1) if alone else None
-        return Covariance(influence.bread @ meat.T, n - rank, blind)
+        return Covariance(influence.bread @ meat.T, n - rank, noise, blind)
     totals = _cluster_scores(design, solution, influence.scores, clusters)
     count = len(totals)
     scale = math.sqrt(count / (count - 1) * (n - 1) / (n - rank)) if count > 1 else math.nan
-    return Covariance(influence.bread @ triangle([totals.T]).T * scale, count - 1)
+    return Covariance(influence.bread @ triangle([totals.T]).T * scale, count - 1, noise)
 
 
 def _hc3_scores(

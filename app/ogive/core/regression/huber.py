@@ -12,6 +12,7 @@ import numpy as np
 from ogive.core.observations import Frame
 from ogive.core.regression.covariance import Influence
 from ogive.core.results import Floats, UndefinedError
+from ogive.core.scaling import typical_size
 from ogive.core.weighted import weighted_like
 
 _TUNING = 1.345
@@ -21,19 +22,19 @@ _MOST_STEPS = 1000
 
 def huber_fit(frame: Frame, basis: Floats, y: Floats, start: Floats) -> Floats:
     """The coefficients of the orthonormal columns that are the rows of `basis`."""
-    fit = start
+    fit, size = start, typical_size(y)
     weights = 1.0 if frame.weights is None else frame.weights
     for _ in range(_MOST_STEPS):
         residuals = y - fit @ basis
         sizes = np.abs(residuals)
         corner = _corner(frame, sizes)
-        rounding = 1e-14 * math.sqrt(fit @ fit / frame.n)
+        rounding = 1e-14 * max(math.hypot(*fit) / math.sqrt(frame.n), size)
         if corner <= rounding:  # Over half of the rows lie on the fit.
             return fit
         weighted = basis * (weights * corner / np.maximum(sizes, corner))
         step = np.linalg.lstsq(weighted @ basis.T, weighted @ residuals, rcond=1e-15)[0]
         fit = fit + step
-        if math.sqrt(step @ step / frame.n) <= max(1e-10 * corner, rounding):
+        if math.hypot(*step) / math.sqrt(frame.n) <= max(1e-10 * corner, rounding):
             return fit
     raise UndefinedError("not_converged", "Huber's fit did not settle. Try loss=absolute.")
 

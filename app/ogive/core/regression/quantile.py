@@ -15,6 +15,7 @@ from ogive.core.observations import Frame
 from ogive.core.regression.covariance import Influence
 from ogive.core.regression.interior_point import Programme, interior_point
 from ogive.core.results import Floats
+from ogive.core.scaling import typical_size
 from ogive.core.spread_rows import distinct_rows, spread_rows
 from ogive.core.weighted import weighted_like
 
@@ -30,9 +31,9 @@ class QuantileFit(NamedTuple):
 def quantile_fit(frame: Frame, basis: Floats, y: Floats, start: Floats, tau: float) -> QuantileFit:
     """Where many fits are equally good, the middle of two opposite ones, as for a median."""
     # Least squares is the better start unless an outlier has carried it off.
-    start = min(start, 0 * start, key=lambda fit: _typical(y - fit @ basis))
+    start = min(start, 0 * start, key=lambda fit: typical_size(y - fit @ basis))
     rest = y - start @ basis
-    scale = _typical(rest)
+    scale = typical_size(rest)
     weights = np.ones(frame.length) if frame.weights is None else frame.weights
     whole = Programme(basis, rest / scale, weights, tau)
     fit, rank = _solve(frame, whole, np.zeros(len(basis)))
@@ -42,16 +43,6 @@ def quantile_fit(frame: Frame, basis: Floats, y: Floats, start: Floats, tau: flo
         tilt = 1e-4 * min(tau, 1 - tau) * math.sqrt(frame.n) / frame.length * direction
         fit = (_solve(frame, whole, tilt)[0] + _solve(frame, whole, -tilt)[0]) / 2
     return QuantileFit(start + scale * fit, rank == len(basis))
-
-
-def _typical(residuals: Floats) -> float:
-    """Roughly the median size of those that are not 0."""
-    sizes = np.abs(residuals[residuals != 0])
-    return (
-        float(np.quantile(sizes[:: len(sizes) // 999 + 1], 0.5, method="lower"))
-        if len(sizes)
-        else 1
-    )
 
 
 def _solve(frame: Frame, whole: Programme, tilt: Floats) -> tuple[Floats, int]:

@@ -11,6 +11,13 @@ from ogive.core.regression.least_squares import Solution
 from ogive.core.regression.quantile import quantile_fit, quantile_influence
 from ogive.core.regression.results import Model
 from ogive.core.results import Note
+from ogive.core.scaling import typical_size
+
+_TIES = Note(
+    "ties",
+    "Many rows lie exactly on the fit. Its errors assume a continuous y, and may be far too small.",
+    "coefficients",
+)
 
 
 def refit(
@@ -32,10 +39,13 @@ def refit(
             notes.append(Note("not_unique", "Other fits have the same loss; this is a middle one."))
     residuals = y - fit @ basis
     # Rows on the fit must count as such, whichever way their rounding fell.
-    residuals[np.abs(residuals) <= 1e-12 * (np.abs(fit) @ np.abs(basis))] = 0
+    residuals[np.abs(residuals) <= 1e-12 * (np.abs(fit) @ np.abs(basis) + typical_size(y))] = 0
     if model.loss == "huber":
         influence = huber_influence(frame, basis, residuals)
     else:
         influence = quantile_influence(frame, basis, residuals, model.tau)
+        on_fit = np.average(residuals == 0, weights=frame.weights)
+        if influence and on_fit > max(0.05, 2 * start.rank / frame.effective_n):
+            notes.append(_TIES)
     solution = replace(start, whitener=whitener, coefficients=whitener @ fit, effects=fit)
     return replace(solution, correction=None, residuals=residuals), influence
