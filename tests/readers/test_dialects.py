@@ -65,6 +65,12 @@ def test_what_is_no_table_is_refused(content):
     [
         ("v\n1,5\n2,25\n", {"v": [1.5, 2.25]}),
         ("1,5\n2\n3,25\n", {"x": [1.5, 2, 3.25]}),
+        ("Prices, 2020\n\nv\n1,5\n2,25\nSource: us, them\n", {"v": [1.5, 2.25]}),
+        ('a b k\n1   2\t"x y"\n3   4\t"z"\n', {"a": [1, 3], "b": [2, 4], "k": ["x y", "z"]}),
+        (
+            "t                 v\n1970-01-01 00:01  5\n1970-01-01 00:02  6\n",
+            {"t": [60, 120], "v": [5, 6]},
+        ),
         ("v\n1,234.5\n2,000\n", {"v": [1234.5, 2000]}),
         ("v\n1 234\n2 500\n", {"v": [1234, 2500]}),
         ("net pay\n1 234\n500\n2 500\n", {"net pay": [1234, 500, 2500]}),
@@ -100,6 +106,8 @@ def test_bare_pairs_of_digits_are_one_column_or_two_as_the_caller_says():
 
 def test_ragged_words_that_are_not_aligned_are_refused():
     assert "Line 3" in why_refused("a b c\n1 2 3\n40 600\n7 88 9\n10 11 12\n")
+    assert "Line 2" in why_refused("k v\nNew York 5\nLima 6\nOslo 7\n")
+    assert "Line 4" in why_refused("k v\nLima 6\nOslo 7\nNew York 5\n")
 
 
 @pytest.mark.parametrize("rows", ['"a,1\nb,2\n', '"a,1\nb,2\n"c,3\nd,4\n'])

@@ -91,6 +91,18 @@ def test_an_array_meets_the_verdict_of_orjson(items, comma, padding, wrapper):
     check_against_orjson(f"[{padding}{comma.join(items)}{padding}]", wrapper)
 
 
+@settings(max_examples=300)
+@given(st.lists(st.sampled_from(['"a"', '"a"', ",", ",", ", ", '"', '""', '","', " ", "1", "\t"])))
+def test_a_jumble_of_strings_and_commas_meets_the_verdict_of_orjson(pieces):
+    text = f"[{''.join(pieces)}]"
+    try:
+        items = orjson.loads(text)
+    except orjson.JSONDecodeError:
+        assert "malformed" in why_refused(f'{{"a":{text}}}')
+    else:
+        assert labels(read(text).columns[0]) == [str(item).strip() or None for item in items]
+
+
 @given(st.lists(st.none() | st.text('ab, "\\é]', min_size=1).map(lambda t: f"k{t}k")))
 def test_an_array_of_strings_keeps_every_one(strings):
     for separators in ((",", ":"), (", ", ": ")):

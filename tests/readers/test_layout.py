@@ -74,10 +74,9 @@ def test_a_row_of_units_below_the_header_is_left_out(units):
 
 def test_what_is_left_out_is_reported():
     answer = ask("describe", f"Title\n\n{TEXT}Total,49,9.25\nSource: us\n".encode(), x="count")
-    del answer["warnings"][2:]  # Three values have no kurtosis.
     source = answer["source"]
     assert (source["skipped_above"], source["rows"], source["skipped_below"]) == (2, 3, 2)
-    assert [warning["code"] for warning in answer["warnings"]] == ["skipped_rows"] * 2
+    assert [warning["code"] for warning in answer["warnings"]].count("skipped_rows") == 2
 
 
 def test_a_clean_file_earns_no_warning():
@@ -95,6 +94,7 @@ def test_a_clean_file_earns_no_warning():
         ("#1,5,2.5", 5),
         ("# of cities,5,2.5", 5),
         ("*Rome,5,2.5", 5),
+        ("Generated waste,,", None),
         ("Rome,,", None),
         ("Rome", None),
         ("Rome,NA,NA", None),
@@ -108,7 +108,7 @@ def test_a_row_of_data_is_never_taken_for_a_title_note_or_total(row, count):
     assert contents(f"city,count,rate\n{row}\n{ROWS}")["count"] == [count, 12, 7, 30]
 
 
-@pytest.mark.parametrize("row", ["Total,5,2.5", ",49,9.25", "\n,3,"])
+@pytest.mark.parametrize("row", ["Total,5,2.5", ",49,9.25", "\n,3,", "\nMax,7,1", "\nRows sent,3,"])
 def test_a_last_row_that_could_be_either_is_refused_until_the_caller_chooses(row):
     text = f"{TEXT}{row}\n"
     assert "skip_footer" in why_refused(text)
@@ -174,13 +174,26 @@ def test_the_header_is_told_from_the_data(text, expected):
     assert contents(text) == expected
 
 
-@pytest.mark.parametrize("top", ["land,2016,2.5", "5,7,late", "land,1,2"])
+@pytest.mark.parametrize("top", ["land,1950,2016", "5,7,late", "land,1,2"])
 def test_a_first_row_that_could_be_names_or_data_is_refused_until_the_caller_chooses(top):
     rows = "A,5.5,1.5\nB,7,2\nC,8,3\n" if top[0] == "l" else "1,5,1\n2,7,2\n3,8,3\n"
-    text = f"{top}\n{rows}".replace(",2.5\n", ",2016\n")
+    text = f"{top}\n{rows}"
     assert "header=true" in why_refused(text)
     assert read(text, header=True).source.rows == 3
     assert read(text, header=False).source.rows == 4
+
+
+def test_a_second_row_of_the_header_may_list_years():
+    table = read(",m,f,m,f\nland,2019,2019,2020,2020\nA,1,2,3,4\nB,5,6,7,8\n")
+    assert (table.source.rows, table.columns[0].name) == (2, "land")
+
+
+def test_a_total_mentioned_in_a_remark_is_data():
+    assert contents("k,v,remark\nA,1,ok\nB,2,ok\nC,3,total loss\n")["v"] == [1, 2, 3]
+
+
+def test_rising_numbers_after_a_label_may_be_names():
+    assert "header=true" in why_refused("dose,10,20,50\nA,1.5,2,3\nB,5,6.5,7\n")
 
 
 def test_skip_rows_and_header_say_exactly_where_the_table_starts():

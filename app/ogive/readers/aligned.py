@@ -23,7 +23,9 @@ def to_tabs(text: bytes) -> bytes:
     is_comment = lines.str.starts_with("#")
     is_data = lines.str.contains(_HAS_NUMBER) & ~is_comment
     sample = lines.filter(is_data if is_data.any() else lines != "").head(HEAD_ROWS).tail(50)
-    width = _width(sample)
+    above = lines.head(is_data.arg_max() or 0).str.strip_chars_end("-= ")
+    header = above.filter(above != "").tail(1)
+    width = _width(pl.concat([header, sample]))
     enforce("max_columns", width, "columns")
     enforce("max_values", width * len(lines), "values")
 
@@ -32,9 +34,12 @@ def to_tabs(text: bytes) -> bytes:
     is_odd |= is_comment | lines.str.contains('"', literal=True)
     tabbed.scatter(is_odd.arg_true(), _split(lines.filter(is_odd), width))
     is_split = tabbed.is_not_null() & is_data
-    if (is_data & ~is_split).any() and (places := _places(lines, sample, is_data)):
+    if (is_data & ~is_split).any() and (places := _places(sample, "".join(header))):
         enforce("max_values", len(places) * len(lines), "values")
-        tabbed = _cut(lines, places)
+        cut = _cut(lines, places)
+        # The places must part the rows that were already split in just the same way.
+        if (cut.str.replace_all("\t+", "\t").str.strip_chars() == tabbed).filter(is_split).all():
+            tabbed = cut
     is_whole = tabbed.is_null()
     _refuse_ragged(lines, is_data & is_whole, is_split)
     tabbed.scatter(is_whole.arg_true(), _unsplit(lines.filter(is_whole), width))
@@ -50,16 +55,16 @@ def _squeezed(text: bytes) -> bytes:
     codes = np.frombuffer(b"\n" + text.replace(b" ", b"\t"), np.uint8)
     is_tab = codes == ord("\t")
     follows_gap = is_tab[:-1] | (codes[:-1] == ord("\n"))
-    return codes[1:][~(is_tab[1:] & follows_gap)].tobytes()
+    return bytes(codes[1:][~(is_tab[1:] & follows_gap)].data)
 
 
 def _width(sample: pl.Series) -> int:
     """The number of words in most rows or, if rows agree on that more, of phrases."""
     (words, by_words), (phrases, by_phrases) = (
-        Counter(sample.str.count_matches(pattern).to_list() or [1]).most_common(1)[0]
+        Counter(sample.str.count_matches(pattern).to_list()[::-1] or [1]).most_common(1)[0]
         for pattern in (_WORD, _PHRASE)
     )
-    has_text = sample.str.contains(r"\pL{2}").any()
+    has_text = sample.tail(-1).str.contains(r"\pL{2}|:").any()
     return int(phrases if phrases > 1 and by_phrases > by_words and has_text else words)
 
 
@@ -86,10 +91,12 @@ def _unsplit(lines: pl.Series, width: int) -> pl.Series:
 
 
 def _refuse_ragged(lines: pl.Series, is_ragged: pl.Series, is_split: pl.Series) -> None:
-    """A line with a number is no title or note if it stands among the rows, or holds no word."""
+    """A line with a number is no title or note if it has no word, or stands with the rows."""
     if not is_ragged.any():
         return
     is_inside = is_split.cum_max() & is_split.cum_max(reverse=True)
+    adjoins = is_split.shift(1, fill_value=False) | is_split.shift(-1, fill_value=False)
+    is_inside |= adjoins & lines.str.contains(r"^[^:]*\s[-+]?[0-9.,]+$")
     rows = (is_ragged & (is_inside | ~lines.str.contains(r"\pL{2}"))).arg_true()
     if len(rows):
         raise RequestError(
@@ -99,15 +106,13 @@ def _refuse_ragged(lines: pl.Series, is_ragged: pl.Series, is_split: pl.Series) 
         )
 
 
-def _places(lines: pl.Series, sample: pl.Series, is_data: pl.Series) -> list[int]:
+def _places(sample: pl.Series, header: str) -> list[int]:
     """Where cells start, if gutters run down the sample. The header settles where in a gutter."""
     rows = sample.str.head(_WIDEST_FIXED).to_list()
     length = max(map(len, rows))
     ink = np.array([any(row[i : i + 1].strip() for row in rows) for i in range(length)])
     starts = (ink[1:] & ~ink[:-1]).nonzero()[0] + 1
     ends = (ink[:-1] & ~ink[1:]).nonzero()[0] + 1
-    above = lines.head(is_data.arg_true()[0]).str.strip_chars_end("-= ")
-    header = str(above.filter(above != "").last() or "")
     places = []
     for end, start in zip(ends.tolist(), starts[starts > ink.argmax()].tolist(), strict=False):
         free = [i for i in range(end, start) if header[i : i + 1] in ("", " ")]

@@ -70,8 +70,8 @@ def _opening(text: bytes) -> list[bytes]:
         if len(line) > _LONGEST_LINE:
             raise RequestError(
                 "limit-exceeded",
-                f"Line {len(lines) + 1} is longer than the limit of {_LONGEST_LINE:,} bytes. If curl -d "
-                "has stripped the line ends, use --data-binary.",
+                f"Line {len(lines) + 1} is longer than the limit of {_LONGEST_LINE:,} bytes. If "
+                "curl -d has stripped the line ends, use --data-binary.",
             )
         lines.append(line)
         size += len(line)
@@ -86,13 +86,14 @@ def _head(text: bytes, dialect: Dialect, lines: int) -> tuple[list[Row], list[in
     head: list[Row] = []
     lines_before = [0]
     for record, line in records(text, dialect):
-        head.append([cell.strip() for cell in record] or [""])
+        head.append([*map(str.strip, record)] or [""])
         lines_before.append(line)
         if line >= lines:
             break
     if head and head[0][0].lower().startswith("sep="):
         head[0] = [""]
-    enforce("max_columns", max(map(reach, head), default=0), "columns")
+    if max(map(len, head), default=0) > settings.max_columns:
+        enforce("max_columns", max(map(reach, head)), "columns")
     return head, lines_before
 
 

@@ -14,6 +14,7 @@ _quoted = re.compile(r'(?<![^\s,;|])"[^"]*(?:""[^"]*)*"')
 _declared = re.compile(r'"?sep=([\t -/:-@|])"?[,;]*\r?\n', re.I).match
 _in_apostrophes = re.compile(r"(?:^|[\t;|,])'[^'\n]*'(?:[\t;|,]|$)").search
 _has_escaped_quote = re.compile(r'\\"[^\t,;|\r\n"]').search
+_has_spaced_numbers = re.compile(r"[0-9]  +-?[0-9]").search
 _ends_in_number = re.compile(r"(?:^|\s)[-+]?[0-9.]+$").search
 
 
@@ -40,8 +41,10 @@ def find_dialect(opening: str, options: FileOptions) -> Dialect:
     if declared := _declared(opening):
         return Dialect(declared[1], quote, escapes)
     candidates = [each for each in _DELIMITERS if _runs_through(each, sample)]
-    if candidates == [","] and _are_commas_in_numbers(every, sample, options):
+    if candidates == [","] and _are_commas_in_numbers(every, options):
         candidates = []
+    if candidates == ["\t"] and all(map(_has_spaced_numbers, sample[1:] or sample)):
+        candidates = []  # The tab is one more blank.
     if len(candidates) > 1:
         candidates = [_most_consistent(candidates, [*lines[:1], *sample], quote)]
     if not candidates:
@@ -58,24 +61,33 @@ def _runs_through(delimiter: str, lines: list[str]) -> bool:
     return 2 * len(having) > having[-1] - having[0] and len(having) > figures
 
 
-def _are_commas_in_numbers(every: list[str], sample: list[str], options: FileOptions) -> bool:
+def _are_commas_in_numbers(lines: list[str], options: FileOptions) -> bool:
     """Whether 1,5 is one number. If it were two, the header would hold a comma as well."""
-    with_commas = [line for line in sample if "," in line]
-    first = next((i for i, line in enumerate(every) if "," in line and line[0] != "#"), 0)
-    for line in [*with_commas, every[first]]:
-        if any("," in word and cell_type(word) != "number" for word in line.split()):
-            return False
+    having = [i for i, line in enumerate(lines) if "," in line]
+    if not any(_has_numeric_commas(lines[i]) for i in having[-_SAMPLE_LINES:]):
+        return False
+    numeric = [i for i in having if _has_numeric_commas(lines[i])]
+    first, last = numeric[0], numeric[-1]
+    if len(numeric) < sum(first <= i <= last for i in having):
+        return False
     if options.decimal == ",":
         return True
-    if first and "," in every[first - 1]:
+    above = [line for line in lines[:first] if cell_type(line.strip()) not in ("number", "missing")]
+    if above and "," in above[-1]:
         return False
-    if first or len(with_commas) < len(sample) or len(with_commas[0].split()) > 1:
+    if first or any(cell_type(line) == "number" for line in lines if "," not in line):
+        return True
+    if len(lines[0].split()) > 1:
         return True
     raise RequestError(
         "ambiguous-file",
         "Each line could be one number with a comma in it, or several numbers. Send "
         "delimiter=comma for several columns, or delimiter=none for one.",
     )
+
+
+def _has_numeric_commas(line: str) -> bool:
+    return all(cell_type(word) == "number" for word in line.split() if "," in word)
 
 
 def _is_aligned(first: str, sample: list[str]) -> bool:

@@ -21,12 +21,13 @@ _TOTAL = (
 _AVERAGE = r"mean|average|avg|mittelwert|durchschnitt|moyenne|promedio"
 _OTHER_SUMMARY = r"median|min(?:imum)?|max(?:imum)?|count|n|sd|std|st ?dev|std\.? dev\.?"
 _is_total = re.compile(rf"\W*{_TOTAL}\W*", re.I).fullmatch
-has_total_label = re.compile(rf"^{_TOTAL}:?$", re.I | re.M).search
 _may_be_total = re.compile(rf"^\W*(?:{_TOTAL}|all|{_AVERAGE})\b|\b{_TOTAL}\W*$", re.I).search
-_is_summary = re.compile(rf"(?:{_AVERAGE}|{_OTHER_SUMMARY})\W*|.*:", re.I).fullmatch
+_is_summary = re.compile(
+    rf"(?:{_AVERAGE}|{_OTHER_SUMMARY})\W*|.*:|.*\b(?:rows|records)\b.*", re.I
+).fullmatch
 _is_credit = re.compile(
     r"(?:(?:data )?sources?|(?:foot)?notes?|legend|quelle|stand|fuente|fonte|bron)\s*:|©"
-    r"|copyright\b|(?:generated|exported|downloaded|extracted|last updated)\b",
+    r"|copyright\b|(?:generated|exported|downloaded|extracted|last updated)\b.*[0-9:]",
     re.I,
 ).match
 _is_note = re.compile(
@@ -52,7 +53,7 @@ def count_notes(tail: Sequence[Row], profile: Profile) -> int:
 
 def _reads_as_note(row: Row, profile: Profile) -> bool:
     column, text = next((i, text) for i, text in enumerate(row) if text)
-    others = [cell(other, column) for other in profile.rows if list(other) != list(row)]
+    others = [cell(other, column) for other in profile.rows if other != row]
     values = profile.fit(row).values
     if _is_credit(text) or (_is_note(text) and not values):
         is_lesser = not values or count_filled(row) < profile.filled or ":" in text
@@ -66,12 +67,38 @@ def _reads_as_note(row: Row, profile: Profile) -> bool:
     return is_sentence and profile.filled > 1 and all(len(text) > len(other) for other in others)
 
 
-def is_suspect(row: Row, profile: Profile) -> bool:
+def is_plain_data(row: Row, profile: Profile) -> bool:
+    """Whether a table that ends in this row has no notes or totals."""
+    if not any(row) or _reads_as_note(row, profile) or _is_suspect(row, profile):
+        return False
+    values, words = profile.fit(row)
+    return values > words
+
+
+def first_total_label(rows: Sequence[Row], profile: Profile) -> int | None:
+    """The first of the filled rows that is labelled as a total, in one of its first labels."""
+    columns = sorted(profile.labels)[:4]
+    totals = {
+        text
+        for text in {row[i] for i in columns for row in rows if i < len(row)}
+        if _is_total(text)
+    }
+    filled = filter(any, rows) if totals else ()
+    return next((i for i, row in enumerate(filled) if not totals.isdisjoint(row)), None)
+
+
+def _is_suspect(row: Row, profile: Profile) -> bool:
     """Whether a last row might be a total or a summary."""
-    labels = [text for text in row if text and cell_type(text) == "word"]
+    labels = {i: text for i, text in enumerate(row) if cell_type(text) == "word"}
     if not labels:
         return count_filled(row) < profile.filled and not row[0]
-    return any(_may_be_total(text) for text in labels) or bool(_is_summary(labels[0]))
+    return bool(_total_labels(labels) or _is_summary(labels[min(labels)]))
+
+
+def _total_labels(labels: dict[int, str]) -> dict[int, str]:
+    """A phrase that mentions a total counts only as the first label, and not in a remark."""
+    first = min(labels)
+    return {i: t for i, t in labels.items() if (_may_be_total if i == first else _is_total)(t)}
 
 
 def count_totals(
@@ -80,7 +107,7 @@ def count_totals(
     """How many of the last rows sum up the others. `tail` ends the table, which has `rows` rows."""
     filled = [row for row in tail if any(row)]
     count = 0
-    while count < min(len(filled), rows - 1, 8) and is_suspect(filled[-1 - count], profile):
+    while count < min(len(filled), rows - 1, 8) and _is_suspect(filled[-1 - count], profile):
         count += 1
     _refuse_stragglers(tail, count, rows, profile)
     for size in range(count, 0, -1):
@@ -99,7 +126,7 @@ def _sums_up(
     ]
     if not columns:
         return any(map(_is_total, labels.values())) and count_filled(row) < profile.filled
-    if labels and (is_apart or profile.is_keyless(row)):
+    if profile.is_keyless(row):
         return True
     is_average = any(re.match(_AVERAGE, text, re.I) for text in labels.values())
     agreements = (_agrees(column_at(i), at, is_average) for i in columns[:12])
@@ -107,14 +134,16 @@ def _sums_up(
         if at > 2 and all(agreements):
             raise _doubt(at, "has no label, but is the sum of the rows above")
         return False
-    named = {i: text for i, text in labels.items() if _may_be_total(text)}
-    is_plain = any(map(_is_total, named.values())) or count_filled(row) < profile.filled
+    named = _total_labels(labels)
+    is_plain = is_apart or any(map(_is_total, named.values())) or count_filled(row) < profile.filled
     if named and (any(agreements) if is_plain else at > 1 and all(agreements)):
         return True
     # A label that recurs, such as Total beside Male and Female, is one of the data's categories.
     recurs = any((column_at(i).cells[:at].str.strip_chars() == t).any() for i, t in named.items())
     if named and is_plain and not recurs:
         raise _doubt(at, "is labelled as a total, but is not the sum of the rows above")
+    if is_apart and not recurs:
+        raise _doubt(at, "follows a blank row, and is labelled like a summary")
     return False
 
 
@@ -130,10 +159,12 @@ def _agrees(column: Column, at: int, is_average: bool) -> bool:
 def _refuse_stragglers(tail: Sequence[Row], totals: int, rows: int, profile: Profile) -> None:
     """A few thin rows after a blank one may be details of the export or more of the data."""
     size = next((i for i, row in enumerate(reversed(tail[-10:])) if not any(row)), 0)
+    if not 0 < size < rows:
+        return
     thinnest = min(map(count_filled, profile.rows))
     is_thin = all(2 * count_filled(row) <= thinnest for row in tail[-size:])
     is_labelled = all("word" in map(cell_type, row) for row in tail[-size:])
-    if 0 < size < rows and is_thin and not (is_labelled and totals >= size):
+    if is_thin and not (is_labelled and totals >= size):
         raise _doubt(rows - size, "follows a blank row, and fills few of the columns", size)
 
 

@@ -8,7 +8,13 @@ import numpy as np
 import polars as pl
 
 from ogive.core.results import Ints, Mask, Note
-from ogive.readers.footer import TAIL_ROWS, count_notes, count_totals, has_total_label
+from ogive.readers.footer import (
+    TAIL_ROWS,
+    count_notes,
+    count_totals,
+    first_total_label,
+    is_plain_data,
+)
 from ogive.readers.header import Header
 from ogive.readers.names import unique_names
 from ogive.readers.numerals import Notation
@@ -53,8 +59,7 @@ def lay_out(
         message = "The first row looks like data, so the columns are column_1, column_2 and so on."
         notes.append(Note("no_header", f"{message} If it holds their names, send header=true."))
     notation = Notation(options, delimiter, frozenset(marks))
-    labels = ("\n".join(row[:4]) for row in head[header.start :] if any(row))
-    first_total = next((i for i, text in enumerate(labels) if has_total_label(text)), None)
+    first_total = first_total_label(head[header.start :], profile)
     return Layout(header, unique_names(names), notation, skipped, first_total, notes)
 
 
@@ -64,15 +69,7 @@ def tabulate(
     """The table, and the rows of `cells` that it kept. See TextColumn for `stored`."""
     options, profile = layout.notation.options, layout.header.profile
     is_blank, is_aside = _set_aside(cells, layout)
-    last = len(cells) - int(is_blank[::-1].argmin()) if not is_blank.all() else 0
-    if options.skip_footer is None:
-        tail = stripped_rows(cells[max(last - TAIL_ROWS, 0) : last])
-        tail = tail[: len(tail) - count_notes(tail, profile)]
-        end = max(last - TAIL_ROWS, 0) + len(tail)
-    else:
-        filled = (~is_blank).nonzero()[0]
-        kept = len(filled) - options.skip_footer
-        tail, end = [], int(filled[kept - 1]) + 1 if kept > 0 else 0
+    end, tail = _above_notes(cells, is_blank, layout)
     if len(layout.names) > 1:  # A lone column has no other way to write a missing value.
         is_aside |= is_blank
     rows = (~is_aside[:end]).nonzero()[0] if is_aside[:end].any() else None
@@ -102,6 +99,23 @@ def tabulate(
     return table, slice(size) if rows is None else rows[:size]
 
 
+def _above_notes(cells: pl.DataFrame, is_blank: Mask, layout: Layout) -> tuple[int, list[Row]]:
+    """How many rows stand above the notes, and the last of them if any might be a total."""
+    filled = (~is_blank).nonzero()[0]
+    skip, profile = layout.notation.options.skip_footer, layout.header.profile
+    if len(filled) <= (skip or 0):
+        return 0, []
+    end = int(filled[-1 - (skip or 0)]) + 1
+    start = max(end - TAIL_ROWS, 0)
+    if skip is not None or (
+        not is_blank[start:end].any() and is_plain_data(stripped_rows(cells[end - 1])[0], profile)
+    ):
+        return end, []
+    tail = stripped_rows(cells[start:end])
+    notes = count_notes(tail, profile)
+    return end - notes, tail[: len(tail) - notes]
+
+
 def assemble(columns: list[Column], layout: Layout, source: Source) -> Table:
     source.rows = len(columns[0])
     source.header = layout.header.names is not None
@@ -113,22 +127,29 @@ def assemble(columns: list[Column], layout: Layout, source: Source) -> Table:
     return Table(columns, source, notes)
 
 
-def may_hold_asides(first: pl.Series, layout: Layout) -> bool:
+def may_be_aside(first: pl.Series, layout: Layout) -> pl.Series:
     """Blank rows, comments and repeats of the header all show in the first column."""
-    if first.null_count() or first.dtype != pl.String:
-        return bool(first.null_count())
+    if first.dtype != pl.String:
+        return first.is_null()
     # The blanks and the comment sign sort before the dollar sign.
-    least = first.min()
-    name = cell(layout.header.names or (), 0)
-    return (isinstance(least, str) and least < "$") or (bool(name) and (first == name).any())
+    return first.is_null() | (first < "$") | (first == cell(layout.header.names or (), 0))
 
 
 def _set_aside(cells: pl.DataFrame, layout: Layout) -> tuple[Mask, Mask]:
     """The blank rows, and the rows that are comments or repeat the header."""
-    if not may_hold_asides(cells.to_series(), layout):
-        return np.zeros(len(cells), bool), np.zeros(len(cells), bool)
-    names, types = layout.header.names, layout.header.profile.types
-    texts = [pl.col(name).str.strip_chars().fill_null("") for name in cells.columns]
+    is_blank, is_aside = np.zeros((2, len(cells)), bool)
+    suspects = may_be_aside(cells.to_series(), layout)
+    if suspects.any():
+        texts = [pl.col(name).str.strip_chars().fill_null("") for name in cells.columns]
+        blank = pl.all_horizontal(text == "" for text in texts)
+        flags = cells.filter(suspects).select(blank=blank, aside=_is_aside(texts, layout.header))
+        rows = suspects.to_numpy()
+        is_blank[rows], is_aside[rows] = flags["blank"].to_numpy(), flags["aside"].to_numpy()
+    return is_blank, is_aside
+
+
+def _is_aside(texts: list[pl.Expr], header: Header) -> pl.Expr:
+    names, types = header.names, header.profile.types
     # Among labels, #ff0000 and #3 are data; among numbers, so are errors such as #REF!.
     is_aside = texts[0].str.contains(r"^#([^A-Z]|[A-Z][a-z]|$)" if 0 in types else r"^#[\s#]")
     if 0 not in types:
@@ -136,8 +157,7 @@ def _set_aside(cells: pl.DataFrame, layout: Layout) -> tuple[Mask, Mask]:
         is_aside &= pl.all_horizontal(bool(others), *(~t.str.contains(r"[0-9]") for t in others))
     if names and (types or len(names) > 1):
         is_aside |= pl.all_horizontal(t == name for t, name in zip(texts, names, strict=False))
-    flags = cells.select(blank=pl.all_horizontal(text == "" for text in texts), aside=is_aside)
-    return flags["blank"].to_numpy(), flags["aside"].to_numpy(writable=True)
+    return is_aside
 
 
 def stripped_rows(cells: pl.DataFrame) -> list[Row]:

@@ -61,13 +61,12 @@ def _may_be_data(row: Row, profile: Profile) -> bool:
 
 
 def _lists_years(row: Row, profile: Profile) -> bool:
-    """Years in order across a row name columns, unless the rows below hold years too."""
+    """Nearby years across a row name columns, unless the rows below hold years too."""
     columns = [i for i in profile.types if cell_type(cell(row, i)) == "number"]
     if len(columns) < 2 or not all(_is_year(row[i]) for i in columns):
         return False
-    steps = [int(row[b]) - int(row[a]) for a, b in pairwise(columns)]
-    is_ordered = all(0 < step <= 25 for step in steps) or all(-25 <= step < 0 for step in steps)
-    return is_ordered and not _hold_years(columns, row, profile)
+    are_near = all(abs(int(row[b]) - int(row[a])) <= 25 for a, b in pairwise(columns))
+    return are_near and not _hold_years(columns, row, profile)
 
 
 def _hold_years(columns: list[int], but: Row, profile: Profile) -> bool:
@@ -89,7 +88,8 @@ def _best_names(head: Sequence[Row], above: list[int], profile: Profile) -> int 
     for previous, i in pairwise([-1, *above]):
         row = head[i]
         # A blank row closes a block of titles, but may also follow a header that stands alone.
-        block += i > previous + 1 and (previous - 1 in above or profile.filled == 1)
+        if i > previous + 1:
+            block += profile.filled == 1 or (previous > 0 and any(head[previous - 1]))
         is_comment = row[0].startswith("#") and row[0] != "#"
         if is_comment and (
             count_filled(row) < profile.filled or (i != above[-1] and profile.types)
@@ -124,7 +124,9 @@ def _is_header(head: Sequence[Row], top: int, profile: Profile) -> bool:
         return True
     has_label = len(numbers) < count_filled(row) and 0 not in profile.types
     heads_fractions = all(any(not cell(r, i).isdecimal() for r in profile.rows) for i in numbers)
-    if words or (odd_years and has_label) or (counts_up and len(numbers) > 1 and heads_fractions):
+    is_scale = has_label and [r for r in profile.rows if _ascends(r, numbers)] == [row]
+    is_index = counts_up and len(numbers) > 1 and heads_fractions
+    if words or (odd_years and has_label) or is_scale or is_index:
         raise RequestError(
             "ambiguous-file",
             f"Row {top + 1} could be the names of the columns or a row of data. Send header=true "
@@ -133,13 +135,22 @@ def _is_header(head: Sequence[Row], top: int, profile: Profile) -> bool:
     return False
 
 
+def _ascends(row: Row, columns: list[int]) -> bool:
+    """Whether the cells are three or more rising whole numbers, such as doses or percentiles."""
+    texts = [cell(row, i).removesuffix("%") for i in columns]
+    if len(texts) < 3 or not all(text.isdecimal() and len(text) < 10 for text in texts):
+        return False
+    return all(int(a) < int(b) for a, b in pairwise(texts))
+
+
 def _after_descriptions(head: Sequence[Row], at: int, first_sound: int, profile: Profile) -> int:
     """The first row below the header and any rows of units or other details that follow it."""
     start = at + 1
+    is_partial = len({cell(head[at], i) for i in profile.types} - {""}) < len(profile.types)
     for i in range(start, first_sound):
         if not any(head[i]):
             continue
-        if _describes(head[i], profile):
+        if _describes(head[i], profile) or (is_partial and _lists_years(head[i], profile)):
             start = i + 1
         elif not profile.is_keyless(head[i]):
             break

@@ -1,5 +1,6 @@
 """One JSON array as a column."""
 
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -14,6 +15,7 @@ from ogive.readers.numerals import Notation
 from ogive.readers.options import FileOptions
 from ogive.readers.spelling import MISSING
 from ogive.readers.table import Column, Numbers
+from ogive.readers.tally import tally
 from ogive.readers.text_column import TextColumn
 
 _NULL = type(None)
@@ -79,24 +81,21 @@ def _as_text(items: list[Any]) -> pl.Series:
 
 
 def _flat_strings(array: Span) -> pl.Series | None:
-    """A long array of strings with no escapes, read as lines that end at each quotation mark."""
-    body, start, stop = array.body, array.start, array.stop
-    if stop - start < POLARS_PAYS_FROM or array.holds(b"\\") or body[stop - 2 : stop] != b'"]':
+    """A long array of strings with no commas or escapes in them, read as CSV like the numbers."""
+    if len(array) < POLARS_PAYS_FROM or array.holds(b"\\") or array.view[-1] != ord("]"):
         return None
-    if body[start + 1] != ord('"') or np.frombuffer(array.view, np.uint8).min() < ord(" "):
+    text = array.body[array.start + 1 : array.stop - 1]
+    if b" " in text:
+        text = text.replace(b'", "', b'","') if tally(text, b'", "') == tally(text, b",") else text
+    rows = tally(text, b",") + 1
+    is_regular = tally(text, b'","') == rows - 1 and tally(text, b'"') == 2 * rows
+    if not (
+        is_regular and text[:1] == text[-1:] == b'"' and np.frombuffer(text, np.uint8).min() >= 32
+    ):
         return None
-    try:
+    with suppress(pl.exceptions.PolarsError):
         lines = pl.scan_csv(
-            body[start : stop - 1],
-            has_header=False,
-            eol_char='"',
-            separator="\x1f",
-            quote_char=None,
-            schema={"x": pl.String},
-        ).collect()[:, 0]
-    except pl.exceptions.PolarsError:
-        return None
-    gaps = lines.gather_every(2, 2)
-    if len(lines) % 2 or not len(gaps) or gaps[0] not in (",", ", "):
-        return None
-    return lines.gather_every(2, 1) if gaps.eq_missing(gaps[0]).all() else None
+            text, has_header=False, eol_char=",", separator="\x1f", schema={"x": pl.String}
+        ).collect()
+        return lines.to_series() if len(lines) == rows else None
+    return None

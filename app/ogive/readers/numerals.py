@@ -50,9 +50,10 @@ def read_numerals(name: str, cells: pl.Series, notation: Notation) -> Numbers:
         return Numbers(plain.to_numpy())
     mark = notation.options.decimal or _decimal_mark(name, cells, notation)
     if mark == ",":
-        plain = cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
-        if (has_point := cells.str.contains(".", literal=True)).any():
-            plain = plain.set(has_point, None)
+        swapped = pl.first().str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+        plain = _on_all_cores(
+            cells, pl.when(~pl.first().str.contains(".", literal=True)).then(swapped)
+        )
     elif plain is None:
         plain = cells.cast(pl.Float64, strict=False)
     if plain.null_count() == cells.null_count():
@@ -88,7 +89,11 @@ def _undress(cells: pl.Series, mark: Mark) -> tuple[pl.Series, str | None]:
     value = pl.when(is_number).then(bare.cast(pl.Float64, strict=False))
     # Polars reads more than the pattern does, such as a padded "inf".
     padded = text.cast(pl.Float64, strict=False) if mark == "." else None
-    return cells.to_frame().lazy().select(value.otherwise(padded)).collect().to_series(), unit
+    return _on_all_cores(cells, value.otherwise(padded)), unit
+
+
+def _on_all_cores(cells: pl.Series, expression: pl.Expr) -> pl.Series:
+    return cells.to_frame().lazy().select(expression).collect(engine="streaming").to_series()
 
 
 def _first_unit(cells: pl.Series) -> str | None:

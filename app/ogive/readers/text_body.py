@@ -10,8 +10,8 @@ import polars as pl
 from ogive.problems import RequestError
 from ogive.readers.columns import DeferredColumn, NumberColumn
 from ogive.readers.dialect import Dialect
-from ogive.readers.footer import count_notes, is_suspect
-from ogive.readers.grid import Layout, may_hold_asides, tabulate
+from ogive.readers.footer import is_plain_data
+from ogive.readers.grid import Layout, may_be_aside, tabulate
 from ogive.readers.profile import cell
 from ogive.readers.splitting import is_regular, records, scan, split
 from ogive.readers.table import Column, Numbers, Source, Table, Wanted
@@ -68,7 +68,7 @@ def read_wanted(body: Body, wanted: Wanted) -> list[Column] | None:
     cells = _read_columns(body, chosen, numeric)
     if cells is None and numeric:
         cells = _read_columns(body, chosen, set())
-    if cells is None or may_hold_asides(cells.to_series(), layout):
+    if cells is None or may_be_aside(cells.to_series(), layout).any():
         return None
     if cells[:, -1].null_count() < len(cells):
         return None
@@ -92,10 +92,7 @@ def _ends_in_data(body: Body) -> bool:
     text, profile = body.text, body.layout.header.profile
     last_line = text[text.rfind(b"\n", 0, -1) + 1 :]
     row = [cell.strip() for record, _ in records(last_line, body.dialect) for cell in record]
-    if not any(row) or count_notes([row], profile) or is_suspect(row, profile):
-        return False
-    values, words = profile.fit(row)
-    return values > words
+    return is_plain_data(row, profile)
 
 
 def _plain_columns(layout: Layout, chosen: set[int]) -> set[int]:
