@@ -62,10 +62,11 @@ def fit(panel: Panel) -> list[Spec]:
         if any(row["pdf"] > top for row in rows):
             y["scale"] = {"domain": [0, top]}
         data = {"type": "rect", "color": _DATA_GREY, "stroke": "white", "strokeWidth": 0.5}
+        masses = [row for row in rows if row["discrete"]]
         layers = [
             layer(bars, data, x=x, x2=end("right"), y=y, y2={"datum": 0}),
             layer(rows, {"type": "line", "clip": True}, x=x, y=y, color=colour),
-            layer([row for row in rows if row["discrete"]], "circle", x=x, y=y, color=colour),
+            layer(masses, {"type": "circle", "clip": True}, x=x, y=y, color=colour),
         ]
         views.append(group.named(group.view(layers, "the data in grey; the best fit listed first")))
     return views

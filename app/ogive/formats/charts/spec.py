@@ -23,6 +23,10 @@ _CHARTS: dict[str, Callable[[Panel], list[Spec]]] = {
     "fit": distributions.fit,
     "distribution": distributions.distribution,
     "regression": relations.regression,
+    "smooth": relations.smooth,
+    "risk": relations.risk,
+    "correlation": relations.correlation,
+    "histogram2d": relations.histogram2d,
 }
 _MOST_REASONS = 5
 # Tiny densities and vast numbers get an exponent, and years no comma.
