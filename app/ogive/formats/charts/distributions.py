@@ -1,5 +1,6 @@
 """Charts that set data beside a distribution."""
 
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
@@ -19,6 +20,7 @@ from ogive.formats.charts.panel import (
 
 _DATA_GREY = "#BBBBBB"
 _BARS = 40
+_MOST_FAMILIES = 4
 
 
 def qq(panel: Panel) -> list[Spec]:
@@ -48,11 +50,14 @@ def qq(panel: Panel) -> list[Spec]:
 
 
 def fit(panel: Panel) -> list[Spec]:
-    families = list(dict.fromkeys(series["family"] for series in panel.series))
+    groups = [_best_few(group) for group in panel.each_group()]
+    families = list(dict.fromkeys(series["family"] for group in groups for series in group.series))
     colour = colours("family", "family", families)
     views = []
-    for group in panel.each_group():
+    for group in groups:
         best, rows = group.series[0], group.points("points", "family", "discrete")
+        if len(best["points"].x) < 2:  # The fit is narrower than float64 can resolve.
+            continue
         bars = _data_bars(best)
         x = panel.axis("x")
         # A poor fit's tail or pole must not squeeze the data into a corner.
@@ -68,8 +73,14 @@ def fit(panel: Panel) -> list[Spec]:
             layer(rows, {"type": "line", "clip": True}, x=x, y=y, color=colour),
             layer(masses, {"type": "circle", "clip": True}, x=x, y=y, color=colour),
         ]
-        views.append(group.named(group.view(layers, "the data in grey; the best fit listed first")))
+        views.append(group.named(group.view(layers, "the data in grey, with the best fits")))
     return views
+
+
+def _best_few(group: Panel) -> Panel:
+    """More curves than these would hide the data, and a mass is no density."""
+    alike = [each for each in group.series if each["discrete"] == group.series[0]["discrete"]]
+    return replace(group, series=alike[:_MOST_FAMILIES])
 
 
 def _data_bars(series: dict[str, Any]) -> list[Row]:

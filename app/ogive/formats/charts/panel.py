@@ -20,6 +20,9 @@ PALETTE = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#0
 """Okabe and Ito's colours, which people with any common colour blindness can tell apart."""
 _MILLISECONDS = {"days": 86_400_000, "seconds": 1000}
 _LONGEST_TEXT = 80
+_JAVASCRIPT_MEMBER = re.compile(
+    r"constructor|to(Locale)?String|(value|isPrototype)Of|hasOwnProperty|propertyIsEnumerable|__\w+__"
+)
 
 
 @dataclass
@@ -136,5 +139,7 @@ def group_label(series: dict[str, Any]) -> str:
 def printable(text: str) -> str:
     """XML cannot hold control characters, and a chart has no room for an essay."""
     text = re.sub(r"[\x00-\x1f\x7f\u2028\u2029\ufffe\uffff]", " ", text)
+    if _JAVASCRIPT_MEMBER.fullmatch(text):
+        return f"{text} "  # Vega looks some strings up in a plain object, and fails on these.
     half = _LONGEST_TEXT // 2
     return text if len(text) <= _LONGEST_TEXT else f"{text[:half]}…{text[-half:]}"

@@ -105,7 +105,9 @@ def correlation(panel: Panel) -> list[Spec]:
         ]
         x, y = ({"field": name, "type": "nominal", "sort": None, "title": None} for name in "ab")
         side = len({row["a"] for row in rows})
-        colour = number("r", "r", domain=[-1, 1], range=["#E69F00", "#FFFFFF", "#56B4E9"])
+        colour = number(
+            "r", "r", domain=[-1, 1], range=["#E69F00", "white", "#56B4E9"], interpolate="rgb"
+        )
         layers = [layer(rows, "rect", x=x, y=y, color=colour)]
         if side <= 12:
             known = [row for row in rows if row["text"] != "nan"]

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from ogive.formats.charts import curves, distributions, relations, strips
 from ogive.formats.charts.panel import PALETTE, Panel, Spec, group_label, printable
 from ogive.formats.json_text import to_json
@@ -50,7 +52,8 @@ _STYLE = {
 
 def to_vega_lite(answer: Report | Reports, operation: Any) -> bytes:
     reports = reports_of(answer, operation)
-    views = [view for report, statistic in reports for view in _views(report, statistic)]
+    with np.errstate(all="ignore"):  # What overflows becomes null, and is not drawn.
+        views = [view for report, statistic in reports for view in _views(report, statistic)]
     if len(views) == 1:
         chart = views[0]
     else:

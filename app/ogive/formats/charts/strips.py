@@ -87,7 +87,8 @@ def dotplot(panel: Panel) -> list[Spec]:
     forward, back = (math.log, math.exp) if panel.options.log else (float, float)
     positions = [forward(row["x"]) for row in panel.points()]
     widest = max(series["width"] for series in panel.series)
-    low, high = min(positions) - widest, max(positions) + widest
+    reach = forward(1e307)
+    low, high = max(min(positions) - widest, -reach), min(max(positions) + widest, reach)
     x = panel.axis("x")
     ends = [back(position) * x.get("milliseconds", 1) for position in (low, high)]
     x["scale"] |= {"domain": ends, "padding": 0}
@@ -95,7 +96,7 @@ def dotplot(panel: Panel) -> list[Spec]:
     for group in panel.each_group():
         rows = group.points()
         tallest = max(row["stack"] for row in rows)
-        diameter = min(WIDTH * group.series[0]["width"] / (high - low), 400 / tallest)
+        diameter = min(400 / tallest, WIDTH * (group.series[0]["width"] / (high - low or 1)))
         y = number("stack", "dots", domain=[0.5, tallest + 0.5], zero=False, nice=False)
         dot = {"type": "circle", "size": (0.92 * diameter) ** 2, "opacity": 1}
         dots = layer(rows, dot, x=x, y=y | {"axis": {"tickMinStep": 1}}, color=panel.colour())
