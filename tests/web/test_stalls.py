@@ -1,8 +1,10 @@
 """Clients that stall, hang up or send too much, against a real server with tight limits."""
 
 import select
+import socket
 import time
 from contextlib import ExitStack
+from http.client import IncompleteRead
 
 import httpx2
 import pytest
@@ -57,6 +59,24 @@ def test_a_client_that_stalls_at_any_point_is_cut_off(url):
             assert status == 408
             assert "OGIVE_MAX_BODY_SECONDS" in text
         assert silent.recv(1) == half_headers.recv(1) == b""
+
+
+def test_a_client_that_never_reads_its_answer_is_cut_off(url):
+    body = b'{"data": {"a": [0, 1], "b": [0, 1], "c": [0, 1], "d": [0, 1]}, "bins": 100000}'
+    with begin_post(url, len(body), body, "/v1/histogram") as link:
+        link.recv(1, socket.MSG_PEEK)
+        time.sleep(3.5)
+        with pytest.raises((IncompleteRead, ConnectionError)):
+            answer_on(link)
+
+
+def test_an_endless_url_or_header_is_refused_as_a_problem(url):
+    for start, size in (b"GET /?", 70_000), (b"GET / HTTP/1.1\r\nlong: ", MIB // 2):
+        with connect(url) as link:
+            link.sendall(start + b"a" * size + (b" HTTP/1.1\r\n\r\n" if size == 70_000 else b""))
+            status, text = answer_on(link)
+        assert status == 400
+        assert "urn:ogive:problem:" in text
 
 
 def test_uploads_that_declare_much_and_send_nothing_hold_nothing(url):

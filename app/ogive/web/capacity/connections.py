@@ -1,10 +1,19 @@
-"""Closing connections that stall where the application cannot see them."""
+"""Limits on a connection, where the application cannot see it."""
 
 import asyncio
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
-from ogive.settings import settings
+from ogive.problems import RequestError
+from ogive.settings import MIB, settings
+from ogive.web.errors import problem_reply
+
+_MAX_HEAD_BYTES = MIB // 2
+_UNREADABLE = RequestError(
+    "malformed-body",
+    "The request is not valid HTTP, or its URL passes 64 KiB or its headers 512 KiB. Send long "
+    "options in the body.",
+)
 
 
 class WatchedProtocol(HttpToolsProtocol):
@@ -14,12 +23,27 @@ class WatchedProtocol(HttpToolsProtocol):
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
+        self._head_bytes = 0
         self._progress: object = None
         self._watch()
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._timer.cancel()
         super().connection_lost(exc)
+
+    def data_received(self, data: bytes) -> None:
+        super().data_received(data)
+        head_is_complete = self.cycle and self.cycle.scope is self.scope
+        self._head_bytes = 0 if head_is_complete else self._head_bytes + len(data)
+        if self._head_bytes > _MAX_HEAD_BYTES and not self.transport.is_closing():
+            self.send_400_response("")
+
+    def send_400_response(self, msg: str) -> None:
+        _, body, headers = problem_reply(_UNREADABLE, (b"connection", b"close"))
+        lines = b"".join(b"%b: %b\r\n" % header for header in headers)
+        head = b"HTTP/1.1 400 Bad Request\r\n%bcontent-length: %d\r\n\r\n" % (lines, len(body))
+        self.transport.write(head + body)
+        self.transport.close()
 
     def _watch(self) -> None:
         is_working = bool(self.cycle) and not self.cycle.response_complete
