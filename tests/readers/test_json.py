@@ -147,6 +147,7 @@ def test_nan_and_infinity_are_refused_with_what_to_write_instead(text):
         ('{"a":1}\r\n\r\n{"a":2.5,"data":"u"}\r\n', {"a": [1, 2.5], "data": [None, "u"]}),
         ('{"a":1,"b":"u"}\n', {"a": [1], "b": ["u"]}),
         ('{"count":2,"results":[{"a":1},{"a":2}]}', {"a": [1, 2]}),
+        ('{"a":1}\r{"a":2}\r', {"a": [1, 2]}),
         ("[]", {"x": []}),
     ],
 )

@@ -47,6 +47,7 @@ def test_what_stands_above_the_header_is_left_out(above):
         "TOTAL:,49,\n\nSource: us\n",
         "Total of all cities,49,9.25\n",
         "Insgesamt,49,\n",
+        "Total,49,9.25\nUnaudited,,\n",
         "Total,49,9.25\nMean,16.33,3.08\n",
         "\nMean,16.3,3.1\nMedian,12,3.5\n",
         "(3 rows)\n",
@@ -67,7 +68,9 @@ def test_blank_rows_comments_and_repeated_headers_among_the_data_are_left_out(wi
     assert read(text).source.skipped_within == 1
 
 
-@pytest.mark.parametrize("units", [",people,%", "-,(n),(per 100)", "---,---,---", ",,kg", ",,%"])
+@pytest.mark.parametrize(
+    "units", [",people,%", "-,(n),(per 100)", "---,---,---", ",,kg", ",,%", ",-,$"]
+)
 def test_a_row_of_units_below_the_header_is_left_out(units):
     assert contents(f"city,count,rate\n{units}\n{ROWS}") == TABLE
 
@@ -186,6 +189,10 @@ def test_a_first_row_that_could_be_names_or_data_is_refused_until_the_caller_cho
 def test_a_second_row_of_the_header_may_list_years():
     table = read(",m,f,m,f\nland,2019,2019,2020,2020\nA,1,2,3,4\nB,5,6,7,8\n")
     assert (table.source.rows, table.columns[0].name) == (2, "land")
+
+
+def test_a_long_run_of_rows_without_values_does_not_hide_the_header():
+    assert contents("Title\n" + TEXT + "Rome,,\n" * 50)["count"] == [12, 7, 30] + [None] * 50
 
 
 def test_a_total_mentioned_in_a_remark_is_data():

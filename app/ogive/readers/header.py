@@ -159,9 +159,10 @@ def _after_descriptions(head: Sequence[Row], at: int, first_sound: int, profile:
 
 def _describes(row: Row, profile: Profile) -> bool:
     """Unlike data with stray words, a row of units has no label or key of its own."""
-    if all(_is_unit_or_rule(text) for text in row if text):
-        return True
     kinds = [cell_type(text) for text in row]
+    others = {kind for text, kind in zip(row, kinds, strict=True) if not _is_unit_or_rule(text)}
+    if others <= {"blank", "missing"} and any(map(_is_unit_or_rule, row)):
+        return True
     if any(kind == "word" for i, kind in enumerate(kinds) if i in profile.labels):
         return False
     if kinds[0] == profile.types.get(0):

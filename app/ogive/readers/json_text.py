@@ -106,7 +106,7 @@ def read_json_file(text: bytes, options: FileOptions) -> Table:
 
 def _has_second_line(span: Span) -> bool:
     """Whether one object ends the first line and another starts the next, with no comma between."""
-    end = span.body.find(b"\n", span.start, span.stop)
+    end = span.body.find(b"\n" if span.holds(b"\n") else b"\r", span.start, span.stop)
     before, after = span.body[max(end - 256, 0) : end], span.body[end : end + 256]
     return end > 0 and before.rstrip().endswith(b"}") and after.lstrip().startswith(b"{")
 

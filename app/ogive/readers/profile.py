@@ -1,8 +1,8 @@
 """What a table's ordinary rows look like, so that titles, headers and notes stand out."""
 
 from collections import Counter
-from collections.abc import Sequence
-from itertools import zip_longest
+from collections.abc import Iterator, Sequence
+from itertools import islice, zip_longest
 from statistics import median_high
 from typing import NamedTuple
 
@@ -55,9 +55,9 @@ class Profile(NamedTuple):
 def profile_of(head: Sequence[Row]) -> Profile:
     """Drawn from the end of the first rows, which is the furthest from any titles."""
     filled = [row for row in head if any(row)]
-    rows = ([row for row in filled if not row[0].startswith("#")] or filled)[-_SAMPLE:]
-    typed = [(row, [cell_type(text) for text in row]) for row in rows]
-    typed = [pair for pair in typed if not set(pair[1]).isdisjoint(_VALUES)] or typed
+    rows = [row for row in filled if not row[0].startswith("#")] or filled
+    with_values = (pair for pair in _typed(rows) if not set(pair[1]).isdisjoint(_VALUES))
+    typed = list(islice(with_values, _SAMPLE)) or list(_typed(rows[-_SAMPLE:]))
     counts = [count_filled(row) for row, _ in typed] or [0]
     # Titles and notes may outnumber the rows of a short table, but are narrower.
     usual = median_high([count for count in counts if 2 * count > max(counts)] or [0])
@@ -74,6 +74,10 @@ def profile_of(head: Sequence[Row]) -> Profile:
         elif tally["word"]:
             labels.add(column)
     return Profile([row for row, _ in typed], types, labels, usual)
+
+
+def _typed(rows: Sequence[Row]) -> Iterator[tuple[Row, list[CellType]]]:
+    return ((row, [*map(cell_type, row)]) for row in reversed(rows))
 
 
 def cell(row: Row, column: int) -> str:
