@@ -42,6 +42,7 @@ MODELS = [
     ("y ~ x", {}),
     ("y ~ x + z + g", {"x": ["x", "z", "g"]}),
     ("y ~ x + I(x^2) + I(x^3)", {"degree": 3}),
+    ("y ~ z + factor(c)", {"x": ["z", "c"], "categorical": "c"}),
     ("y ~ 0 + x + z", {"x": ["x", "z"], "intercept": False}),
     ("y ~ 0 + x + g", {"x": ["x", "g"], "intercept": False}),
     ("log(y) ~ sqrt(x) + factor(k)", {

@@ -64,7 +64,8 @@ def scan(design: Design, solution: Solution) -> Scan:
 
         differences = table[: rank + 1, 1:] - table[: rank + 1, :-1]
         fresh = differences[:, overlap // 2 :]
-        steps += fresh @ fresh.T
+        # On a few long rows, separate dot products are three times as fast as a matrix product.
+        steps += np.vecdot(fresh[:, None], fresh) if rank < 8 else fresh @ fresh.T
         later = differences[:rank, 1:]
         if weights is not None and not frame.sampled:
             later = later * (weights[reach][1:-1] == 1)  # A repeated row parts the two steps.
