@@ -276,6 +276,8 @@ def test_dates_serve_as_x_and_in_predict():
     fit = series("regression", content, x="day", predict=["2024-01-11T12:00:00", "19723"])
     assert column(fit, "estimate")[1] == pytest.approx(1.9)
     assert fit["predictions"]["x"] == [19733.5, 19723]
+    assert series("regression", content, x="day", predict='{"day": 5}')["predictions"]["x"] == [5]
+    assert "not a number" in refusal("regression", content, x="day", predict="soon")
 
 
 def test_a_robust_error_that_is_only_rounding_is_null():

@@ -39,7 +39,7 @@ def dates_as_numbers(
         if position is not None:
             cells = cells if isinstance(cells, list) else [cells]
             texts = [cell if isinstance(cell, str) else None for cell in cells]
-            dates = read_dates(pl.Series(name, texts, pl.String), "ymd")
+            dates = read_dates(name, pl.Series(texts, dtype=pl.String), "ymd")
             units = dates.unit, dated[names[position]].numbers.unit
             values = dates.values * _CONVERSIONS.get(units, 1 if units[0] == units[1] else np.nan)
             converted[name] = [
