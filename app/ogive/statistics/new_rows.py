@@ -36,8 +36,8 @@ def dates_as_numbers(
     names, converted = list(dated), dict(given)
     for name, cells in given.items():
         position = find_column(names, name)
-        if position is not None:
-            cells = cells if isinstance(cells, list) else [cells]
+        cells = cells if isinstance(cells, list) else [cells]
+        if position is not None and any(isinstance(cell, str) for cell in cells):
             texts = [cell if isinstance(cell, str) else None for cell in cells]
             dates = read_dates(name, pl.Series(texts, dtype=pl.String), "ymd")
             units = dates.unit, dated[names[position]].numbers.unit
