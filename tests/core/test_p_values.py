@@ -22,6 +22,12 @@ def test_the_bootstrap_holds_its_level_where_the_fit_ends_at_the_data(family, n)
     assert rejection_rates(Estimator(FAMILIES[family]), n, 800) == pytest.approx([5, 5], abs=2.3)
 
 
+def test_a_skew_normal_at_its_limit_is_simulated_from_the_shape_that_n_can_tell():
+    limit, inside = (FAMILIES["skew_normal"](0, 1, shape) for shape in (-100, 7))
+    assert limit.bootstrap_source(15).cdf(np.zeros(1)) == pytest.approx(14 / 15, abs=0.002)
+    assert (limit.bootstrap_source(400), inside.bootstrap_source(15)) == (limit, inside)
+
+
 @pytest.mark.parametrize("n", [5, 9, 70])
 def test_the_table_agrees_with_a_fresh_simulation_at_every_level(n):
     p = np.array([0.99, 0.9, 0.5, 0.2, 0.05, 0.01, 0.002])

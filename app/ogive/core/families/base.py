@@ -140,6 +140,10 @@ class Family(ABC):
         change: Floats = np.subtract(above, below) * (unit / (up - down))
         return change
 
+    def bootstrap_source(self, n: int) -> Self:
+        """The member to simulate from, where this one was fitted to n values."""
+        return self
+
     def pdf(self, x: Floats) -> Floats:
         """The density or mass, for any x."""
         inside = self._nearest_inside(x)

@@ -1,7 +1,7 @@
 """Azzalini's (1985) skew-normal family, whose standard density is 2 φ(z) Φ(shape · z)."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Self
 
@@ -63,6 +63,16 @@ class SkewNormal(Family):
         u, v = random.standard_normal((2, size)) / math.hypot(1, self.shape)
         z: Floats = self.shape * np.abs(u) + v
         return self.location + self.scale * z
+
+    def bootstrap_source(self, n: int) -> Self:
+        """A shape at its limit says only that no value fell on the short side of the location.
+
+        That side holds about 1 / (π shape), so n values cannot tell a shape of n / π from any
+        larger. Simulating from the limit would make the tests of small samples far too lenient.
+        """
+        if abs(self.shape) < _MOST_SHAPE:
+            return self
+        return replace(self, shape=math.copysign(min(n / math.pi, _MOST_SHAPE), self.shape))
 
     @classmethod
     def maximum_likelihood(cls, data: Quadrature) -> Estimate:

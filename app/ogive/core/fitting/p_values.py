@@ -76,12 +76,12 @@ def bootstrap_p_values(
     The data counts as one of them, so p is never 0. A sample that has no fit is replaced, since
     the data had one, until twice the number asked for have been drawn.
     """
-    random = np.random.default_rng(bootstrap.seed)
+    random, source = np.random.default_rng(bootstrap.seed), model.bootstrap_source(n)
     simulated = [found]
     for _ in range(2 * bootstrap.replicates):
         if len(simulated) > bootstrap.replicates:
             break
-        values = model.draw(random, n)
+        values = source.draw(random, n)
         if np.isfinite(values).all():
             data = condense(Sample(values))
             with suppress(UndefinedError):
