@@ -46,7 +46,7 @@ def count_notes(tail: Sequence[Row], profile: Profile) -> int:
             end = i
             continue
         values, words = profile.fit(row)
-        if values and any(map(_is_total, row)):
+        if values and any(map(_is_total, row)) and first_total_label(tail[:i], profile) is None:
             return len(tail) - i - 1  # What holds no values below a total is no part of the table.
         if values > words or (not words and count_filled(row) >= profile.filled):
             break

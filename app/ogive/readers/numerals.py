@@ -11,11 +11,9 @@ from ogive.problems import RequestError, quoted
 from ogive.readers.options import FileOptions, Mark
 from ogive.readers.spelling import (
     ANY_NUMBER,
-    APOSTROPHES,
     MINUSES,
     MISSING,
     OTHER_MARK,
-    SPACES,
     UNIT,
     number_pattern,
     shown_marks,
@@ -51,9 +49,8 @@ def read_numerals(name: str, cells: pl.Series, notation: Notation) -> Numbers:
     mark = notation.options.decimal or _decimal_mark(name, cells, notation)
     if mark == ",":
         swapped = pl.first().str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
-        plain = _on_all_cores(
-            cells, pl.when(~pl.first().str.contains(".", literal=True)).then(swapped)
-        )
+        value = pl.when(~pl.first().str.contains(".", literal=True)).then(swapped)
+        plain = cells.to_frame().lazy().select(value).collect().to_series()
     elif plain is None:
         plain = cells.cast(pl.Float64, strict=False)
     if plain.null_count() == cells.null_count():
@@ -79,21 +76,36 @@ def read_numerals(name: str, cells: pl.Series, notation: Notation) -> Numbers:
 def _undress(cells: pl.Series, mark: Mark) -> tuple[pl.Series, str | None]:
     """The values of the cells that are numbers in the column's first unit or in none."""
     unit = _first_unit(cells.head(_SAMPLE)) or _first_unit(cells)
-    swaps = dict.fromkeys([*SPACES, *APOSTROPHES, OTHER_MARK[mark], ")", unit or ")"], "")
-    swaps |= dict.fromkeys([*MINUSES, "("], "-") | {mark: "."}
-    text = pl.first()
-    bare = text.str.replace_many(swaps)
-    if cells.str.ends_with("-").any():
-        bare = bare.str.replace("^(.+)-$", "-$1")
-    is_number = text.str.contains(f"^{number_pattern(mark, re.escape(unit or '%'))}$")
-    value = pl.when(is_number).then(bare.cast(pl.Float64, strict=False))
-    # Polars reads more than the pattern does, such as a padded "inf".
-    padded = text.cast(pl.Float64, strict=False) if mark == "." else None
-    return _on_all_cores(cells, value.otherwise(padded)), unit
+    is_number = cells.str.contains(f"^{number_pattern(mark, re.escape(unit or '%'))}$")
+    if is_number.all():
+        return _bare_values(cells, mark, unit), unit
+    # Polars reads a few that the pattern does not, such as a padded "inf".
+    values = (
+        cells.cast(pl.Float64, strict=False)
+        if mark == "."
+        else pl.Series(dtype=pl.Float64).clear(len(cells))
+    )
+    if is_number.any():
+        values.scatter(is_number.arg_true(), _bare_values(cells.filter(is_number), mark, unit))
+    return values, unit
 
 
-def _on_all_cores(cells: pl.Series, expression: pl.Expr) -> pl.Series:
-    return cells.to_frame().lazy().select(expression).collect(engine="streaming").to_series()
+def _bare_values(numerals: pl.Series, mark: Mark, unit: str | None) -> pl.Series:
+    """Joined into one text, a column loses its signs of unit and grouping in a single pass."""
+    text: bytes = numerals.str.join("\n").cast(pl.Binary).item() + b"\n"
+    if unit and "E" in unit:  # The E of EUR is no exponent.
+        text = text.replace(unit.encode(), b"")
+    for minus in MINUSES[1:]:
+        text = text.replace(minus.encode(), b"-")
+    dressing = bytes(set(range(256)) - set(b"0123456789eE(-\n" + mark.encode()))
+    text = text.translate(bytes.maketrans(b"(,", b"-."), dressing)
+    if b"-" in text and b"-\n" in text:
+        text = re.sub(rb"(?m)^(.+)-$", rb"-\1", text)
+    return (
+        pl.scan_csv(text, has_header=False, schema={"x": pl.Float64}, ignore_errors=True)
+        .collect()
+        .to_series()
+    )
 
 
 def _first_unit(cells: pl.Series) -> str | None:
