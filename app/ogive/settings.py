@@ -54,7 +54,8 @@ class Settings(BaseSettings):
     shutdown_seconds: PositiveInt = 25
 
     # Stored datasets.
-    data_dir: Path = user_data_path("ogive")
+    # Looked up only when unset, as a container's user may have no home.
+    data_dir: Path = Field(default_factory=lambda: user_data_path("ogive"))
     dataset_ttl_seconds: PositiveFloat = 24 * 3600
     max_stored_bytes: NonNegativeInt = 4096 * MIB
     max_datasets: NonNegativeInt = 10_000
