@@ -87,6 +87,13 @@ def test_pickles_and_arrays_that_are_no_table_are_refused(array):
     assert "never read" in why_refused(npy(array))
 
 
+@pytest.mark.parametrize("form", ["parquet", "ipc", "ipc_stream"])
+@pytest.mark.parametrize("text", ["QQ", "a label too long to be inlined QQ"])
+def test_text_that_is_not_utf8_is_refused(form, text):
+    content = written(pl.DataFrame({"k": [text]}), form, compression="uncompressed")
+    assert "damaged" in why_refused(content.replace(b"QQ", b"\xff\xfe"))
+
+
 def test_a_sheet_is_laid_out_as_text_is():
     rows = [["Title"], [], [None, "k", "v"], [None, "a", 1], [None, "b", 2], [None, "Total", 3]]
     found = contents(xlsx(one=[*rows, [], ["Source: us"]]))

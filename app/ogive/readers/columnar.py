@@ -67,6 +67,10 @@ def _load(content: bytes, form: Format, wanted: Wanted) -> _Loaded:
     # Rows can share one long string, which every later step would copy for each of them.
     enforce("max_body_bytes", sum(map(_text_bytes, cells)), "bytes of text after unpacking")
     cells = cells.cast({pl.Categorical: pl.String, pl.Enum: pl.String, pl.Null: pl.String})
+    # Polars trusts an Arrow file to hold UTF-8, but checks what it casts from bytes.
+    cells = pl.DataFrame(
+        s.cast(pl.Binary).cast(pl.String) if s.dtype == pl.String else s for s in cells
+    )
     return _Loaded(names, rows, dict(zip(chosen, cells, strict=True)))
 
 

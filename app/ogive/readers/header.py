@@ -77,6 +77,9 @@ def _hold_years(columns: list[int], but: Row, profile: Profile) -> bool:
 def _is_names(row: Row, profile: Profile) -> bool:
     values, words = profile.fit(row)
     is_wordy = words > values or not profile.types or profile.is_keyless(row)
+    # A column of values may be named by a sign, or, as the first one, not at all.
+    has_sign = any(cell(row, i) in ("%", "#", "$", "€", "£") for i in profile.types)
+    is_wordy |= not values and (has_sign or (not row[0] and all(row[1:]) and 0 in profile.types))
     return profile.is_wide(row) and (is_wordy or _lists_years(row, profile))
 
 

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 
 from ogive.problems import RequestError, quoted
 from ogive.settings import enforce
@@ -23,25 +24,32 @@ def unique_names(written: Sequence[str]) -> list[str]:
     return names
 
 
-def find_column(names: Sequence[str], name: str) -> int | None:
-    """By exact name, then ignoring case and spacing, then as `column_N`."""
-    if name in names:
-        return names.index(name)
-    folded = fold(name)
-    found = [
-        i
-        for i, other in enumerate(map(fold, names))
-        if folded in (other, other.removesuffix(f" (column_{i + 1})"))
-    ]
-    if len(found) > 1:
-        choices = " or ".join(f"column_{i + 1}" for i in found[:5])
-        raise RequestError(
-            "unknown-column", f"Several columns are named {quoted(name)}. Ask for {choices}."
-        )
-    if found:
-        return found[0]
-    numbered = _NUMBERED.fullmatch(folded)
-    return int(numbered[1]) - 1 if numbered and int(numbered[1]) <= len(names) else None
+class NameIndex:
+    def __init__(self, names: Sequence[str]) -> None:
+        self._exact = {name: i for i, name in enumerate(names)}
+
+    @cached_property
+    def _folded(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        for name, i in self._exact.items():
+            for key in {fold(name), fold(name.removesuffix(f" (column_{i + 1})"))}:
+                found.setdefault(key, []).append(i)
+        return found
+
+    def find(self, name: str) -> int | None:
+        """By exact name, then ignoring case and spacing, then as `column_N`."""
+        if name in self._exact:
+            return self._exact[name]
+        found = self._folded.get(fold(name), [])
+        if len(found) > 1:
+            choices = " or ".join(f"column_{i + 1}" for i in found[:5])
+            raise RequestError(
+                "unknown-column", f"Several columns are named {quoted(name)}. Ask for {choices}."
+            )
+        if found:
+            return found[0]
+        numbered = _NUMBERED.fullmatch(fold(name))
+        return int(numbered[1]) - 1 if numbered and int(numbered[1]) <= len(self._exact) else None
 
 
 def fold(name: str) -> str:

@@ -12,7 +12,7 @@ import polars as pl
 from ogive.core.results import Floats, Mask, Note
 from ogive.problems import RequestError, quoted, suggestion
 from ogive.readers.labels import Labels, encode_labels
-from ogive.readers.names import find_column as find_column
+from ogive.readers.names import NameIndex
 
 T = TypeVar("T")
 Kind = Literal["number", "boolean", "date", "text", "empty"]
@@ -98,7 +98,7 @@ class Wanted(NamedTuple):
 
     def positions(self, names: Sequence[str]) -> set[int]:
         asked = {*self.numbers, *self.labels}
-        found = range(len(names)) if self.everything else (find_column(names, n) for n in asked)
+        found = range(len(names)) if self.everything else map(NameIndex(names).find, asked)
         return {position for position in found if position is not None}
 
 
@@ -111,14 +111,12 @@ class Table:
     _selections: dict[Hashable, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self._by_name = {column.name: column for column in self.columns}
+        self._index = NameIndex([column.name for column in self.columns])
 
     def column(self, name: str) -> Column:
-        if name in self._by_name:
-            return self._by_name[name]
-        names = list(self._by_name)
-        position = find_column(names, name)
+        position = self._index.find(name)
         if position is None:
+            names = [column.name for column in self.columns]
             raise RequestError(
                 "unknown-column", f"There is no column {quoted(name)}. {suggestion(name, names)}"
             )
@@ -130,3 +128,8 @@ class Table:
             self._selections[key] = select()
         selection: T = self._selections[key]
         return selection
+
+
+def find_column(names: Sequence[str], name: str) -> int | None:
+    """For a single look-up among names that belong to no table."""
+    return NameIndex(names).find(name)

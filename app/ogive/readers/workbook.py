@@ -6,7 +6,7 @@ from ogive.core.results import Note
 from ogive.problems import RequestError, quoted
 from ogive.readers.grid import lay_out, stripped_rows, tabulate
 from ogive.readers.header import find_header
-from ogive.readers.names import find_column, fold
+from ogive.readers.names import NameIndex, fold
 from ogive.readers.options import FileOptions
 from ogive.readers.profile import HEAD_ROWS
 from ogive.readers.sandbox import confined
@@ -62,9 +62,9 @@ def _holds(sheet: Sheet, reading: Table | RequestError, named: list[str]) -> boo
     if isinstance(reading, RequestError):
         cells = {fold(cell) for row in stripped_rows(sheet.cells[:HEAD_ROWS]) for cell in row}
         return all(fold(name) in cells or name.startswith("column_") for name in named)
-    names = [column.name for column in reading.columns]
+    index = NameIndex([column.name for column in reading.columns])
     try:
-        return all(find_column(names, name) is not None for name in named)
+        return all(index.find(name) is not None for name in named)
     except RequestError:
         return True
 
