@@ -94,6 +94,10 @@ def test_text_that_is_not_utf8_is_refused(form, text):
     assert "damaged" in why_refused(content.replace(b"QQ", b"\xff\xfe"))
 
 
+def test_numpy_text_that_is_not_unicode_is_refused():
+    assert "damaged" in why_refused(npy(np.array(["ab"]))[:-4] + b"\xff" * 4)
+
+
 def test_a_sheet_is_laid_out_as_text_is():
     rows = [["Title"], [], [None, "k", "v"], [None, "a", 1], [None, "b", 2], [None, "Total", 3]]
     found = contents(xlsx(one=[*rows, [], ["Source: us"]]))

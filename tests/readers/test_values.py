@@ -169,7 +169,12 @@ def test_day_and_month_are_settled_by_the_column_or_the_caller_and_never_guessed
     assert labels(column_of(["01/02/2024"])) == ["01/02/2024"]
 
 
-def test_the_unit_of_a_date_is_stated():
-    answer = ask("describe", b"day\n2024-01-31\n2024-02-02\n")
+DAILY = b"day,v\n" + b"".join(b"%d/01/2024,%d\n" % (day, 2 * day) for day in range(1, 32))
+
+
+@pytest.mark.parametrize("statistic", ["histogram", "regression", "smooth"])
+def test_a_date_works_as_x_with_its_unit_stated(statistic):
+    answer = ask(statistic, DAILY, x="day", **({} if statistic == "histogram" else {"y": "v"}))
     assert answer["source"]["units"] == {"day": "days since 1970-01-01"}
-    assert answer["series"][0]["mean"] == DAY + 1
+    points = answer["series"][0]["points"]
+    assert max(points.get("x") or points["right"]) == pytest.approx(DAY, abs=5)

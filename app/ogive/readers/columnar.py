@@ -67,10 +67,6 @@ def _load(content: bytes, form: Format, wanted: Wanted) -> _Loaded:
     # Rows can share one long string, which every later step would copy for each of them.
     enforce("max_body_bytes", sum(map(_text_bytes, cells)), "bytes of text after unpacking")
     cells = cells.cast({pl.Categorical: pl.String, pl.Enum: pl.String, pl.Null: pl.String})
-    # Polars trusts an Arrow file to hold UTF-8, but checks what it casts from bytes.
-    cells = pl.DataFrame(
-        s.cast(pl.Binary).cast(pl.String) if s.dtype == pl.String else s for s in cells
-    )
     return _Loaded(names, rows, dict(zip(chosen, cells, strict=True)))
 
 
@@ -138,7 +134,9 @@ def _npy_array(content: bytes) -> np.ndarray:
 def _series(vector: np.ndarray) -> pl.Series:
     kind = vector.dtype.kind
     if kind in "US":
-        return pl.Series(vector.astype(str).tolist(), dtype=pl.String)
+        text = vector.astype(f"<U{vector.dtype.itemsize // (4 if kind == 'U' else 1)}")
+        text.tobytes().decode("utf-32-le")  # NumPy takes any four bytes for a character.
+        return pl.Series(text.tolist(), dtype=pl.String)
     if kind in "Mm":
         is_day = kind == "M" and np.datetime_data(vector.dtype)[0] in "YMWD"
         return pl.Series(vector.astype(f"{kind}8[{'D' if is_day else 'us'}]"))
