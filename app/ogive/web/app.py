@@ -10,6 +10,7 @@ from fastapi_offline import FastAPIOffline
 
 from ogive import __version__
 from ogive.datasets.store import current_store
+from ogive.playground.routes import playground
 from ogive.problems import RequestError
 from ogive.settings import settings
 from ogive.tuning import return_freed_memory
@@ -34,6 +35,7 @@ def create_app() -> FastAPI:
         # FastAPI's own would export paths and queries, which hold dataset ids.
         telemetry={"tracing": False, "metrics": False, "logs": False},
     )
+    app.include_router(playground)
     app.add_middleware(Gateway)
     app.openapi = cache(partial(document, app))  # type: ignore[method-assign]
     return app
