@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 import pytest
 
-from ogive.readers import sandbox
-from ogive.readers.arrow_layout import is_plain_arrow
+from ogive.readers.binary import sandbox
+from ogive.readers.binary.arrow_layout import is_plain_arrow
 from ogive.readers.files import is_packed
 from ogive.readers.table import Wanted
 from tests.readers.binary_files import npy, ods, ods_row, written, xlsx

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ogive.readers import delimited
 from ogive.readers.table import Wanted
+from ogive.readers.text import delimited
 from tests.readers.reading import contents, labels, read, values, why_refused
 from tests.service import client, series
 

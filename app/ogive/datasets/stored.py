@@ -14,7 +14,7 @@ from ogive.core.results import Floats
 from ogive.datasets.cache import Cache
 from ogive.datasets.layout import Manifest, Part, read_part, spell
 from ogive.problems import RequestError
-from ogive.readers.labels import Labels, encode_labels
+from ogive.readers.cells.labels import Labels, encode_labels
 from ogive.readers.table import Column, Kind, Numbers, Table
 
 T = TypeVar("T")

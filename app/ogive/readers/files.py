@@ -4,13 +4,13 @@ import re
 
 from ogive.problems import RequestError
 from ogive.readers import gzip
-from ogive.readers.columnar import read_columnar, read_npy
+from ogive.readers.binary.columnar import read_columnar, read_npy
+from ogive.readers.binary.workbook import read_workbook
 from ogive.readers.decoding import decode
-from ogive.readers.delimited import read_delimited
-from ogive.readers.json_text import is_json, read_json_file
+from ogive.readers.json.document import is_json, read_json_file
 from ogive.readers.options import FileOptions
 from ogive.readers.table import Table, Wanted
-from ogive.readers.workbook import read_workbook
+from ogive.readers.text.delimited import read_delimited
 
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _ARROW = (b"ARROW1\0\0", b"\xff\xff\xff\xff")

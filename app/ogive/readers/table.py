@@ -11,7 +11,7 @@ import polars as pl
 
 from ogive.core.results import Floats, Mask, Note
 from ogive.problems import RequestError, quoted, suggestion
-from ogive.readers.labels import Labels, encode_labels
+from ogive.readers.cells.labels import Labels, encode_labels
 from ogive.readers.names import NameIndex
 
 T = TypeVar("T")

@@ -11,7 +11,7 @@ from pydantic import Field
 from ogive.core.observations import Variable
 from ogive.core.results import Floats
 from ogive.problems import RequestError, quoted, suggestion
-from ogive.readers.dates import DAYS, SECONDS, read_dates
+from ogive.readers.cells.dates import DAYS, SECONDS, read_dates
 from ogive.readers.table import Column, find_column
 from ogive.selection.cleaning import TRANSFORMS, Transform
 from ogive.settings import enforce

@@ -7,8 +7,8 @@ from urllib.parse import parse_qsl
 from ogive.problems import RequestError
 from ogive.readers import gzip
 from ogive.readers.files import read_file
-from ogive.readers.json_syntax import Span
-from ogive.readers.json_text import read_json, split_request
+from ogive.readers.json.document import read_json, split_request
+from ogive.readers.json.syntax import Span
 from ogive.readers.options import FileOptions
 from ogive.readers.table import Table, Wanted
 from ogive.web.multipart import split_form

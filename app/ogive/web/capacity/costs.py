@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ogive.formats.registry import Format
 from ogive.problems import RequestError
 from ogive.readers.files import is_packed
-from ogive.readers.json_text import is_json
+from ogive.readers.json.document import is_json
 from ogive.readers.table import Table, Wanted
 from ogive.selection.options import RowOptions
 from ogive.settings import settings

@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 
 from ogive.problems import RequestError, quoted
+from ogive.readers.cells.spelling import DATE, MISSING, MONTHS
 from ogive.readers.options import DateOrder
-from ogive.readers.spelling import DATE, MISSING, MONTHS
 from ogive.readers.table import Numbers
 
 DAYS = "days since 1970-01-01"

@@ -8,15 +8,15 @@ import numpy as np
 import polars as pl
 
 from ogive.problems import RequestError, quoted
-from ogive.readers.columns import NumberColumn, SeriesColumn, blank_codes
-from ogive.readers.json_numbers import POLARS_PAYS_FROM, flat_numbers
-from ogive.readers.json_syntax import Span, enforce_depth, parse
-from ogive.readers.numerals import Notation
+from ogive.readers.cells.numerals import Notation
+from ogive.readers.cells.spelling import MISSING
+from ogive.readers.cells.typed import NumberColumn, SeriesColumn, blank_codes
+from ogive.readers.cells.written import TextColumn
+from ogive.readers.json.numbers import POLARS_PAYS_FROM, flat_numbers
+from ogive.readers.json.syntax import Span, enforce_depth, parse
 from ogive.readers.options import FileOptions
-from ogive.readers.spelling import MISSING
 from ogive.readers.table import Column, Numbers
 from ogive.readers.tally import tally
-from ogive.readers.text_column import TextColumn
 
 _NULL = type(None)
 _NESTED = "(nested)"

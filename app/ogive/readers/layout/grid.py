@@ -8,21 +8,21 @@ import numpy as np
 import polars as pl
 
 from ogive.core.results import Ints, Mask, Note
-from ogive.readers.footer import (
+from ogive.readers.cells.numerals import Notation
+from ogive.readers.cells.spelling import shown_marks
+from ogive.readers.cells.written import TextColumn
+from ogive.readers.layout.footer import (
     TAIL_ROWS,
     count_notes,
     count_totals,
     first_total_label,
     is_plain_data,
 )
-from ogive.readers.header import Header
+from ogive.readers.layout.header import Header
+from ogive.readers.layout.profile import Row, cell
 from ogive.readers.names import unique_names
-from ogive.readers.numerals import Notation
 from ogive.readers.options import FileOptions
-from ogive.readers.profile import Row, cell
-from ogive.readers.spelling import shown_marks
 from ogive.readers.table import Column, Source, Table
-from ogive.readers.text_column import TextColumn
 
 
 class Layout(NamedTuple):

@@ -4,13 +4,13 @@ import polars as pl
 
 from ogive.core.results import Note
 from ogive.problems import RequestError, quoted
-from ogive.readers.grid import lay_out, stripped_rows, tabulate
-from ogive.readers.header import find_header
+from ogive.readers.binary.sandbox import confined
+from ogive.readers.binary.sheets import Sheet, load_sheets
+from ogive.readers.layout.grid import lay_out, stripped_rows, tabulate
+from ogive.readers.layout.header import find_header
+from ogive.readers.layout.profile import HEAD_ROWS
 from ogive.readers.names import NameIndex, fold
 from ogive.readers.options import FileOptions
-from ogive.readers.profile import HEAD_ROWS
-from ogive.readers.sandbox import confined
-from ogive.readers.sheets import Sheet, load_sheets
 from ogive.readers.table import Source, Table, Wanted
 
 _MOST_LISTED = 30

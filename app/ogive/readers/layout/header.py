@@ -6,9 +6,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ogive.problems import RequestError
+from ogive.readers.cells.spelling import UNIT, cell_type
+from ogive.readers.layout.profile import Profile, Row, cell, count_filled, profile_of
 from ogive.readers.options import FileOptions
-from ogive.readers.profile import Profile, Row, cell, count_filled, profile_of
-from ogive.readers.spelling import UNIT, cell_type
 
 _is_year = re.compile(r"(?:18|19|20)[0-9]{2}|2100").fullmatch
 _is_unit_or_rule = re.compile(rf"{UNIT}|\([^0-9]+\)|\[.*\]|[-=+:]{{3,}}|--").fullmatch

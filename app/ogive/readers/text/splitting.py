@@ -10,8 +10,8 @@ from itertools import islice, zip_longest
 import polars as pl
 
 from ogive.problems import RequestError
-from ogive.readers.dialect import Dialect
 from ogive.readers.tally import tally
+from ogive.readers.text.dialect import Dialect
 
 _BATCH = 50_000
 # Polars inflates whatever starts as zlib data does, and so would a header such as x^2.

@@ -8,8 +8,8 @@ from contextlib import suppress
 import numpy as np
 
 from ogive.problems import RequestError
-from ogive.readers.profile import Profile, Row, cell, count_filled
-from ogive.readers.spelling import cell_type
+from ogive.readers.cells.spelling import cell_type
+from ogive.readers.layout.profile import Profile, Row, cell, count_filled
 from ogive.readers.table import Column
 
 TAIL_ROWS = 100

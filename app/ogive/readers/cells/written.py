@@ -6,10 +6,10 @@ import numpy as np
 import polars as pl
 
 from ogive.problems import RequestError
-from ogive.readers.columns import blank_codes, is_mostly_read, without_codes
-from ogive.readers.dates import read_dates
-from ogive.readers.numerals import Notation, read_numerals
-from ogive.readers.spelling import ANY_NUMBER, DATE, MISSING, cell_type
+from ogive.readers.cells.dates import read_dates
+from ogive.readers.cells.numerals import Notation, read_numerals
+from ogive.readers.cells.spelling import ANY_NUMBER, DATE, MISSING, cell_type
+from ogive.readers.cells.typed import blank_codes, is_mostly_read, without_codes
 from ogive.readers.table import Column, Kind, Numbers
 
 _PATTERNS: dict[Kind, str] = {"number": ANY_NUMBER, "date": DATE, "boolean": "(?i:true|false)"}

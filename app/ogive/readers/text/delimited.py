@@ -4,16 +4,16 @@ import io
 from itertools import islice
 
 from ogive.problems import RequestError
-from ogive.readers.aligned import to_tabs
-from ogive.readers.dialect import Dialect, find_dialect
-from ogive.readers.grid import assemble, lay_out
-from ogive.readers.header import Header, find_header
+from ogive.readers.layout.grid import assemble, lay_out
+from ogive.readers.layout.header import Header, find_header
+from ogive.readers.layout.profile import HEAD_ROWS, Row, reach
 from ogive.readers.options import FileOptions
-from ogive.readers.profile import HEAD_ROWS, Row, reach
-from ogive.readers.splitting import records
 from ogive.readers.table import Source, Table, Wanted
 from ogive.readers.tally import tally
-from ogive.readers.text_body import Body, read_all, read_wanted
+from ogive.readers.text.aligned import to_tabs
+from ogive.readers.text.body import Body, read_all, read_wanted
+from ogive.readers.text.dialect import Dialect, find_dialect
+from ogive.readers.text.splitting import records
 from ogive.settings import enforce, settings
 
 SELECTION_PAYS_FROM = 100_000

@@ -8,8 +8,7 @@ import numpy as np
 import polars as pl
 
 from ogive.problems import RequestError, quoted
-from ogive.readers.options import FileOptions, Mark
-from ogive.readers.spelling import (
+from ogive.readers.cells.spelling import (
     ANY_NUMBER,
     MINUSES,
     MISSING,
@@ -18,6 +17,7 @@ from ogive.readers.spelling import (
     number_pattern,
     shown_marks,
 )
+from ogive.readers.options import FileOptions, Mark
 from ogive.readers.table import Numbers
 
 _SAMPLE = 32

@@ -8,15 +8,15 @@ from typing import NamedTuple
 import polars as pl
 
 from ogive.problems import RequestError
-from ogive.readers.columns import DeferredColumn, NumberColumn
-from ogive.readers.dialect import Dialect
-from ogive.readers.footer import is_plain_data
-from ogive.readers.grid import Layout, may_be_aside, tabulate
-from ogive.readers.profile import cell
-from ogive.readers.splitting import is_regular, records, scan, split
+from ogive.readers.cells.typed import DeferredColumn, NumberColumn
+from ogive.readers.cells.written import TextColumn
+from ogive.readers.layout.footer import is_plain_data
+from ogive.readers.layout.grid import Layout, may_be_aside, tabulate
+from ogive.readers.layout.profile import cell
 from ogive.readers.table import Column, Numbers, Source, Table, Wanted
 from ogive.readers.tally import tally
-from ogive.readers.text_column import TextColumn
+from ogive.readers.text.dialect import Dialect
+from ogive.readers.text.splitting import is_regular, records, scan, split
 from ogive.settings import enforce, settings
 
 _is_plain_number = re.compile(r"(?:[-+]?[0-9.]+(?:[eE][-+]?[0-9]+)?|NA)?").fullmatch

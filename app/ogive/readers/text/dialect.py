@@ -4,8 +4,8 @@ import re
 from typing import NamedTuple
 
 from ogive.problems import RequestError
+from ogive.readers.cells.spelling import cell_type
 from ogive.readers.options import FileOptions
-from ogive.readers.spelling import cell_type
 
 _DELIMITERS = "\t;|,"
 _SAMPLE_LINES = 24

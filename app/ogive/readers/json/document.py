@@ -6,9 +6,9 @@ from typing import Any
 from ogive.core.results import Note
 from ogive.problems import RequestError, quoted
 from ogive.readers.decoding import decode
-from ogive.readers.json_columns import array_column, items_column
-from ogive.readers.json_records import read_records
-from ogive.readers.json_syntax import FAULTS, Span, enforce_size, malformed, members, parse
+from ogive.readers.json.columns import array_column, items_column
+from ogive.readers.json.records import read_records
+from ogive.readers.json.syntax import FAULTS, Span, enforce_size, malformed, members, parse
 from ogive.readers.names import unique_names
 from ogive.readers.options import FileOptions
 from ogive.readers.table import Column, Source, Table

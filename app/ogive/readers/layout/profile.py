@@ -6,7 +6,7 @@ from itertools import islice, zip_longest
 from statistics import median_high
 from typing import NamedTuple
 
-from ogive.readers.spelling import CellType, cell_type
+from ogive.readers.cells.spelling import CellType, cell_type
 
 Row = Sequence[str]
 """Cells stripped of their padding."""

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from ogive.problems import RequestError
-from ogive.readers.json_syntax import (
+from ogive.readers.json.syntax import (
     FAULTS,
     Span,
     enforce_depth,

@@ -7,7 +7,7 @@ import orjson
 import polars as pl
 
 from ogive.core.results import Floats
-from ogive.readers.json_syntax import WHITESPACE, Span
+from ogive.readers.json.syntax import WHITESPACE, Span
 from ogive.readers.tally import tally
 
 POLARS_PAYS_FROM = 200_000

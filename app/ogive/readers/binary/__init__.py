@@ -1,0 +1,1 @@
+"""Workbooks, Parquet, Arrow and NumPy files."""

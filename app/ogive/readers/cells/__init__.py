@@ -1,0 +1,1 @@
+"""A column's cells as numbers, dates or labels."""

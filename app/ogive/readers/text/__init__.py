@@ -1,0 +1,1 @@
+"""Delimited and aligned text to rows of cells."""
