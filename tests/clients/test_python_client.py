@@ -52,7 +52,7 @@ def test_a_file_is_uploaded_in_a_form_then_asked_about_and_deleted(client):
     with HOMES.open("rb") as file:
         form = models.FileForm(generated("types").File(file, "homes.csv"))
         stored = generated("api.datasets.store_dataset").sync(client=client, body=form)
-    options = {"x": ["price", "area"], "by": ["neighbourhood"], "range": [0, 500.5], "adjust": 0.5}
+    options = {"x": ["price", "area"], "by": ["neighbourhood"], "at": [90, 500.5], "adjust": 0.5}
     answer = kde.sync(client=client, dataset=stored.id, **options)
     assert answer.to_dict() == ask("kde", HOMES.read_bytes(), **options)
     generated("api.datasets.delete_dataset").sync_detailed(stored.id, client=client)

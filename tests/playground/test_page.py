@@ -25,6 +25,7 @@ def test_every_statistic_is_drawn_from_one_upload_and_has_its_documented_options
         documented = {p["name"] for p in app.openapi()["paths"][f"/v1/{name}"]["get"]["parameters"]}
         assert set(labels) == documented - {"dataset", "format", "table"}
     assert playground.uploads() == 1
+    assert re.findall(r"urlencode '(\w+)=", playground.text("#call")) == ["dataset", "x"]
     assert all(
         request.url.removeprefix("blob:").startswith(server) for request in playground.requests
     )

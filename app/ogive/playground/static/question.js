@@ -100,6 +100,7 @@ export class Question {
   #takeExample() {
     const { example } = this.paths[`/v1/${this.name}`].post.requestBody.content["application/json"];
     for (const [name, value] of Object.entries(example)) {
+      if (this.#isShared(name)) continue; // It would follow the user to the next statistic.
       this.options[name] = [value.constructor === Object ? JSON.stringify(value) : String(value)];
     }
   }
