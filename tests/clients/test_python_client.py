@@ -47,6 +47,18 @@ def test_each_example_passes_through_the_typed_models_unchanged(client, operatio
     assert answer.to_dict() == ask(name, **body["example"])
 
 
+def test_values_columns_and_records_are_each_sent_from_their_own_type(client):
+    models = generated("models")
+    for data in [
+        [1, None, 3],
+        models.DataType1.from_dict({"x": [1, None, 3]}),
+        [models.Record.from_dict({"x": value}) for value in (1, None, 3)],
+    ]:
+        request = models.DescribeRequest(data=data)
+        (only,) = generated("api.statistics.describe").sync(client=client, body=request).series
+        assert (only.mean, only.missing) == (2, 1)
+
+
 def test_a_file_is_uploaded_in_a_form_then_asked_about_and_deleted(client):
     models, kde = generated("models"), generated("api.statistics_by_get.get_kde")
     with HOMES.open("rb") as file:

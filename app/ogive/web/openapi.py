@@ -21,12 +21,13 @@ from ogive.web.schemas import model_of, response_model
 Schema = dict[str, Any]
 
 _CELL = {"anyOf": [{"type": kind} for kind in ("number", "string", "boolean", "null")]}
+_RECORD = {"title": "Record", "type": "object", "additionalProperties": _CELL}
 _DATA = {
     "description": "An array of values, an object of columns or an array of records.",
     "anyOf": [
-        {"type": "array", "items": _CELL},
+        # One kind of array, as a generated Python client takes any list for the first kind.
+        {"type": "array", "items": {"anyOf": [*_CELL["anyOf"], _RECORD]}},
         {"type": "object", "additionalProperties": {"type": "array", "items": _CELL}},
-        {"type": "array", "items": {"type": "object", "additionalProperties": _CELL}},
     ],
 }
 _FILE = {"type": "string", "format": "binary", "description": "A data file of any known format."}
