@@ -43,6 +43,9 @@ class Settings(BaseSettings):
     max_model_terms: PositiveInt = 500
     max_model_cells: PositiveInt = 100_000_000
     max_bootstrap_values: PositiveInt = 20_000_000
+    max_chart_points: PositiveInt = 100_000
+    max_chart_series: PositiveInt = 100
+    max_chart_seconds: PositiveFloat = 20
     max_json_depth: PositiveInt = 16
 
     # The capacity of each worker.

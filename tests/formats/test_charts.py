@@ -9,7 +9,7 @@ from jsonschema import Draft7Validator
 
 from ogive.statistics.registry import STATISTICS
 from ogive.statistics.summary import SUMMARISED
-from tests.service import post
+from tests.service import post, refusal
 from tests.statistics.test_conformance import AWKWARD, BASE, columns, flattened, table
 
 NASTY = ["<script>alert(1)</script>", "a\\'\"] + datum.x", "line\nbreak\x01", "constructor"]
@@ -88,3 +88,13 @@ def test_dates_get_a_time_axis():
 def test_a_png_is_a_png():
     response = post("violin", BASE, format="png")
     assert (response.headers["content-type"], response.content[:4]) == ("image/png", b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    "limit", [{"max_chart_points": 100}, {"max_chart_series": 1}, {"max_chart_seconds": 1e-4}]
+)
+def test_a_chart_past_a_limit_is_refused_and_the_next_is_drawn(limit, configure, monkeypatch):
+    configure(**limit)
+    assert next(iter(limit)).upper() in refusal("kde", table(BASE), format="svg")
+    monkeypatch.undo()
+    assert "density" in drawn_text("kde", BASE)

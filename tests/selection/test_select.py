@@ -120,3 +120,8 @@ def test_too_many_groups_or_points_are_refused(configure):
     assert "OGIVE_MAX_GROUPS" in refusal("describe", data, by="g")
     configure(max_groups=10, max_response_points=2000)
     assert "OGIVE_MAX_RESPONSE_POINTS" in refusal("kde", data, by="g")
+
+
+def test_keys_that_differ_only_in_case_stay_apart_with_a_warning():
+    answer = ask("describe", {"x": [1, 2, 3], "g": ["North", "NORTH", "South"]}, by="g")
+    assert (len(answer["series"]), "similar_keys" in warning_codes(answer)) == (3, True)

@@ -100,7 +100,7 @@ def _mode(sample: Sample) -> float | None:
 
 def _median_absolute_deviation(sample: Sample, median: float) -> float:
     if sample.w is not None:
-        return sample.alike(np.abs(sample.x - median), sample.w).quartiles[1]
+        return Sample.like(sample, np.abs(sample.x - median), sample.w).quartiles[1]
     value, n = sample.x.item, sample.n
 
     def smallest(k: int) -> float:

@@ -18,7 +18,6 @@ from ogive.core.regression.results import Model
 from ogive.core.regression.robust import refit
 from ogive.core.results import Floats, Note, Points, Result, UndefinedError
 from ogive.core.sample import Sample
-from ogive.core.weighted import weighted_like
 
 RiskLoss = Literal["squared", "absolute"]
 
@@ -71,7 +70,7 @@ def risk_of_lines(
     intercept, slope = _best_line(frame, loss, notes)
 
     def risks(slope: float, intercepts: Floats) -> Floats:
-        return _mean_loss(weighted_like(frame, y - slope * x), loss, intercepts)
+        return _mean_loss(Sample.like(frame, y - slope * x), loss, intercepts)
 
     if slopes is None:
         slopes = np.array([slope])

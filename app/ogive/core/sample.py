@@ -31,6 +31,17 @@ class Sample(Observations):
         self.values = values
         self.levels = levels
 
+    @staticmethod
+    def like(
+        data: Observations, values: Floats, weights: Floats | None = None, ascending: bool = False
+    ) -> "Sample":
+        """A value for each of `data`'s rows. Give `weights` if the rows were reordered or cut."""
+        weights = data.weights if weights is None else weights
+        sample = Sample(values, None, weights) if data.sampled else Sample(values, weights)
+        if ascending:
+            sample._ordered = values, sample.weights
+        return sample
+
     @cached_property
     def _ordered(self) -> tuple[Floats, Floats | None]:
         if self.weights is None:
@@ -52,11 +63,11 @@ class Sample(Observations):
 
     @property
     def min(self) -> float:
-        return float(self.x[0])
+        return self._ordered[0].item(0)
 
     @property
     def max(self) -> float:
-        return float(self.x[-1])
+        return self._ordered[0].item(-1)
 
     @cached_property
     def moments(self) -> Moments:
@@ -70,19 +81,12 @@ class Sample(Observations):
     @cached_property
     def logged(self) -> "Sample":
         """The sample of ln x, for positive values. It inherits this one's order."""
-        return self.alike(np.log(self.x), self.w, ascending=True)
+        return Sample.like(self, np.log(self.x), self.w, ascending=True)
 
     def unlog(self, positions: Floats) -> Floats:
         """From ln x back to x. An observation comes back exactly, which exp alone does not give."""
         nearest = np.minimum(self.logged.x.searchsorted(positions), self.length - 1)
         return np.where(self.logged.x[nearest] == positions, self.x[nearest], np.exp(positions))
-
-    def alike(self, values: Floats, w: Floats | None, ascending: bool = False) -> "Sample":
-        """Another sample, whose weights are of the same kind as this one's."""
-        other = Sample(values, None, w) if self.sampled else Sample(values, w)
-        if ascending:
-            other._ordered = values, other.weights
-        return other
 
     def span_of(self, low: float, high: float) -> tuple[int, int]:
         """The start and stop of the slice of `x` that lies in [low, high]."""
@@ -90,7 +94,8 @@ class Sample(Observations):
 
     def within(self, low: float, high: float) -> "Sample":
         part = slice(*self.span_of(low, high))
-        return self.alike(self.x[part], None if self.w is None else self.w[part], ascending=True)
+        w = None if self.w is None else self.w[part]
+        return Sample.like(self, self.x[part], w, ascending=True)
 
     def as_counts(self, masses: Floats) -> Floats:
         """Weights as the response gives them: whole numbers, unless they are sampling weights."""

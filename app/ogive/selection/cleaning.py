@@ -36,6 +36,8 @@ class Cleaned(NamedTuple):
     missing: Mask | None = None
     invalid: Mask | None = None
     levels: list[str] | None = None
+    is_vast: bool = False
+    """Whether some value was so large that float64 may have rounded it as an integer."""
 
 
 def clean(column: Column, use: Use, chosen: Mask | None, drop_invalid: bool) -> Cleaned:
@@ -47,9 +49,12 @@ def clean(column: Column, use: Use, chosen: Mask | None, drop_invalid: bool) -> 
     values = numbers.values
     faults: dict[str, Mask] = {}
     missing = None
-    if not all(map(math.isfinite, numbers.extent)):
+    low, high = numbers.extent
+    if not math.isfinite(high - low) and len(values):
+        low, high = np.fmin.reduce(values), np.fmax.reduce(values)
         missing = np.isnan(values)
-        faults["is infinite"] = np.isinf(values)
+        if math.isinf(low) or math.isinf(high):
+            faults["is infinite"] = np.isinf(values)
         if numbers.unreadable is not None:
             missing &= ~numbers.unreadable
             faults["is not a number"] = numbers.unreadable
@@ -60,16 +65,17 @@ def clean(column: Column, use: Use, chosen: Mask | None, drop_invalid: bool) -> 
         values = TRANSFORMS[use.transform](values)
     if use.domain != "real":
         faults[_OUTSIDE[use.domain]] = _outside(values, use.domain)
+    cleaned = Cleaned(values, missing, is_vast=max(-low, high) >= EXACT_INTEGERS)
     if not faults:
-        return Cleaned(values)
+        return cleaned
     invalid: Mask = np.logical_or.reduce(list(faults.values()))
     if chosen is not None:
         invalid &= chosen
     if not invalid.any():
-        return Cleaned(values, missing)
+        return cleaned
     if not drop_invalid:
         raise _refusal(column, invalid, faults)
-    return Cleaned(values, missing, invalid)
+    return cleaned._replace(invalid=invalid)
 
 
 def _outside(values: Floats, domain: Domain) -> Mask:

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ogive.core.results import Mask
+from ogive.core.results import Mask, Note
+from ogive.problems import quoted
 from ogive.readers.table import Column, Table
-from ogive.settings import enforce
+from ogive.settings import enforce, settings
 
 GroupKey = dict[str, str | None]
 
@@ -39,6 +40,20 @@ def _matches(column: Column, values: set[str]) -> Mask:
             if column.kind in ("number", "boolean") and abs(number) < 2**53:
                 matches |= column.numbers.values == number
     return matches
+
+
+def lookalike_keys(column: Column) -> list[Note]:
+    """North and NORTH stay apart, as codes may differ by case alone, but seldom by design."""
+    seen: dict[str, str] = {}
+    for name in column.labels.names[: settings.max_groups]:
+        twin = seen.setdefault(" ".join(name.casefold().rstrip(".").split()), name)
+        if twin != name:
+            message = (
+                f"In column {quoted(column.name)}, {quoted(twin)} and {quoted(name)} are separate "
+                "groups. If they mean the same, spell them alike."
+            )
+            return [Note("similar_keys", message)]
+    return []
 
 
 def group_rows(columns: Sequence[Column], chosen: Mask | None) -> Grouping:

@@ -16,6 +16,7 @@ from ogive.problems import RequestError
 from ogive.readers.options import FileOptions
 from ogive.readers.table import Table, Wanted
 from ogive.report import Report
+from ogive.selection.grouping import lookalike_keys
 from ogive.selection.options import RowOptions
 from ogive.selection.select import Data, Group
 from ogive.statistics.fields import Budget
@@ -69,10 +70,17 @@ class Statistic(RowOptions, PointOptions, DataOperation, Generic[Data]):
         notes = list(table.notes)
         with np.errstate(all="ignore"):  # Overflow shows as a null with a warning.
             groups = self.select(table, notes)
-            report = Report(self.name, source=replace(table.source, units=_units(table, groups)))
+            report = Report(
+                self.name,
+                source=replace(table.source, units=units)
+                if (units := _units(table, groups))
+                else table.source,
+            )
             report.warn(notes)
             if self.where and not any(g.data.n or g.missing or g.dropped for g in groups):
                 report.warn([Note("no_match", "No row matches where.")])
+            for name in self.by or ():
+                report.warn(lookalike_keys(table.column(name)))
             by_column: dict[str | None, list[Group[Data]]] = {}
             for group in groups:
                 by_column.setdefault(group.column, []).append(group)

@@ -9,7 +9,7 @@ from ogive.core.bins import Binning, Rule, choose_edges
 from ogive.core.histogram2d import GridCounts, histogram2d
 from ogive.core.observations import Frame
 from ogive.core.results import OBSERVATION_POINTS
-from ogive.core.weighted import weighted_like
+from ogive.core.sample import Sample
 from ogive.selection.select import Group
 from ogive.settings import enforce
 from ogive.statistics.fields import Count
@@ -41,7 +41,7 @@ class Histogram2d(TwoVariables):
         side = math.isqrt(self.max_points or OBSERVATION_POINTS)
         grid = []
         for axis, bins in enumerate(asked):
-            samples = [weighted_like(frame, frame.variables[axis].values) for frame in frames]
+            samples = [Sample.like(frame, frame.variables[axis].values) for frame in frames]
             # Round edges may need two bins where the data straddles one of them.
             grid.append(choose_edges(samples, bins if side > 1 or counts else 1, budget=side))
         return grid

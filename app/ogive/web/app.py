@@ -7,6 +7,8 @@ from functools import cache, partial
 
 from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
+from starlette.exceptions import HTTPException
+from starlette.routing import Route
 
 from ogive import __version__
 from ogive.datasets.store import current_store
@@ -16,6 +18,7 @@ from ogive.settings import settings
 from ogive.tuning import return_freed_memory
 from ogive.web.gateway import Gateway
 from ogive.web.openapi import document
+from ogive.web.routes import ROUTES, Endpoint, unrouted
 
 _SWEEP_SECONDS = 60
 
@@ -26,6 +29,7 @@ def create_app() -> FastAPI:
         version=__version__,
         summary="Statistical summaries and ready-to-draw points from an array or a file.",
         redoc_url=None,
+        redirect_slashes=False,
         swagger_ui_parameters={
             "validatorUrl": None,
             "defaultModelsExpandDepth": 0,
@@ -35,7 +39,10 @@ def create_app() -> FastAPI:
         # FastAPI's own would export paths and queries, which hold dataset ids.
         telemetry={"tracing": False, "metrics": False, "logs": False},
     )
+    # The router tries each route in turn, so the API's go before the docs.
+    app.routes[:0] = [Route(path, Endpoint(path, by), methods=by) for path, by in ROUTES.items()]
     app.include_router(playground)
+    app.add_exception_handler(HTTPException, unrouted)
     app.add_middleware(Gateway)
     app.openapi = cache(partial(document, app))  # type: ignore[method-assign]
     return app

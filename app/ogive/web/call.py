@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from time import perf_counter
 from typing import NamedTuple
 
-from starlette.types import Receive, Scope
+from starlette.types import Receive, Scope, Send
 
 Header = tuple[bytes, bytes]
 
@@ -21,7 +21,6 @@ class Call:
         self.scope = scope
         self.receive = receive
         self.method: str = scope["method"]
-        self.path: str = scope["path"].removeprefix(scope.get("root_path", ""))
         self.headers: dict[bytes, bytes] = dict(scope["headers"])
         given = self.headers.get(b"x-request-id")
         self.id = given if given and _SAFE_ID.fullmatch(given) else b"%x" % random.getrandbits(96)
@@ -41,6 +40,10 @@ class Reply(NamedTuple):
     status: int
     body: bytes
     headers: Sequence[Header] = ()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await send({"type": "http.response.start", "status": self.status, "headers": self.headers})
+        await send({"type": "http.response.body", "body": self.body})
 
 
 Handler = Callable[[Call], Awaitable[Reply]]

@@ -34,8 +34,3 @@ def problem_reply(error: RequestError, *headers: Header) -> Reply:
     return Reply(
         error.status, to_json(problem), [content_type, *_HEADERS.get(error.status, ()), *headers]
     )
-
-
-def wrong_method(allowed: str) -> Reply:
-    error = RequestError("method-not-allowed", f"This path takes {allowed}. See /docs.")
-    return problem_reply(error, (b"allow", allowed.encode()))

@@ -1,6 +1,6 @@
-"""The one way in and out: routing, keys, errors, common headers, logs and metrics.
+"""What every exchange gets, errors included: CORS, compression, a request id, a log and metrics.
 
-It is a single ASGI class, as each layer of middleware would cost a tenth of a small request.
+It is one ASGI middleware, as each further layer would cost a twentieth of a small request.
 """
 
 import asyncio
@@ -9,15 +9,14 @@ from time import perf_counter
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from ogive.problems import RequestError, suggestion
+from ogive.problems import RequestError
 from ogive.settings import settings
-from ogive.web.access import cors_headers, identify, preflight
-from ogive.web.call import Call, Header, Reply
+from ogive.web.access import cors_headers, preflight
+from ogive.web.call import Call, Reply
 from ogive.web.compression import compress
-from ogive.web.errors import problem_reply, wrong_method
+from ogive.web.errors import problem_reply
 from ogive.web.logs import log_request
 from ogive.web.metrics import count_request
-from ogive.web.routes import PUBLIC, ROUTES, route_of
 
 _ALWAYS = (
     (b"vary", b"Accept, Accept-Encoding, Authorization, Origin"),
@@ -28,73 +27,49 @@ _log = logging.getLogger("ogive")
 
 class Gateway:
     def __init__(self, app: ASGIApp) -> None:
-        self._pages = app
+        self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
-            await self._pages(scope, receive, send)
+            await self._app(scope, receive, send)
             return
-        call = Call(scope, receive)
-        try:
-            reply = await self._dispatch(call)
-        except RequestError as error:
-            reply = problem_reply(error)
-        except asyncio.CancelledError:  # Shutdown has waited as long as it may.
-            reply = problem_reply(RequestError("overloaded", "The service is stopping. Try again."))
-        except Exception:
-            _log.exception("A request failed.", extra={"request_id": call.id.decode()})
-            detail = "The service failed. The fault is its own: report this answer's X-Request-ID."
-            reply = problem_reply(RequestError("internal-error", detail))
+        call = scope["ogive.call"] = Call(scope, receive)
+        reply = await self._reply(call)
         if len(reply.body) >= settings.compress_from_bytes:
             reply = await compress(call, reply)
-        status, body, _ = reply
-        await send(
-            {"type": "http.response.start", "status": status, "headers": _headers(call, reply)}
-        )
-        await send({"type": "http.response.body", "body": body})
+        status, body = reply.status, reply.body
+        headers = [*reply.headers, *_ALWAYS, (b"x-request-id", call.id)]
+        if status not in (204, 304):
+            headers.append((b"content-length", b"%d" % len(body)))
+        if origin := call.headers.get(b"origin"):
+            headers += cors_headers(origin)
+        await Reply(status, body, headers)(scope, receive, send)
         seconds = perf_counter() - call.started
         count_request(call, status, seconds)
         if settings.log_requests:
             log_request(call, status, len(body), seconds)
 
-    async def _dispatch(self, call: Call) -> Reply:
+    async def _reply(self, call: Call) -> Reply:
+        """The application's whole answer. None is streamed, so holding it back costs nothing."""
         if call.method == "OPTIONS" and b"access-control-request-method" in call.headers:
             return preflight(call)
-        route = route_of(call.path)
-        if route is None:
-            return await self._page(call)
-        call.route = route
-        handler = ROUTES[route].get("GET" if call.method == "HEAD" else call.method)
-        if handler is None:
-            return wrong_method(", ".join(ROUTES[route]))
-        if route not in PUBLIC:
-            call.owner = identify(call)
-        return await handler(call)
-
-    async def _page(self, call: Call) -> Reply:
-        """What FastAPI serves: the docs and other pages, which are small and need no key."""
         messages: list[Message] = []
 
         async def keep(message: Message) -> None:
             messages.append(message)
 
-        scope = {**call.scope, "method": "GET" if call.method == "HEAD" else call.method}
-        await self._pages(scope, call.receive, keep)
+        # The server drops the body of an answer to HEAD, but its length must be that of GET's.
+        scope = {**call.scope, "method": "GET"} if call.method == "HEAD" else call.scope
+        try:
+            await self._app(scope, call.receive, keep)
+        except RequestError as error:
+            return problem_reply(error)
+        except asyncio.CancelledError:  # Shutdown has waited as long as it may.
+            return problem_reply(RequestError("overloaded", "The service is stopping. Try again."))
+        except Exception:
+            _log.exception("A request failed.", extra={"request_id": call.id.decode()})
+            detail = "The service failed. The fault is its own: report this answer's X-Request-ID."
+            return problem_reply(RequestError("internal-error", detail))
         start, *parts = messages
-        if start["status"] == 404:
-            raise RequestError(
-                "not-found", f"There is no such path. {suggestion(call.path, ROUTES)}"
-            )
-        if start["status"] == 405:
-            return wrong_method("GET")
         headers = [header for header in start["headers"] if header[0] != b"content-length"]
-        return Reply(start["status"], b"".join(part["body"] for part in parts), headers)
-
-
-def _headers(call: Call, reply: Reply) -> list[Header]:
-    headers = [*reply.headers, *_ALWAYS, (b"x-request-id", call.id)]
-    if reply.status not in (204, 304):
-        headers.append((b"content-length", b"%d" % len(reply.body)))
-    if origin := call.headers.get(b"origin"):
-        headers += cors_headers(origin)
-    return headers
+        return Reply(start["status"], b"".join([part["body"] for part in parts]), headers)

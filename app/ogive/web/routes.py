@@ -1,23 +1,31 @@
 """Every path of the API, and the handler of each of its methods."""
 
 import asyncio
+from dataclasses import dataclass
 from functools import partial
+from http import HTTPStatus
+
+from fastapi import Request, Response
+from starlette.exceptions import HTTPException
+from starlette.types import Receive, Scope, Send
 
 from ogive.datasets.store import current_store
 from ogive.datasets.upload import Upload, dataset_info
 from ogive.formats.json_text import to_json
+from ogive.problems import RequestError, suggestion
 from ogive.statistics.base import Operation
 from ogive.statistics.inspect import Inspect
 from ogive.statistics.registry import STATISTICS
 from ogive.statistics.summary import Summary
+from ogive.web.access import identify
 from ogive.web.call import JSON, Call, Handler, Reply
+from ogive.web.errors import problem_reply
 from ogive.web.metrics import scrape
 from ogive.web.pipeline import answer
 
 OPERATIONS: list[type[Operation]] = [*STATISTICS.values(), Summary, Inspect]
 
-_DATASETS = "/v1/datasets/"
-ONE_DATASET = _DATASETS + "{id}"
+ONE_DATASET = "/v1/datasets/{id}"
 
 
 async def _health(_: Call) -> Reply:
@@ -25,13 +33,13 @@ async def _health(_: Call) -> Reply:
 
 
 async def _describe_dataset(call: Call) -> Reply:
-    identifier = call.path.removeprefix(_DATASETS)
+    identifier = call.scope["path_params"]["id"]
     info = dataset_info(identifier, current_store().open(identifier, call.owner).manifest)
     return Reply(200, to_json(info), [JSON, (b"cache-control", b"no-store")])
 
 
 async def _delete_dataset(call: Call) -> Reply:
-    await asyncio.to_thread(current_store().delete, call.path.removeprefix(_DATASETS), call.owner)
+    await asyncio.to_thread(current_store().delete, call.scope["path_params"]["id"], call.owner)
     return Reply(204, b"")
 
 
@@ -45,8 +53,36 @@ ROUTES: dict[str, dict[str, Handler]] = {
     "/healthz": {"GET": _health},
     "/metrics": {"GET": scrape},
 }
-PUBLIC = {"/healthz"}
+_PUBLIC = {"/healthz"}
 
 
-def route_of(path: str) -> str | None:
-    return path if path in ROUTES else ONE_DATASET if path.startswith(_DATASETS) else None
+@dataclass
+class Endpoint:
+    """A route's handlers as an ASGI application.
+
+    They read their own bodies and validate their own options: FastAPI's parameter injection would
+    build a Python object for every value sent.
+    """
+
+    path: str
+    handlers: dict[str, Handler]
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        call: Call = scope["ogive.call"]
+        call.route, call.scope = self.path, scope
+        if self.path not in _PUBLIC:
+            call.owner = identify(call)
+        reply = await self.handlers[scope["method"]](call)
+        await reply(scope, receive, send)
+
+
+async def unrouted(request: Request, error: Exception) -> Response:
+    """The router's own refusals, as problems."""
+    if isinstance(error, HTTPException) and error.status_code == HTTPStatus.METHOD_NOT_ALLOWED:
+        allowed = sorted(set((error.headers or {})["Allow"].split(", ")) - {"HEAD"})
+        refusal = RequestError("method-not-allowed", f"This path takes {', '.join(allowed)}.")
+        reply = problem_reply(refusal, (b"allow", ", ".join(allowed).encode()))
+    else:
+        hint = suggestion(request.scope["path"], ROUTES)
+        reply = problem_reply(RequestError("not-found", f"There is no such path. {hint}"))
+    return Response(reply.body, reply.status, {k.decode(): v.decode() for k, v in reply.headers})

@@ -12,8 +12,8 @@ import numpy as np
 from ogive.core.observations import Frame
 from ogive.core.regression.covariance import Influence
 from ogive.core.results import Floats, UndefinedError
+from ogive.core.sample import Sample
 from ogive.core.scaling import typical_size
-from ogive.core.weighted import weighted_like
 
 _TUNING = 1.345
 _NORMAL_QUARTILE = 0.6744897501960817
@@ -57,4 +57,4 @@ def huber_influence(frame: Frame, basis: Floats, residuals: Floats) -> Influence
 
 
 def _corner(frame: Frame, sizes: Floats) -> float:
-    return _TUNING * weighted_like(frame, sizes).quartiles[1] / _NORMAL_QUARTILE
+    return _TUNING * Sample.like(frame, sizes).quartiles[1] / _NORMAL_QUARTILE

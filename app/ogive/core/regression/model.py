@@ -21,7 +21,7 @@ from ogive.core.regression.results import Factor, Model, ModelChecks, Regression
 from ogive.core.regression.robust import refit
 from ogive.core.regression.scan import scan
 from ogive.core.results import CURVE_POINTS, OBSERVATION_POINTS, Floats, Note, UndefinedError
-from ogive.core.weighted import weighted_like
+from ogive.core.sample import Sample
 
 
 class _Goodness(NamedTuple):
@@ -59,7 +59,7 @@ def regress(
     critical = -float(stdtrit(covariance.df, (1 - model.level) / 2))
     predictor = Predictor(design, solution, covariance, critical, std if is_squared else math.nan)
 
-    ranked = weighted_like(frame, sums.residuals)
+    ranked = Sample.like(frame, sums.residuals)
     residuals = residual_points(design, solution, sums, ranked, std, budget or OBSERVATION_POINTS)
     if not is_squared:
         residuals.cooks_distance[:] = np.nan

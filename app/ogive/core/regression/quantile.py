@@ -15,9 +15,9 @@ from ogive.core.observations import Frame
 from ogive.core.regression.covariance import Influence
 from ogive.core.regression.interior_point import Programme, interior_point
 from ogive.core.results import Floats
+from ogive.core.sample import Sample
 from ogive.core.scaling import typical_size
 from ogive.core.spread_rows import distinct_rows, spread_rows
-from ogive.core.weighted import weighted_like
 
 _ON_THE_FIT = 1e-7
 """A residual below this share of a typical one marks a row through which the fit passes."""
@@ -91,7 +91,7 @@ def quantile_influence(
     reach *= frame.effective_n ** (-1 / 3)
     while reach >= min(tau, 1 - tau):
         reach /= 2
-    sample = weighted_like(frame, residuals)
+    sample = Sample.like(frame, residuals)
     q1, _, q3 = sample.quartiles
     bandwidth = (ndtri(tau + reach) - ndtri(tau - reach)) * min(
         sample.moments.std, (q3 - q1) / 1.34

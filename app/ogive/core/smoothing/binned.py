@@ -16,7 +16,10 @@ def binned(along: Sample, y: Floats, bins: int, median: bool) -> tuple[Floats, F
         parts = [slice(*pair) for pair in pairwise(bounds.tolist())]
         at, fitted = (
             np.array(
-                [along.alike(v[part], w if w is None else w[part]).quartiles[1] for part in parts]
+                [
+                    Sample.like(along, v[part], w if w is None else w[part]).quartiles[1]
+                    for part in parts
+                ]
             )
             for v in (x, y)
         )

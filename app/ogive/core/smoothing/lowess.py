@@ -27,7 +27,7 @@ def lowess(along: Sample, y: Floats, span: float) -> tuple[Floats, Floats]:
     x, w = along.x / unit, along.w
     at, first, stop = x[ends], x.searchsorted(x[ends]), x.searchsorted(x[ends], "right")
     reach = _reach(along, x, at, span)
-    centre = along.alike(y, w).quartiles[1]
+    centre = Sample.like(along, y, w).quartiles[1]
     y = y - centre
     nodes = Nodes(x, [first, stop, x.searchsorted(at - reach, "right"), x.searchsorted(at + reach)])
     trust = weights = np.ones(len(x)) if w is None else w
@@ -39,7 +39,7 @@ def lowess(along: Sample, y: Floats, span: float) -> tuple[Floats, Floats]:
         if not passes_left:
             break
         sizes = np.abs(y - np.interp(x, at, fitted))
-        cutoff = 6 * along.alike(sizes, w).quartiles[1]
+        cutoff = 6 * Sample.like(along, sizes, w).quartiles[1]
         if cutoff <= 1e-11 * np.median(np.abs(fitted)):  # Over half of the rows are on the curve.
             break
         trust = _bisquare(sizes, cutoff) if w is None else _bisquare(sizes, cutoff) * w

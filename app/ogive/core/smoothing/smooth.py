@@ -8,11 +8,11 @@ import numpy as np
 
 from ogive.core.observations import Frame
 from ogive.core.results import CURVE_POINTS, OBSERVATION_POINTS, Floats, Ints, Points, Result
+from ogive.core.sample import Sample
 from ogive.core.scaling import unit_of
 from ogive.core.smoothing.binned import binned
 from ogive.core.smoothing.lowess import lowess
 from ogive.core.spread_rows import distinct_rows, largest, spread_rows
-from ogive.core.weighted import weighted_like
 
 Smoother = Literal["lowess", "median", "mean"]
 
@@ -48,7 +48,7 @@ def smooth(frame: Frame, method: Smoother, span: float | None, budget: int | Non
     x, y = (variable.values for variable in frame.variables)
     order = x.argsort()
     weights = None if frame.weights is None else frame.weights[order]
-    along, unit = weighted_like(frame, x[order], weights, ascending=True), unit_of(y)
+    along, unit = Sample.like(frame, x[order], weights, ascending=True), unit_of(y)
     scaled, most = y[order] / unit, budget or CURVE_POINTS
     if method == "lowess":
         along.require_spread()

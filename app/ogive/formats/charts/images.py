@@ -11,8 +11,7 @@ from typing import Any
 
 from ogive.formats.charts.spec import to_vega_lite
 from ogive.problems import RequestError
-
-_SECONDS = 20
+from ogive.settings import settings
 
 
 class _Painter:
@@ -34,7 +33,7 @@ class _Painter:
             process = self._process
             assert process.stdin is not None
             assert process.stdout is not None
-            deadline = Timer(_SECONDS, process.kill)
+            deadline = Timer(settings.max_chart_seconds, process.kill)
             deadline.start()
             try:
                 pickle.dump((kind, spec), process.stdin)
@@ -44,8 +43,8 @@ class _Painter:
                 self._stop()
                 raise RequestError(
                     "limit-exceeded",
-                    f"The chart was not drawn within {_SECONDS:g} s "
-                    "Ask for fewer groups or a lower max_points.",
+                    f"The chart was not drawn within {settings.max_chart_seconds:g} s "
+                    "(OGIVE_MAX_CHART_SECONDS). Ask for fewer groups or a lower max_points.",
                 ) from None
             finally:
                 deadline.cancel()

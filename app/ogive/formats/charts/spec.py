@@ -9,6 +9,7 @@ from ogive.formats.charts import curves, distributions, relations, strips
 from ogive.formats.charts.panel import PALETTE, Panel, Spec, group_label, printable
 from ogive.formats.json_text import to_json
 from ogive.report import Report, Reports
+from ogive.settings import enforce
 from ogive.statistics.summary import reports_of
 
 _CHARTS: dict[str, Callable[[Panel], list[Spec]]] = {
@@ -52,6 +53,8 @@ _STYLE = {
 
 def to_vega_lite(answer: Report | Reports, operation: Any) -> bytes:
     reports = reports_of(answer, operation)
+    enforce("max_chart_points", sum(r.point_count for r, _ in reports), "points in a chart")
+    enforce("max_chart_series", sum(len(r.series) for r, _ in reports), "series in a chart")
     with np.errstate(all="ignore"):  # What overflows becomes null, and is not drawn.
         views = [view for report, statistic in reports for view in _views(report, statistic)]
     if len(views) == 1:
