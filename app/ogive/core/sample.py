@@ -1,5 +1,6 @@
 """One variable's values, and all that follows from their order. Sorted at most once."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -30,6 +31,7 @@ class Sample(Observations):
         super().__init__(len(values), counts, weights, rows)
         self.values = values
         self.levels = levels
+        self._measures: dict[Callable[[Sample], float], float] = {}
 
     @staticmethod
     def like(
@@ -107,6 +109,12 @@ class Sample(Observations):
         blocks = (self.x[start : start + BLOCK] for start in range(0, self.length, BLOCK))
         small = max(-self.min, self.max) < 2**52
         return small and all((np.rint(block) == block).all() for block in blocks)
+
+    def remember(self, measure: Callable[["Sample"], float]) -> float:
+        """A property of the sample, such as a bandwidth, worked out once like its moments."""
+        if measure not in self._measures:
+            self._measures[measure] = measure(self)
+        return self._measures[measure]
 
     def require_spread(self) -> None:
         if self.min == self.max:

@@ -1,7 +1,7 @@
 """The kernel density estimate f(t) = Σ wᵢ K((t − xᵢ) / h) / (n h), as points to draw.
 
 Silverman (1986), "Density estimation for statistics and data analysis". `bandwidth` chooses h,
-`bounds` reflects the sum, `curve` evaluates it and `grid` chooses where.
+`bounds` reflects the sum, `sums` evaluates it, `guide` surveys it and `grid` chooses points.
 """
 
 import math
@@ -15,6 +15,7 @@ from ogive.core.kde.bandwidth import RULES, RuleName
 from ogive.core.kde.bounds import OPEN, Bounds, natural_bounds
 from ogive.core.kde.curve import Curve
 from ogive.core.kde.grid import Line, draw, measure
+from ogive.core.kde.guide import survey
 from ogive.core.kde.kernels import KERNELS, KernelName
 from ogive.core.results import CURVE_POINTS, Floats, Note, Points, Result, UndefinedError
 from ogive.core.sample import Sample
@@ -73,7 +74,7 @@ def _bandwidth(sample: Sample, how: Smoothing) -> float:
         raise UndefinedError("out_of_range", "The values are too near the limits of float64.")
     if isinstance(how.bandwidth, str):
         sample.require_spread()
-        bandwidth = RULES[how.bandwidth](sample) * how.adjust
+        bandwidth = sample.remember(RULES[how.bandwidth]) * how.adjust
     else:
         bandwidth = how.bandwidth * how.adjust
     if not max(math.ulp(sample.quartiles[1]), 1e-290) < bandwidth < 1e290:
@@ -98,7 +99,7 @@ def _line(curve: Curve, view: View | None, budget: int) -> Line:
     low, high = view or (curve.sample.min - cut, curve.sample.max + cut)
     if low < curve.bounds[1] and high > curve.bounds[0]:
         low, high = max(low, curve.bounds[0]), min(high, curve.bounds[1])
-    guide = curve.guide(low, high, budget)
+    guide = survey(curve, low, high, budget)
     line = draw(guide, budget)
     if guide.is_accurate:
         return line

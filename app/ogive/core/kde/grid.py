@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ogive.core.kde.curve import Guide, trapezoids
+from ogive.core.kde.guide import Guide, trapezoids
 from ogive.core.kde.sums import ranges
 from ogive.core.results import Floats, Ints
 
@@ -37,7 +37,7 @@ def measure(guide: Guide, x: Floats, density: Floats) -> Line:
 def draw(guide: Guide, budget: int) -> Line:
     """An even grid where that is enough, and otherwise one that goes where the density is."""
     low, high = guide.x.item(0), guide.x.item(-1)
-    if (high - low) / budget > 4 * math.ulp(max(-low, high)):
+    if not guide.has_gaps and (high - low) / budget > 4 * math.ulp(max(-low, high)):
         x = np.arange(budget) * ((high - low) / (budget - 1)) + low
         x[-1] = high
         even = measure(guide, x, np.interp(x, guide.x, guide.density))

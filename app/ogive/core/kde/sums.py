@@ -16,18 +16,27 @@ _POSITIONS_AT_ONCE = 256
 class KernelSum:
     """Each position visits only the cells within its reach, so its cost does not grow with n.
 
-    A `rough` sum is quicker, and within 0.4% of the peak.
+    With `rough_within` it serves only that stretch, sooner, and to 0.4% of its peak.
     """
 
     def __init__(
-        self, sample: Sample, kernel: Kernel, bandwidth: float, rough: bool = False
+        self,
+        sample: Sample,
+        kernel: Kernel,
+        bandwidth: float,
+        rough_within: tuple[float, float] | None = None,
     ) -> None:
-        self._sample, self._kernel, self._bandwidth = sample, kernel, bandwidth
+        self._n, self._kernel, self._bandwidth = sample.n, kernel, bandwidth
         self._reach = bandwidth * (kernel.reach if kernel.is_compact else _GAUSSIAN_REACH)
-        self._starts = cell_starts(
-            sample.x, 0.0, bandwidth / (6 if rough else _CELLS_PER_BANDWIDTH)
-        )
-        self.cells = condense(sample.x, sample.w, self._starts)
+        part, width = slice(None), bandwidth / _CELLS_PER_BANDWIDTH
+        if rough_within:
+            low, high = rough_within
+            part, width = slice(*sample.span_of(low - self._reach, high + self._reach)), 4 * width
+        self._x, self._w = sample.x[part], None if sample.w is None else sample.w[part]
+        self.cells = self._x, self._x
+        if len(self._x):
+            self._starts = cell_starts(self._x, 0.0, width)
+            self.cells = condense(self._x, self._w, self._starts)
 
     def __call__(self, at: Floats) -> Floats:
         order = at.argsort()
@@ -35,7 +44,7 @@ class KernelSum:
         for start in range(0, len(at), _POSITIONS_AT_ONCE):
             batch = order[start : start + _POSITIONS_AT_ONCE]
             total[batch] = self._sum(at[batch])
-        return total / self._sample.n / self._bandwidth
+        return total / self._n / self._bandwidth
 
     def _sum(self, at: Floats) -> Floats:
         centres, masses = self._cut_at_corners(at) if self._kernel.is_compact else self.cells
@@ -48,7 +57,7 @@ class KernelSum:
 
     def _cut_at_corners(self, at: Floats) -> tuple[Floats, Floats]:
         """Cells split where a kernel jumps or bends, so that it is smooth within each one."""
-        x, w = self._sample.x, self._sample.w
+        x, w = self._x, self._w
         corners = np.concatenate([at - self._reach, at, at + self._reach])
         cuts = np.union1d(x.searchsorted(corners, "left"), x.searchsorted(corners, "right"))
         first, stop = cuts[0], cuts[-1]
