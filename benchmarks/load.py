@@ -7,11 +7,8 @@ Exits with 1 if an answer is wrong or a bound is missed.
 
 import argparse
 import asyncio
-import os
 import socket
-import subprocess
 import sys
-import tempfile
 import time
 from collections import Counter
 from contextlib import contextmanager, suppress
@@ -20,6 +17,8 @@ from dataclasses import dataclass, field
 import numpy as np
 import orjson
 import psutil
+
+from benchmarks.track import ogive
 
 MIB = 2**20
 STATISTICS = ["describe", "histogram", "ecdf", "kde"]
@@ -36,19 +35,8 @@ class Watch:
 
 @contextmanager
 def serving():
-    with socket.socket() as listener:
-        listener.bind(("127.0.0.1", 0))
-        port = listener.getsockname()[1]
-    with tempfile.TemporaryDirectory() as data:
-        environment = {k: v for k, v in os.environ.items() if not k.startswith("OGIVE_")}
-        command = [sys.executable, "-m", "ogive", "serve", "--workers", "2", "--port", str(port)]
-        with subprocess.Popen(
-            command, env=environment | {"OGIVE_DATA_DIR": data}, stderr=subprocess.DEVNULL
-        ) as process:
-            try:
-                yield Server(port, psutil.Process(process.pid))
-            finally:
-                process.terminate()
+    with ogive("--workers", "2") as service:
+        yield Server(service.port, psutil.Process(service.process.pid))
 
 
 @dataclass

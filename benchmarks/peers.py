@@ -10,7 +10,7 @@ import polars as pl
 from fastapi import FastAPI, Request, Response
 from pydantic import BaseModel
 
-from benchmarks import jobs
+from benchmarks import jobs, wrapped
 
 app = FastAPI()
 
@@ -60,6 +60,16 @@ async def stock_regression(request: Pairs) -> dict[str, Any]:
 @app.post("/stock/{job}")
 async def stock(job: str, request: Values) -> dict[str, Any]:
     return as_plain(getattr(jobs, job)(as_array(request.data)))
+
+
+@app.post("/wrapper/regression")
+async def wrapper_regression(request: Pairs) -> dict[str, Any]:
+    return as_plain(wrapped.regression(as_array(request.data.x), as_array(request.data.y)))
+
+
+@app.post("/wrapper/{job}")
+async def wrapper(job: str, request: Values) -> dict[str, Any]:
+    return as_plain(getattr(wrapped, job)(as_array(request.data)))
 
 
 @app.post("/pandas/{job}")

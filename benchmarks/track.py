@@ -14,9 +14,11 @@ import numpy as np
 import orjson
 
 _PEERS = """
-import sys, uvicorn, ogive.tuning
+import gc, sys, uvicorn, ogive.tuning
 ogive.tuning.tune()
-uvicorn.run("benchmarks.peers:app", port=int(sys.argv[-1]), access_log=False, proxy_headers=False)
+from benchmarks.peers import app
+gc.freeze()
+uvicorn.run(app, port=int(sys.argv[-1]), access_log=False, proxy_headers=False)
 """
 
 
@@ -92,8 +94,8 @@ def _await_health(service):
     raise RuntimeError("The server did not start.")
 
 
-def ogive():
-    return _running("-m", "ogive", "serve", "--port")
+def ogive(*arguments):
+    return _running("-m", "ogive", "serve", *arguments, "--port")
 
 
 def peers():

@@ -59,3 +59,8 @@ def test_a_column_may_be_named_by_a_number_or_hold_a_comma():
         1,
         2,
     )
+
+
+def test_a_blank_is_no_option_but_may_be_the_open_end_of_a_pair():
+    answer = client.post("/v1/kde?x=a&by=&adjust=&bounds=0&bounds=", content=CSV).json()
+    assert answer["series"][0]["bounds"] == [0, None]

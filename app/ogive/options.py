@@ -50,6 +50,10 @@ def parse_options(model: type[Model], *places: Given) -> Model:
             if value is not None:
                 repeats.setdefault(name, []).append(value)
         for name, values in repeats.items():
+            if "null" not in shapes[name].items or values == [""]:
+                values = [value for value in values if value != ""]  # A control left blank.
+            if not values:
+                continue
             for value in _readings(values, shapes[name]):
                 if merged.setdefault(name, value) != value:
                     raise RequestError(

@@ -35,7 +35,7 @@ class Distribution(PointOptions, Operation):
 
     family: Literal[FamilyName, "categorical"] = "normal"
     """The family, as `fit` names it, or `categorical`."""
-    parameters: dict[str, float] = {}
+    parameters: dict[str, float] | None = None
     """Each parameter by name, as `fit` returns them; for `categorical`, each label's weight."""
     at: Positions | None = None
     """Where to evaluate the density and CDF. Default: a grid over 99.9% of the distribution."""
@@ -59,9 +59,9 @@ class Distribution(PointOptions, Operation):
     @cached_property
     def model(self) -> Model:
         if self.family == "categorical":
-            enforce("max_bins", len(self.parameters), "categories")
-            return Categorical(self.parameters)
-        return FAMILIES[self.family].given(self.parameters)
+            enforce("max_bins", len(self.parameters or ()), "categories")
+            return Categorical(self.parameters or {})
+        return FAMILIES[self.family].given(self.parameters or {})
 
     @property
     def _has_text_labels(self) -> bool:

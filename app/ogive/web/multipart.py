@@ -33,7 +33,7 @@ def split_form(body: bytes, content_type: str) -> tuple[list[tuple[str, str]], b
         content = b"".join(part.chunks)
         if name in ("file", "data") or b"filename" in parameters:
             files.append(content)
-        elif content:  # Browsers send an empty field for a control left blank.
+        else:
             fields.append((name, content.decode(errors="replace")))
     if len(files) > 1:
         raise RequestError("invalid-option", "Send one file in a request.")

@@ -47,7 +47,7 @@ def unpack(body: bytes, content_type: str, needs_data: bool = True) -> Payload:
         return Payload(*split_form(body, content_type))
     # curl gives this type to every body, so it is believed only of what looks like name=value.
     if "x-www-form-urlencoded" in media_type and len(body) < _LONGEST_FORM and _is_form(body):
-        fields = parse_qsl(body.decode(errors="replace"))
+        fields = parse_qsl(body.decode(errors="replace"), keep_blank_values=True)
         data_field = next((text.encode() for name, text in fields if name == "data"), None)
         return Payload([field for field in fields if field[0] != "data"], data_field)
     return Payload([], body)

@@ -62,7 +62,7 @@ async def answer(declared: type[Operation], call: Call) -> Reply:
 def _parse(declared: type[Operation], call: Call, body: bytes) -> tuple[Operation, Payload]:
     payload = unpack(body, call.header(b"content-type"), issubclass(declared, DataOperation))
     query = call.scope["query_string"]
-    given = parse_qsl(query.decode(errors="replace")) if query else []
+    given = parse_qsl(query.decode(errors="replace"), keep_blank_values=True) if query else []
     return parse_options(declared, given, payload.options), payload
 
 

@@ -44,7 +44,13 @@ _STYLE = {
     # Vega-Lite's own descriptions of marks splice the titles into expressions.
     "mark": {"aria": False, "color": PALETTE[0]},
     "view": {"stroke": None},
-    "axis": {"gridColor": "#EEEEEE", "labelFontSize": 11, "titleFontSize": 12, "tickCount": 7},
+    "axis": {
+        "gridColor": "#EEEEEE",
+        "labelFontSize": 11,
+        "titleFontSize": 12,
+        "tickCount": 7,
+        "titlePadding": 10,
+    },
     "axisQuantitative": {"labelFlush": False, "labelSeparation": 6, "labelExpr": _TICK_LABEL},
     "legend": {"labelFontSize": 11, "titleFontSize": 12, "symbolOpacity": 1},
     "title": {"anchor": "start", "fontSize": 12, "fontWeight": "normal", "color": "#444444"},
