@@ -1,10 +1,12 @@
 import gzip
+import io
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 
 import numpy as np
 import polars as pl
 import pytest
+import xlsxwriter
 
 from ogive.readers.binary import sandbox
 from ogive.readers.binary.arrow_layout import is_plain_arrow
@@ -143,3 +145,21 @@ def test_a_reader_process_that_has_died_is_replaced():
         child.kill()
         child.wait()
     assert contents(book) == {"v": [1]}
+
+
+def test_percentages_and_errors_in_a_workbook_read_as_they_do_once_saved_as_text():
+    stream = io.BytesIO()
+    with xlsxwriter.Workbook(stream, {"in_memory": True}) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["built_in", "custom", "quoted"])
+        for column, code in enumerate([9, "0.0%;[Red]-0.0%", '0"%"']):
+            style = book.add_format({"num_format": code})
+            sheet.write_column(1, column, [0.07, 0.12345], style)
+            for row, result in enumerate([1, "#DIV/0!", "#N/A"], 3):
+                sheet.write_formula(row, column, "=A2", style, result)
+    points = [7, 12.345, 100, "?", None]
+    expected = {"built_in": points, "custom": points, "quoted": [0.07, 0.12345, 1, "?", None]}
+    assert contents(stream.getvalue(), skip_footer=0) == expected
+    assert read(stream.getvalue()).columns[0].numbers.unit == "%"
+    shown = ods_row(0.25).replace('"float"', '"percentage"')
+    assert contents(ods(shown * 2)) == {"x": [25, 25]}

@@ -208,3 +208,16 @@ def test_a_cut_off_upload_is_a_400():
     assert client.post("/v1/describe", content=body, headers=form).status_code == 400
     assert client.post("/v1/describe", content=body + b"\r\n--b--", headers=form).status_code == 200
     assert "cut off" in refusal("describe", gzip.compress(b"v\n1\n2\n")[:-9], status=400)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '[["a", "b"], [1, 2], [3, 4]]',
+        '{"a": {"0": 1, "1": 3}, "b": {"1": 4, "0": 2}}',
+        '{"0": {"a": 1, "b": 2}, "1": {"a": 3, "b": 4}}',
+        '{"ok": true, "result": {"count": 2, "rows": [{"a": 1, "b": 2}, {"a": 3, "b": 4}]}}',
+    ],
+)
+def test_a_file_may_hold_its_table_as_pandas_and_web_services_write_it(text):
+    assert contents(text) == {"a": [1, 3], "b": [2, 4]}

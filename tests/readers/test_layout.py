@@ -234,3 +234,22 @@ def test_a_duplicate_name_is_refused_and_its_columns_are_reached_by_number():
 def test_a_name_is_found_whatever_its_case_spacing_or_composition():
     table = read('"Cafe\u0301\n size",b\n1,2\n')
     assert table.column(" CAFÉ SIZE") is table.columns[0]
+
+
+def test_rows_that_are_labelled_as_several_summaries_are_refused():
+    assert "skip_footer=2" in why_refused(TEXT + "Min,7,1.5\nMax,30,4.25\n")
+    assert contents("figure,v\nmean,2\nmin,1\nmax,3\n")["v"] == [2, 1, 3]
+
+
+def test_an_unlabelled_row_of_sums_and_means_is_refused():
+    assert "skip_footer" in why_refused(TEXT + ",49,3.08\n")
+
+
+def test_a_flagged_year_after_a_blank_row_is_data():
+    assert contents("year,n\n2020,1\n2021,2\n2022,4\n\n2023*,8\n")["n"] == [1, 2, 4, 8]
+
+
+@pytest.mark.parametrize(("rows", "label"), [(3, "Oslo Total"), (300, "Total"), (30_000, "TOTAL")])
+def test_a_total_anywhere_among_the_data_is_warned_of(rows, label):
+    text = "k,v\n" + "Oslo,1\n" * rows + f"{label},{rows}\nLima,1\n"
+    assert "total_rows" in warning_codes(ask("describe", text.encode(), x="v"))

@@ -178,3 +178,7 @@ def test_a_date_works_as_x_with_its_unit_stated(statistic):
     assert answer["source"]["units"] == {"day": "days since 1970-01-01"}
     points = answer["series"][0]["points"]
     assert max(points.get("x") or points["right"]) == pytest.approx(DAY, abs=5)
+
+
+def test_a_no_break_space_makes_no_second_label():
+    assert contents("k,v\nOld Town,1\nOld\u00a0Town,2\n")["k"] == ["Old Town"] * 2

@@ -1,19 +1,17 @@
 """The cells of a workbook's sheets, by fastexcel. This runs in the sandbox."""
 
-import io
-import zipfile
 from typing import TYPE_CHECKING, NamedTuple
 
 import polars as pl
 
 from ogive.problems import RequestError, quoted, suggestion
+from ogive.readers.binary.archive import open_archive
 from ogive.readers.names import fold
 from ogive.settings import enforce
 
 if TYPE_CHECKING:
     from fastexcel import ExcelReader
 
-_FORMATS = {"xl/workbook.xml": "xlsx", "xl/workbook.bin": "xlsb", "content.xml": "ods"}
 # Spreadsheets hold a time of day as a moment on the day before their calendar starts.
 _NO_DATE = r"^1899-12-3[01] "
 
@@ -30,7 +28,7 @@ def load_sheets(content: bytes, chosen: str | None) -> tuple[str, list[str], lis
     """The format, every sheet's title, and the chosen sheet or else all that have cells."""
     import fastexcel
 
-    form = _check_archive(content) if content.startswith(b"PK") else "xls"
+    form, content = open_archive(content) if content.startswith(b"PK") else ("xls", content)
     book = fastexcel.read_excel(content)
     titles = book.sheet_names
     enforce("max_columns", len(titles), "sheets")
@@ -49,21 +47,6 @@ def load_sheets(content: bytes, chosen: str | None) -> tuple[str, list[str], lis
         enforce("max_body_bytes", text, "bytes of text after unpacking")
         sheets.append(_with_numbers(book, title, cells))
     return form, titles, sheets
-
-
-def _check_archive(content: bytes) -> str:
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        size = sum(member.file_size for member in archive.infolist())
-        enforce("max_body_bytes", size, "bytes after inflating")
-        names = set(archive.namelist())
-        for part, form in _FORMATS.items():
-            # A member longer than it claims to be fails its checksum.
-            if part in names and archive.testzip() is None:
-                return form
-    raise RequestError(
-        "unreadable-file",
-        "The file is a zip archive, but no sound workbook. Send the file inside, plain or gzipped.",
-    )
 
 
 def _find_sheet(titles: list[str], chosen: str) -> str:

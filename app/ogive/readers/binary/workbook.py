@@ -24,7 +24,7 @@ def read_workbook(content: bytes, options: FileOptions, wanted: Wanted) -> Table
     for sheet in sheets:
         try:
             source = Source(form, 0, sheet=sheet.title, sheets=titles)
-            readings[sheet.title] = _tabulate(sheet, options, source)
+            readings[sheet.title] = _tabulate(sheet, options, wanted, source)
         except RequestError as refusal:
             readings[sheet.title] = refusal
     named = [*wanted.numbers, *wanted.labels]
@@ -45,12 +45,12 @@ def read_workbook(content: bytes, options: FileOptions, wanted: Wanted) -> Table
     return table
 
 
-def _tabulate(sheet: Sheet, options: FileOptions, source: Source) -> Table:
+def _tabulate(sheet: Sheet, options: FileOptions, wanted: Wanted, source: Source) -> Table:
     skip = options.skip_rows or 0
     is_filled = sheet.cells[skip:].select(pl.any_horizontal(pl.all().is_not_null())).to_series()
     rows = is_filled.arg_true().head(HEAD_ROWS).last()
     head = stripped_rows(sheet.cells.slice(skip, min(int(str(rows or 0)) + 1, 5 * HEAD_ROWS)))
-    header = find_header(head, options)
+    header = find_header(head, options, wanted)
     start = skip + header.start
     # A sheet's own numbers have no decimal mark, so say nothing of those that it holds as text.
     layout = lay_out(head, header, sheet.cells.width, options, delimiter="")

@@ -43,7 +43,7 @@ def _code_text(cells: pl.Series) -> tuple[Codes, pl.Series]:
         codes = cells.cast(pl.Enum(distinct), strict=False).to_physical()
         if codes.null_count() == cells.null_count():
             break
-    tidy = distinct.str.strip_chars().str.normalize("NFC")
+    tidy = distinct.str.strip_chars().str.normalize("NFC").str.replace_all("[\u00a0\u202f]", " ")
     return codes.fill_null(len(distinct)).to_numpy(), tidy
 
 

@@ -21,6 +21,7 @@ from ogive.readers.options import FileOptions, Mark
 from ogive.readers.table import Numbers
 
 _SAMPLE = 32
+_affixed = re.compile(rf"({UNIT}\s?)?-?[0-9.,]+(\s?{UNIT})?").fullmatch
 _THREE_PLACES = r"^[^0-9.,]*[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9.,]*$"
 
 
@@ -43,22 +44,22 @@ class Notation:
 
 def read_numerals(name: str, cells: pl.Series, notation: Notation) -> Numbers:
     """Plain numbers take one cast; only the other cells meet a pattern."""
-    plain = cells.cast(pl.Float64, strict=False) if notation.is_plain else None
+    affixed = _affixed(cells[0] or "") if len(cells) else None
+    before, after = affixed.groups("") if affixed else ("", "")
+    unit = (before or after).strip() or None
+    plain = cells.cast(pl.Float64, strict=False) if notation.is_plain and not unit else None
     if plain is not None and plain.null_count() == cells.null_count():
         return Numbers(plain.to_numpy())
     mark = notation.options.decimal or _decimal_mark(name, cells, notation)
-    if mark == ",":
-        swapped = pl.first().str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
-        value = pl.when(~pl.first().str.contains(".", literal=True)).then(swapped)
-        plain = cells.to_frame().lazy().select(value).collect().to_series()
-    elif plain is None:
-        plain = cells.cast(pl.Float64, strict=False)
+    if plain is None or mark == ",":
+        plain = _cast(cells, mark, before, "" if before else after)
     if plain.null_count() == cells.null_count():
-        return Numbers(plain.to_numpy())
+        return Numbers(plain.to_numpy(), None, unit)
 
     is_left = plain.is_null() & cells.is_not_null()
     rows, rest = is_left.arg_true().to_numpy(), cells.filter(is_left).str.strip_chars()
-    dressed, unit = _undress(rest, mark)
+    unit = unit or _first_unit(rest.head(_SAMPLE)) or _first_unit(rest)
+    dressed = _undress(rest, mark, unit)
     values = plain.to_numpy(writable=True)
     values[rows] = dressed.to_numpy()
     is_odd = dressed.is_null()
@@ -73,12 +74,22 @@ def read_numerals(name: str, cells: pl.Series, notation: Notation) -> Numbers:
     return Numbers(values, unreadable if unreadable.any() else None, unit)
 
 
-def _undress(cells: pl.Series, mark: Mark) -> tuple[pl.Series, str | None]:
-    """The values of the cells that are numbers in the column's first unit or in none."""
-    unit = _first_unit(cells.head(_SAMPLE)) or _first_unit(cells)
+def _cast(cells: pl.Series, mark: Mark, before: str, after: str) -> pl.Series:
+    """The cells that are plain numbers, but for their mark and a unit placed as in the first."""
+    text = pl.first().str.strip_prefix(before) if before else pl.first()
+    text = text.str.strip_suffix(after) if after else text
+    if mark == ",":
+        text = pl.when(~text.str.contains(".", literal=True)).then(
+            text.str.replace(",", ".", literal=True)
+        )
+    return cells.to_frame().lazy().select(text.cast(pl.Float64, strict=False)).collect().to_series()
+
+
+def _undress(cells: pl.Series, mark: Mark, unit: str | None) -> pl.Series:
+    """The values of the cells that are numbers in this unit or in none."""
     is_number = cells.str.contains(f"^{number_pattern(mark, re.escape(unit or '%'))}$")
     if is_number.all():
-        return _bare_values(cells, mark, unit), unit
+        return _bare_values(cells, mark, unit)
     # Polars reads a few that the pattern does not, such as a padded "inf".
     values = (
         cells.cast(pl.Float64, strict=False)
@@ -87,7 +98,7 @@ def _undress(cells: pl.Series, mark: Mark) -> tuple[pl.Series, str | None]:
     )
     if is_number.any():
         values.scatter(is_number.arg_true(), _bare_values(cells.filter(is_number), mark, unit))
-    return values, unit
+    return values
 
 
 def _bare_values(numerals: pl.Series, mark: Mark, unit: str | None) -> pl.Series:

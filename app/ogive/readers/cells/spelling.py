@@ -19,7 +19,8 @@ UNIT = rf"(?:[A-Z]{{0,2}}[$¢-¥₠-₿฿￥]|[%‰]|{_CURRENCY_CODES}|kr|zł|K
 
 MISSING = (
     r"(?i:(?:[^\w∞]|_)*|#?n[/.]?a\.?|<na>|[-+]?nan|nat|\(?(?:null|none|missing|blank)\)?|nil|\\n"
-    r"|n[/.]d\.?|k\. ?a\.|unknown|undefined|no data|not (?:available|applicable))"
+    r"|n[/.]d\.?|k\. ?a\.|unknown|undefined|no data|not (?:available|applicable)"
+    r"|\[[cuxz]\]|\((?:na|x)\)|: [a-z]{1,2}|\.[a-z]|#null!)"
 )
 
 MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]

@@ -1,13 +1,15 @@
 """JSON text to a table: an array of values, an object of columns, or records."""
 
 import re
+from functools import partial
 from typing import Any
 
 from ogive.core.results import Note
 from ogive.problems import RequestError, quoted
+from ogive.readers.cells.typed import DeferredColumn
 from ogive.readers.decoding import decode
 from ogive.readers.json.columns import array_column, items_column
-from ogive.readers.json.records import read_records
+from ogive.readers.json.records import Items, read_numbered, read_records, read_rows
 from ogive.readers.json.syntax import FAULTS, Span, enforce_size, malformed, members, parse
 from ogive.readers.names import unique_names
 from ogive.readers.options import FileOptions
@@ -22,6 +24,8 @@ _FORMS = "Send an array of values, an object of such arrays, or an array of reco
 _opens_object = re.compile(rb"[\s\x00\xef\xbb\xbf\xfe\xff]*\{").match
 _opens_records = re.compile(rb"\[\s*\{").match
 _opens_rows = re.compile(rb"\[\s*\[").match
+_opens_names = re.compile(rb'\[\s*\[(?:\s*"[^"\d][^"]*"\s*,?)+\]').match
+_holds_array = re.compile(rb'\{[^\[]*"\s*:\s*\[').match
 is_json = re.compile(
     rb"\s*(?:(?://|```).*\s+)?(?:\{\s*[\"'}/]|\{\s*\w+\s*:|\{\s*$"
     rb"|\[\s*(?:[-+.\d\"'\[\]{]|true|false|null|NaN|Infinity|$))"
@@ -79,15 +83,23 @@ def read_json_file(text: bytes, options: FileOptions) -> Table:
     span = Span.of(text)
     if span.opening not in (b"{", b"["):
         parse(span)
-    if span.opening != b"{":
+    if span.opening != b"{" and not _opens_names(span.view):
         return read_json(span, options)
     enforce_size(span)
+    if span.opening == b"[":
+        return _items_table(read_rows(span), options, "json")
     if _has_second_line(span):
         return _records(span, options, "jsonl")
     found = _members(span)
     arrays = [name for name, value in found.items() if value.opening == b"["]
+    wrappers = [name for name, value in found.items() if not arrays and _holds_array(value.view)]
+    if len(wrappers) == 1:  # An API wraps its table in an object, beside a status or units.
+        found |= {f"{wrappers[0]}.{k}": v for k, v in _members(found.pop(wrappers[0])).items()}
+        arrays = [name for name, value in found.items() if value.opening == b"["]
     if found and not arrays and any(value.opening != b"{" for value in found.values()):
         return _records(span, options, "jsonl")
+    if not arrays and (numbered := read_numbered(span)):
+        return _items_table(numbered, options, "json")
     tables = [name for name in arrays if _opens_records(found[name].view)]
     if len(tables) == 1:
         chosen, table = tables, read_json(found[tables[0]], options)
@@ -129,10 +141,17 @@ def _columns(arrays: dict[str, Span], options: FileOptions) -> Table:
 
 
 def _records(span: Span, options: FileOptions, form: str) -> Table:
-    by_key = read_records(span, lines=form == "jsonl")
-    names = unique_names([key for key, _ in by_key])
-    named = zip(names, by_key, strict=True)
-    return _table([items_column(name, items, options) for name, (_, items) in named], form)
+    return _items_table(read_records(span, lines=form == "jsonl"), options, form)
+
+
+def _items_table(by_key: Items, options: FileOptions, form: str) -> Table:
+    # As in text, a column is interpreted only if it is used.
+    named = zip(unique_names([key for key, _ in by_key]), by_key, strict=True)
+    columns: list[Column] = [
+        DeferredColumn(name, len(items), partial(items_column, name, items, options))
+        for name, (_, items) in named
+    ]
+    return _table(columns, form)
 
 
 def _table(columns: list[Column], form: str) -> Table:

@@ -43,6 +43,28 @@ def read_records(span: Span, lines: bool) -> Items:
     return list(_flatten(_by_key(records), depth=2))
 
 
+def read_rows(span: Span) -> Items:
+    """Arrays, of which the first holds the names."""
+    names, *rows = parse(span)
+    if any(type(row) is not list or len(row) != len(names) for row in rows):
+        raise RequestError("invalid-value", "Each row must be an array as long as the first.")
+    return [(name, [row[i] for row in rows]) for i, name in enumerate(names)]
+
+
+def read_numbered(span: Span) -> Items | None:
+    """An object of objects, as pandas writes it. The rows are the side with numbered keys."""
+    enforce_member_count(span)
+    outer = parse(span)
+    inner = dict.fromkeys(chain.from_iterable(outer.values()))
+    is_by_row, is_by_column = (all(map(str.isdecimal, keys)) for keys in (outer, inner))
+    if is_by_row == is_by_column:
+        return None
+    if is_by_row:
+        return _by_key(list(outer.values()))
+    enforce("max_values", len(inner) * len(outer), "values")
+    return [(name, [*map(column.get, inner)]) for name, column in outer.items()]
+
+
 def _uniform(span: Span, lines: bool) -> Items | None:
     """Records with no keys but the first one's decode into structs, far faster than into dicts."""
     start = span.body.find(b"{", span.start)

@@ -21,17 +21,19 @@ _TOTAL = (
 _AVERAGE = r"mean|average|avg|mittelwert|durchschnitt|moyenne|promedio"
 _OTHER_SUMMARY = r"median|min(?:imum)?|max(?:imum)?|count|n|sd|std|st ?dev|std\.? dev\.?"
 _is_total = re.compile(rf"\W*{_TOTAL}\W*", re.I).fullmatch
-_may_be_total = re.compile(rf"^\W*(?:{_TOTAL}|all|{_AVERAGE})\b|\b{_TOTAL}\W*$", re.I).search
-_is_summary = re.compile(
-    rf"(?:{_AVERAGE}|{_OTHER_SUMMARY})\W*|.*:|.*\b(?:rows|records)\b.*", re.I
-).fullmatch
+_is_subtotal = re.compile(rf"(?:.* )?{_TOTAL}\W*|\W*{_TOTAL}(?:\W*| (?:for|of) .*)", re.I).fullmatch
+_may_be_total = re.compile(
+    rf"^\W*(?:{_TOTAL}|(?:over)?all|ensemble|world|{_AVERAGE})\b|\b{_TOTAL}\W*$", re.I
+).search
+_is_statistic = re.compile(rf"(?:{_AVERAGE}|{_OTHER_SUMMARY})\W*", re.I).fullmatch
+_is_summary = re.compile(r".*:|.*\b(?:rows|records)\b.*", re.I).fullmatch
 _is_credit = re.compile(
     r"(?:(?:data )?sources?|(?:foot)?notes?|legend|quelle|stand|fuente|fonte|bron)\s*:|©"
     r"|copyright\b|(?:generated|exported|downloaded|extracted|last updated)\b.*[0-9:]",
     re.I,
 ).match
 _is_note = re.compile(
-    r"[#*†‡]+\s*[^\W\d][^/!?]*$|[(\[]?\w[)\]]\s|\(\d+ rows?|```|[-_=]{4}|\x1a"
+    r"[#*†‡]+\s*[^\W\d][^/!?]*$|[(\[]?\w[)\]]\s|\(\d+ rows?|```|[-+_=]{4}|\x1a"
 ).match
 # Published totals are often of figures that were rounded afterwards.
 _ROUNDING = 0.005
@@ -48,7 +50,8 @@ def count_notes(tail: Sequence[Row], profile: Profile) -> int:
         values, words = profile.fit(row)
         if values and any(map(_is_total, row)) and first_total_label(tail[:i], profile) is None:
             return len(tail) - i - 1  # What holds no values below a total is no part of the table.
-        if values > words or (not words and count_filled(row) >= profile.filled):
+        is_flagged = values and profile.is_keyless(row) and row[0][0].isdigit()  # As 2023* is.
+        if values > words or ((is_flagged or not words) and count_filled(row) >= profile.filled):
             break
     return len(tail) - end
 
@@ -80,11 +83,7 @@ def is_plain_data(row: Row, profile: Profile) -> bool:
 def first_total_label(rows: Sequence[Row], profile: Profile) -> int | None:
     """The first of the filled rows that is labelled as a total, in one of its first labels."""
     columns = sorted(profile.labels)[:4]
-    totals = {
-        text
-        for text in {row[i] for i in columns for row in rows if i < len(row)}
-        if _is_total(text)
-    }
+    totals = set(filter(_is_subtotal, {row[i] for i in columns for row in rows if i < len(row)}))
     filled = filter(any, rows) if totals else ()
     return next((i for i, row in enumerate(filled) if not totals.isdisjoint(row)), None)
 
@@ -94,7 +93,8 @@ def _is_suspect(row: Row, profile: Profile) -> bool:
     labels = {i: text for i, text in enumerate(row) if cell_type(text) == "word"}
     if not labels:
         return count_filled(row) < profile.filled and not row[0]
-    return bool(_total_labels(labels) or _is_summary(labels[min(labels)]))
+    first = labels[min(labels)]
+    return bool(_total_labels(labels) or _is_statistic(first) or _is_summary(first))
 
 
 def _total_labels(labels: dict[int, str]) -> dict[int, str]:
@@ -116,6 +116,11 @@ def count_totals(
         is_apart = len(tail) > size and not any(tail[-size - 1])
         if _sums_up(filled[-size], rows - size, is_apart, profile, column_at):
             return size
+    # Max may be a person, but not beside Min, unless the whole table is of such figures.
+    firsts = {row[0] for row in filled[len(filled) - count :] if _is_statistic(row[0])}
+    is_few = len(firsts) > 1 and count < min(rows - 1, 8)
+    if is_few and not column_at(0).cells[: rows - count].is_in(firsts).any():
+        raise _doubt(rows - count, "and the next are labelled like summaries", count)
     return 0
 
 
@@ -133,7 +138,7 @@ def _sums_up(
     is_average = any(re.match(_AVERAGE, text, re.I) for text in labels.values())
     agreements = (_agrees(column_at(i), at, is_average) for i in columns[:12])
     if not labels:
-        if at > 2 and all(agreements):
+        if at > 2 and any(agreements):  # The other columns may hold means.
             raise _doubt(at, "has no label, but is the sum of the rows above")
         return False
     named = _total_labels(labels)

@@ -19,7 +19,7 @@ from ogive.readers.layout.footer import (
     is_plain_data,
 )
 from ogive.readers.layout.header import Header
-from ogive.readers.layout.profile import Row, cell
+from ogive.readers.layout.profile import HEAD_ROWS, Row, cell
 from ogive.readers.names import unique_names
 from ogive.readers.options import FileOptions
 from ogive.readers.table import Column, Source, Table
@@ -67,7 +67,7 @@ def tabulate(
     cells: pl.DataFrame, layout: Layout, source: Source, stored: pl.DataFrame | None = None
 ) -> tuple[Table, Ints | slice]:
     """The table, and the rows of `cells` that it kept. See TextColumn for `stored`."""
-    options, profile = layout.notation.options, layout.header.profile
+    profile = layout.header.profile
     is_blank, is_aside = _set_aside(cells, layout)
     end, tail = _above_notes(cells, is_blank, layout)
     if len(layout.names) > 1:  # A lone column has no other way to write a missing value.
@@ -88,11 +88,7 @@ def tabulate(
     columns: list[Column] = [column_at(i).head(size) for i in range(len(layout.names))]
     source.skipped_within = end - len(body)
     source.skipped_below = totals + int(np.count_nonzero(~is_blank[end:]))
-    table = assemble(columns, layout, source)
-    if source.skipped_below and options.skip_footer is None:
-        what = "totals or notes" if totals else "notes"
-        message = f"{source.skipped_below:,} rows below the data were left out as {what}."
-        table.notes.append(Note("skipped_rows", f"{message} To choose, send skip_footer."))
+    table = assemble(columns, body[:size], layout, source)
     if asides := np.count_nonzero((is_aside & ~is_blank)[:end]):
         message = f"{asides:,} comments or repeats of the header among the data were left out."
         table.notes.append(Note("skipped_rows", message))
@@ -116,14 +112,23 @@ def _above_notes(cells: pl.DataFrame, is_blank: Mask, layout: Layout) -> tuple[i
     return end - notes, tail[: len(tail) - notes]
 
 
-def assemble(columns: list[Column], layout: Layout, source: Source) -> Table:
-    source.rows = len(columns[0])
+def assemble(columns: list[Column], cells: pl.DataFrame, layout: Layout, source: Source) -> Table:
+    """`cells` has the columns that were read."""
+    source.rows = len(cells)
     source.header = layout.header.names is not None
     source.skipped_above = layout.skipped
     notes = list(layout.notes)
-    if layout.first_total is not None and layout.first_total < source.rows:
+    if source.skipped_below and layout.notation.options.skip_footer is None:
+        message = f"{source.skipped_below:,} rows below the data were left out as totals or notes."
+        notes.append(Note("skipped_rows", f"{message} To choose, send skip_footer."))
+    total = layout.first_total
+    if total is None and len(cells) > HEAD_ROWS:  # Further down, only equality is quick enough.
+        texts = (column for column in cells[:, :3] if column.dtype == pl.String)
+        found = ((text == "Total") | (text == "TOTAL") for text in texts)
+        total = next((is_total.arg_max() for is_total in found if is_total.any()), None)
+    if total is not None and total < source.rows:
         message = "Rows labelled as totals stand among the data and were kept, the first near row "
-        notes.append(Note("total_rows", f"{message}{layout.first_total + 1}. Use where to choose."))
+        notes.append(Note("total_rows", f"{message}{total + 1}. Use where to choose."))
     return Table(columns, source, notes)
 
 

@@ -2,16 +2,22 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from ogive.problems import RequestError
 from ogive.readers.cells.spelling import UNIT, cell_type
 from ogive.readers.layout.profile import Profile, Row, cell, count_filled, profile_of
+from ogive.readers.names import fold
 from ogive.readers.options import FileOptions
+from ogive.readers.table import Wanted
 
 _is_year = re.compile(r"(?:18|19|20)[0-9]{2}|2100").fullmatch
 _is_unit_or_rule = re.compile(rf"{UNIT}|\([^0-9]+\)|\[.*\]|[-=+:]{{3,}}|--").fullmatch
+# A key is named by a word such as year. A unit is short or plural: nm, sec, hours.
+_names_a_key = re.compile(r"[^\W\d][^\d/(-]{2,}[^\W\ds]").fullmatch
+_is_odd_name = re.compile(r"[%#$€£]|[A-Z][a-z]+").fullmatch
+_is_comment = re.compile(r"#.|//|;").match
 _starts_like_number = re.compile(r"[<>≤≥~≈]|[-+]?[0-9]").match
 
 
@@ -22,7 +28,7 @@ class Header(NamedTuple):
     profile: Profile
 
 
-def find_header(head: Sequence[Row], options: FileOptions) -> Header:
+def find_header(head: Sequence[Row], options: FileOptions, wanted: Wanted) -> Header:
     """`head` holds the first rows, blank ones included, after any that the caller skipped."""
     profile = profile_of(head)
     filled = [i for i, row in enumerate(head) if any(row)]
@@ -35,15 +41,39 @@ def find_header(head: Sequence[Row], options: FileOptions) -> Header:
     first_sound = next((i for i in filled if _is_sound(head[i], profile)), len(head))
     above = [i for i in filled if i < first_sound]
     top = next((i for i in filled if _may_be_data(head[i], profile)), filled[0])
+    asked = {fold(name) for name in (*wanted.numbers, *wanted.labels) if "column_" not in name}
     at = None if options.header is False else _best_names(head, above, profile)
     if at is None and options.header is not False:
-        at = top if options.header or _is_header(head, top, profile) else None
+        is_named = options.header or (asked and _holds(head[top], asked))
+        at = top if is_named or _is_header(head, top, profile) else None
+    named = None if at is None else _row_of(asked, head, at, first_sound, profile)
+    if named is not None and named > first_sound:
+        first_sound = next((i for i in filled if i > named and _is_sound(head[i], profile)), named)
+    elif options.skip_rows is None:
+        _refuse_table_above(head, top if at is None else at)
     if options.skip_rows is None:
-        _refuse_other_tables(head, top if at is None else at, first_sound, profile)
+        _refuse_table_below(head, top if at is None else max(at, named or 0), first_sound, profile)
     if at is None:
         return Header(None, top, profile)
-    start = _after_descriptions(head, at, first_sound, profile)
-    return Header(_names(head, at, start, profile), start, profile)
+    start = _after_descriptions(head, max(at, named or 0), first_sound, profile)
+    return Header(_names(head, at if named is None else named, start, profile), start, profile)
+
+
+def _row_of(
+    asked: set[str], head: Sequence[Row], at: int, first_sound: int, profile: Profile
+) -> int | None:
+    """Where the likeliest header lacks the names that the request gives, the row that has them."""
+    if not (asked and profile.types) or _holds(head[at], asked):
+        return None
+    for i in range(max(at - 2, 0), len(head)):
+        may_head = all(map(any, head[i:at])) if i < first_sound else not any(head[i - 1])
+        if may_head and _holds(head[i], asked):
+            return i if _is_names(head[i], profile) else None
+    return None
+
+
+def _holds(row: Row, names: set[str]) -> bool:
+    return names <= {*map(fold, row), fold(row[0].lstrip("#"))}
 
 
 def _is_sound(row: Row, profile: Profile) -> bool:
@@ -77,8 +107,8 @@ def _hold_years(columns: list[int], but: Row, profile: Profile) -> bool:
 def _is_names(row: Row, profile: Profile) -> bool:
     values, words = profile.fit(row)
     is_wordy = words > values or not profile.types or profile.is_keyless(row)
-    # A column of values may be named by a sign, or, as the first one, not at all.
-    has_sign = any(cell(row, i) in ("%", "#", "$", "€", "£") for i in profile.types)
+    # A column of values may be named by a sign, as Na or Unknown, or, as the first one, not at all.
+    has_sign = len(row) > 1 and any(_is_odd_name(cell(row, i)) for i in profile.types)
     is_wordy |= not values and (has_sign or (not row[0] and all(row[1:]) and 0 in profile.types))
     return profile.is_wide(row) and (is_wordy or _lists_years(row, profile))
 
@@ -93,21 +123,18 @@ def _best_names(head: Sequence[Row], above: list[int], profile: Profile) -> int 
         # A blank row closes a block of titles, but may also follow a header that stands alone.
         if i > previous + 1:
             block += profile.filled == 1 or (previous > 0 and any(head[previous - 1]))
-        is_comment = row[0].startswith("#") and row[0] != "#"
+        # A title with a comma, or a pair such as "Station,Oslo", is as wide as two columns.
+        if width == 2 and i == above[-1] and 0 in profile.types and _names_a_key(row[0]):
+            block += all(cell_type(head[j][0]) != profile.types[0] for j in above)
+        is_comment = _is_comment(row[0])
         if is_comment and (
             count_filled(row) < profile.filled or (i != above[-1] and profile.types)
         ):
             continue
         if _is_names(row, profile) and not row[0].startswith("```"):
             distinct = len(set(row[1:width]) - {""}) if profile.types else 0
-            ranks[i] = (
-                not is_comment,
-                len(row) <= width,
-                distinct,
-                not profile.fit(row).values,
-                block,
-                -i,
-            )
+            is_all_words = not profile.fit(row).values
+            ranks[i] = (not is_comment, len(row) <= width, distinct, is_all_words, block, -i)
     if not profile.types:
         return next((i for i in ranks if count_filled(head[i][1:]) + 1 >= profile.filled), None)
     return max(ranks, key=ranks.__getitem__, default=None)
@@ -148,16 +175,37 @@ def _ascends(row: Row, columns: list[int]) -> bool:
 
 def _after_descriptions(head: Sequence[Row], at: int, first_sound: int, profile: Profile) -> int:
     """The first row below the header and any rows of units or other details that follow it."""
-    start = at + 1
+    start = _after_wordy_block(head, at + 1, first_sound, profile)
     is_partial = len({cell(head[at], i) for i in profile.types} - {""}) < len(profile.types)
     for i in range(start, first_sound):
         if not any(head[i]):
             continue
-        if _describes(head[i], profile) or (is_partial and _lists_years(head[i], profile)):
+        # Once details have begun, those with a number, such as "Decimals,4", show by their key.
+        is_detail = start > at + 1 and profile.types.get(0) == "date" and head[i][0][:1].isalpha()
+        is_detail = is_detail and profile.is_keyless(head[i])
+        if (
+            is_detail
+            or _describes(head[i], profile)
+            or (is_partial and _lists_years(head[i], profile))
+        ):
             start = i + 1
         elif not profile.is_keyless(head[i]):
             break
     return start
+
+
+def _after_wordy_block(head: Sequence[Row], start: int, first_sound: int, profile: Profile) -> int:
+    """Stray words in data are few and alike. Questions, codes and dates of release all differ."""
+    seen: set[str] = set()
+    end = start
+    for i in takewhile(lambda i: not profile.fit(head[i]).values, range(start, first_sound)):
+        texts = {cell(head[i], column) for column in profile.types}
+        words = {text for text in texts if cell_type(text) == "word" and text[0].isalpha()}
+        dates = {text for text in texts if cell_type(text) == "date"}
+        seen |= words | dates
+        if len(words) >= 4 or (dates and len(seen) >= 4):
+            end = i + 1
+    return end
 
 
 def _describes(row: Row, profile: Profile) -> bool:
@@ -165,6 +213,12 @@ def _describes(row: Row, profile: Profile) -> bool:
     kinds = [cell_type(text) for text in row]
     others = {kind for text, kind in zip(row, kinds, strict=True) if not _is_unit_or_rule(text)}
     if others <= {"blank", "missing"} and any(map(_is_unit_or_rule, row)):
+        return True
+    undated = (kind == "word" and profile.types.get(i) == "date" for i, kind in enumerate(kinds))
+    values, words = profile.fit(row)
+    if not values and (
+        (any(undated) and words > 1) or (profile.is_keyless(row) and len(row) == 1 < profile.filled)
+    ):
         return True
     if any(kind == "word" for i, kind in enumerate(kinds) if i in profile.labels):
         return False
@@ -193,14 +247,18 @@ def _names(head: Sequence[Row], at: int, start: int, profile: Profile) -> list[s
     return names
 
 
-def _refuse_other_tables(head: Sequence[Row], top: int, first_sound: int, profile: Profile) -> None:
-    """Rows of another table must be neither skipped as titles nor read as more of this one."""
+def _refuse_table_above(head: Sequence[Row], top: int) -> None:
+    """The rows of another table must not be skipped as titles."""
     run = 0
     for row in head[:top]:
         is_figures = any(row) and row[0][:1] != "#" and [*map(cell_type, row)].count("number") > 1
         run = run + 1 if is_figures else 0
         if run == 3:
             raise _another_table(top)
+
+
+def _refuse_table_below(head: Sequence[Row], top: int, first_sound: int, profile: Profile) -> None:
+    """Nor may they be read as more of this one."""
     after_blank = False
     for i in range(first_sound, len(head) - 1):
         row = head[i]

@@ -12,7 +12,7 @@ from ogive.settings import enforce
 
 _WORD = r'"[^"\t]*"|[^ \t]+'
 _PHRASE = r'"[^"\t]*"|[^ \t]+(?: [^ \t]+)*'
-_HAS_NUMBER = r"(?:^|\s)[-+]?[.,]?[0-9][-+0-9.,eE]*(?:\s|$)"
+_NUMBER = r"[-+]?[.,]?[0-9][-+0-9.,eE]*"
 _WIDEST_FIXED = 4000
 
 
@@ -21,11 +21,10 @@ def to_tabs(text: bytes) -> bytes:
     enforce("max_values", tally(text, b" ") - tally(text, b"  ") + tally(text, b"\t"), "values")
     lines = _lines(text).str.strip_chars_end()
     is_comment = lines.str.starts_with("#")
-    is_data = lines.str.contains(_HAS_NUMBER) & ~is_comment
-    sample = lines.filter(is_data if is_data.any() else lines != "").head(HEAD_ROWS).tail(50)
-    above = lines.head(is_data.arg_max() or 0).str.strip_chars_end("-= ")
-    header = above.filter(above != "").tail(1)
-    width = _width(pl.concat([header, sample]))
+    is_data = lines.str.contains(rf"(?:^|\s){_NUMBER}(?:\s|$)") & ~is_comment
+    is_row, header = _find_rows(lines, is_data)
+    sample = lines.filter(is_row if is_row.any() else lines != "").head(HEAD_ROWS).tail(50)
+    width = _width(header, sample)
     enforce("max_columns", width, "columns")
     enforce("max_values", width * len(lines), "values")
 
@@ -33,17 +32,29 @@ def to_tabs(text: bytes) -> bytes:
     is_odd = tabbed.str.count_matches("\t", literal=True) != width - 1
     is_odd |= is_comment | lines.str.contains('"', literal=True)
     tabbed.scatter(is_odd.arg_true(), _split(lines.filter(is_odd), width))
-    is_split = tabbed.is_not_null() & is_data
-    if (is_data & ~is_split).any() and (places := _places(sample, "".join(header))):
+    is_split = tabbed.is_not_null() & is_row
+    if (is_row & ~is_split).any() and (places := _places(sample, "".join(header))):
         enforce("max_values", len(places) * len(lines), "values")
         cut = _cut(lines, places)
         # The places must part the rows that were already split in just the same way.
         if (cut.str.replace_all("\t+", "\t").str.strip_chars() == tabbed).filter(is_split).all():
-            tabbed = cut
+            tabbed = cut.zip_with(cut.is_not_null() & (is_row | tabbed.is_null()), tabbed)
     is_whole = tabbed.is_null()
     _refuse_ragged(lines, is_data & is_whole, is_split)
     tabbed.scatter(is_whole.arg_true(), _unsplit(lines.filter(is_whole), width))
     return str(tabbed.str.join("\n").item()).encode()
+
+
+def _find_rows(lines: pl.Series, is_data: pl.Series) -> tuple[pl.Series, pl.Series]:
+    """The lines with numbers below the header, and the header. Titles hold fewer numbers."""
+    early = is_data.arg_true().head(HEAD_ROWS)
+    words = lines.gather(early).str.extract_all(r"\S+")
+    counts = words.list.eval(pl.element().str.contains(f"^{_NUMBER}$")).list.sum()
+    first = next(iter(early.filter(counts >= (counts.tail(50).median() or 0))), 0)
+    above = lines.head(first).str.strip_chars_end("-= ")
+    places = ((above != "") & ~is_data.head(first)).arg_true().tail(1)
+    is_row = is_data.clone().scatter(early.filter(early < (places.first() or 0)), False)
+    return is_row, above.gather(places)
 
 
 def _lines(text: bytes) -> pl.Series:
@@ -58,14 +69,20 @@ def _squeezed(text: bytes) -> bytes:
     return bytes(codes[1:][~(is_tab[1:] & follows_gap)].data)
 
 
-def _width(sample: pl.Series) -> int:
+def _width(header: pl.Series, rows: pl.Series) -> int:
     """The number of words in most rows or, if rows agree on that more, of phrases."""
+    sample = pl.concat([header, rows])
+    in_words, in_phrases = (
+        sample.str.count_matches(cell).to_list() or [1] for cell in (_WORD, _PHRASE)
+    )
     (words, by_words), (phrases, by_phrases) = (
-        Counter(sample.str.count_matches(pattern).to_list()[::-1] or [1]).most_common(1)[0]
-        for pattern in (_WORD, _PHRASE)
+        Counter(counts[::-1]).most_common(1)[0] for counts in (in_words, in_phrases)
     )
     has_text = sample.tail(-1).str.contains(r"\pL{2}|:").any()
-    return int(phrases if phrases > 1 and by_phrases > by_words and has_text else words)
+    width = phrases if phrases > 1 and by_phrases > by_words and has_text else words
+    # Most rows may have empty cells, but one that matches the header shows how many there are.
+    is_named = len(header) and in_phrases[0] != width and in_words[0] in in_words[1:]
+    return int(max(width, in_words[0]) if is_named else width)
 
 
 def _split(lines: pl.Series, width: int) -> pl.Series:
@@ -102,7 +119,8 @@ def _refuse_ragged(lines: pl.Series, is_ragged: pl.Series, is_split: pl.Series) 
         raise RequestError(
             "ambiguous-file",
             f"Line {rows[0] + 1} has more or fewer cells than the other lines, and they are not "
-            "aligned. Write NA in empty cells, or save the table with a delimiter.",
+            "aligned. Write NA in empty cells, save the table with a delimiter, or pass over a "
+            "preamble with skip_rows.",
         )
 
 
@@ -116,7 +134,8 @@ def _places(sample: pl.Series, header: str) -> list[int]:
     places = []
     for end, start in zip(ends.tolist(), starts[starts > ink.argmax()].tolist(), strict=False):
         free = [i for i in range(end, start) if header[i : i + 1] in ("", " ")]
-        places.append(free[-1] if free else end)
+        if free or start > end + 1:  # One blank under a name lies within a label.
+            places.append(free[-1] if free else end)
     return [0, *places] if places else []
 
 

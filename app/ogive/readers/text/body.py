@@ -10,15 +10,18 @@ import polars as pl
 from ogive.problems import RequestError
 from ogive.readers.cells.typed import DeferredColumn, NumberColumn
 from ogive.readers.cells.written import TextColumn
-from ogive.readers.layout.footer import is_plain_data
-from ogive.readers.layout.grid import Layout, may_be_aside, tabulate
-from ogive.readers.layout.profile import cell
+from ogive.readers.layout.footer import count_notes, is_plain_data
+from ogive.readers.layout.grid import Layout, assemble, may_be_aside, tabulate
+from ogive.readers.layout.profile import Row, cell
 from ogive.readers.table import Column, Numbers, Source, Table, Wanted
-from ogive.readers.tally import tally
 from ogive.readers.text.dialect import Dialect
 from ogive.readers.text.splitting import is_regular, records, scan, split
-from ogive.settings import enforce, settings
+from ogive.settings import enforce
 
+Types = dict[int, type[pl.DataType]]
+
+_TAIL_BYTES = 2**16
+_TAIL_LINES = 30
 _is_plain_number = re.compile(r"(?:[-+]?[0-9.]+(?:[eE][-+]?[0-9]+)?|NA)?").fullmatch
 
 
@@ -27,19 +30,14 @@ class Body(NamedTuple):
     dialect: Dialect
     skip: int
     """Lines above the data."""
+    lines: int
+    """Lines from there on."""
     layout: Layout
-
-    def count_lines(self) -> int:
-        return tally(self.text, b"\n") + (not self.text.endswith(b"\n")) - self.skip
-
-    def enforce_size(self, columns: int) -> None:
-        if len(self.text) * columns > settings.max_values:
-            enforce("max_values", self.count_lines() * columns, "values")
 
 
 def read_all(body: Body, source: Source) -> Table:
     width = len(body.layout.names)
-    body.enforce_size(width)
+    enforce("max_values", body.lines * width, "values")
     # One more column catches the rows that have too many cells.
     cells = split(body.text, body.dialect, body.skip, width + 1)
     table, rows = tabulate(cells, body.layout, source)
@@ -56,24 +54,26 @@ def read_all(body: Body, source: Source) -> Table:
     return table
 
 
-def read_wanted(body: Body, wanted: Wanted) -> list[Column] | None:
+def read_wanted(body: Body, wanted: Wanted, source: Source) -> Table | None:
     """None if any row might not be data, as all the cells are needed to judge that."""
-    text, dialect, _, layout = body
+    text, dialect, _, lines, layout = body
     names, options = layout.names, layout.notation.options
-    if options.skip_footer or not is_regular(text, dialect) or not _ends_in_data(body):
+    below = _below_data(body) if options.skip_footer is None else None
+    if below is None or not is_regular(text, dialect):
         return None
-    chosen = {0} | wanted.positions(names)
-    body.enforce_size(len(chosen))
-    numeric = _plain_columns(layout, chosen) - Wanted(labels=wanted.labels).positions(names)
-    cells = _read_columns(body, chosen, numeric)
-    if cells is None and numeric:
-        cells = _read_columns(body, chosen, set())
+    chosen = wanted.positions(names)
+    enforce("max_values", lines * len({0} | chosen), "values")
+    types = {i: _likely_type(i, i in chosen, layout, below) for i in sorted({0} | chosen)}
+    as_text: Types = dict.fromkeys(types, pl.String)
+    types |= dict.fromkeys(Wanted(labels=wanted.labels).positions(names), pl.String)
+    cells = _read_columns(body, lines - len(below), types)
+    if cells is None and types != as_text:
+        cells = _read_columns(body, lines - len(below), as_text)
     if cells is None or may_be_aside(cells.to_series(), layout).any():
         return None
     if cells[:, -1].null_count() < len(cells):
         return None
-    if dialect.quote.encode() in text and len(cells) != body.count_lines():
-        return None  # In a column that was passed over, a stray quote may have swallowed rows.
+    source.skipped_below = sum(map(any, below))
     whole = cache(lambda: read_all(body, Source("csv", 0)))
 
     def column_at(i: int) -> Column:
@@ -85,27 +85,36 @@ def read_wanted(body: Body, wanted: Wanted) -> list[Column] | None:
         numbers = Numbers(series.to_numpy())
         return NumberColumn(names[i], numbers, lambda: whole().columns[i].cells, options.na)
 
-    return [column_at(i) for i in range(len(names))]
+    return assemble([*map(column_at, range(len(names)))], cells[:, :-1], layout, source)
 
 
-def _ends_in_data(body: Body) -> bool:
-    text, profile = body.text, body.layout.header.profile
-    last_line = text[text.rfind(b"\n", 0, -1) + 1 :]
-    row = [cell.strip() for record, _ in records(last_line, body.dialect) for cell in record]
-    return is_plain_data(row, profile)
+def _below_data(body: Body) -> list[Row] | None:
+    """The blank rows and notes that end the text, if plain data stands above them."""
+    profile = body.layout.header.profile
+    lines = body.text[-_TAIL_BYTES:].removesuffix(b"\n").split(b"\n")[1:][-_TAIL_LINES:]
+    parsed = (next(records(line + b"\n", body.dialect))[0] for line in lines)
+    tail: list[Row] = [[*map(str.strip, record)] or [""] for record in parsed]
+    end = len(tail) - count_notes(tail, profile)
+    return tail[end:] if end and is_plain_data(tail[end - 1], profile) else None
 
 
-def _plain_columns(layout: Layout, chosen: set[int]) -> set[int]:
-    """The columns that Polars can probably parse as it reads them."""
+def _likely_type(i: int, is_wanted: bool, layout: Layout, below: list[Row]) -> type[pl.DataType]:
+    """Polars parses plain numbers as it reads. A key, if only checked, is quicker as integers."""
     profile = layout.header.profile
-    numeric = {i for i in chosen if profile.types.get(i) == "number" and layout.notation.is_plain}
-    return {i for i in numeric if all(_is_plain_number(cell(row, i)) for row in profile.rows)}
+    texts = [cell(row, i) for row in (*profile.rows, *below)]
+    if profile.types.get(i) != "number" or not all(map(_is_plain_number, texts)):
+        return pl.String
+    if not is_wanted and "".join(texts).isdecimal():
+        return pl.Int64
+    return pl.Float64 if layout.notation.is_plain else pl.String
 
 
-def _read_columns(body: Body, chosen: set[int], numeric: set[int]) -> pl.DataFrame | None:
+def _read_columns(body: Body, rows: int, types: Types) -> pl.DataFrame | None:
     width = len(body.layout.names)
-    types = {f"c{i}": pl.Float64 if i in numeric else pl.String for i in range(width + 1)}
+    schema = {f"c{i}": types.get(i, pl.String) for i in range(width + 1)}
     with suppress(pl.exceptions.PolarsError):
-        cells = scan(body.text, body.dialect, body.skip, types)
-        return cells.select(f"c{i}" for i in [*sorted(chosen), width]).collect()
+        frame = scan(body.text, body.dialect, body.skip, schema)
+        cells = frame.select(f"c{i}" for i in [*types, width]).collect()
+        # In a column that was passed over, a stray quote may have swallowed rows.
+        return cells.head(rows) if len(cells) == body.lines else None
     return None

@@ -4,7 +4,7 @@ import io
 from itertools import islice
 
 from ogive.problems import RequestError
-from ogive.readers.layout.grid import assemble, lay_out
+from ogive.readers.layout.grid import lay_out
 from ogive.readers.layout.header import Header, find_header
 from ogive.readers.layout.profile import HEAD_ROWS, Row, reach
 from ogive.readers.options import FileOptions
@@ -24,18 +24,24 @@ _MOST_HEAD_BYTES = 2 * _LONGEST_LINE
 
 def read_delimited(text: bytes, options: FileOptions, wanted: Wanted) -> Table:
     text = _skip_lines(_with_line_feeds(text), options.skip_rows or 0)
+    lines = tally(text, b"\n") + (not text.endswith(b"\n"))
+    enforce("max_values", lines - _MOST_HEAD_LINES, "values")
     opening = _opening(text)
     dialect = find_dialect(b"".join(opening).decode(), options)
     delimiter = dialect.delimiter
     if delimiter == " ":
         text, dialect = to_tabs(text), dialect._replace(delimiter="\t")
     head, lines_before = _head(text, dialect, len(opening))
-    header = _with_corner(find_header(head, options), delimiter)
+    header = find_header(head, options, wanted)
+    # With commas, an extra cell may be half a number, unless the rows are numbered as R does it.
+    if delimiter != "," or any(line.startswith(b'"1",') for line in opening[:2]):
+        header = _with_corner(header)
     layout = lay_out(head, header, _width(head, header), options, delimiter)
-    body = Body(text, dialect, lines_before[header.start], layout)
+    skip = lines_before[header.start]
+    body = Body(text, dialect, skip, lines - skip, layout)
     source = Source("text" if delimiter == " " else "csv", 0, delimiter=delimiter)
-    if len(text) > SELECTION_PAYS_FROM and (columns := read_wanted(body, wanted)):
-        return assemble(columns, layout, source)
+    if len(text) > SELECTION_PAYS_FROM and (table := read_wanted(body, wanted, source)):
+        return table
     return read_all(body, source)
 
 
@@ -49,8 +55,6 @@ def _with_line_feeds(text: bytes) -> bytes:
             "The text has no line ends. curl -d strips them from a file, and turns 1, 2, 3 into "
             "123: use --data-binary @file instead. Send a list of numbers as JSON: [1, 2, 3].",
         )
-    if len(text) > settings.max_values:
-        enforce("max_values", tally(text, b"\n") - _MOST_HEAD_LINES, "values")
     return text
 
 
@@ -97,11 +101,11 @@ def _head(text: bytes, dialect: Dialect, lines: int) -> tuple[list[Row], list[in
     return head, lines_before
 
 
-def _with_corner(header: Header, delimiter: str) -> Header:
-    """R writes no name over its row names. With commas, the extra cell may be half a number."""
+def _with_corner(header: Header) -> Header:
+    """R writes no name over its row names."""
     names = header.names
     rows = header.profile.rows
-    if names is None or delimiter == "," or len({row[0] for row in rows}) < len(rows):
+    if names is None or len({row[0] for row in rows}) < len(rows):
         return header
     if all(len(row) == reach(row) == len(names) + 1 for row in rows):
         return header._replace(names=["", *names])

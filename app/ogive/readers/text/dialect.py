@@ -43,8 +43,10 @@ def find_dialect(opening: str, options: FileOptions) -> Dialect:
     candidates = [each for each in _DELIMITERS if _runs_through(each, sample)]
     if candidates == [","] and _are_commas_in_numbers(every, options):
         candidates = []
-    if candidates == ["\t"] and all(map(_has_spaced_numbers, sample[1:] or sample)):
-        candidates = []  # The tab is one more blank.
+    if candidates == ["\t"] and _are_tabs_padding(sample, lines[0]):
+        candidates = []
+    if "\t" in candidates and _is_tabbed(sample):
+        candidates = ["\t"]
     if len(candidates) > 1:
         candidates = [_most_consistent(candidates, [*lines[:1], *sample], quote)]
     if not candidates:
@@ -59,6 +61,20 @@ def _runs_through(delimiter: str, lines: list[str]) -> bool:
         return False
     figures = sum(delimiter not in line and bool(_ends_in_number(line)) for line in lines)
     return 2 * len(having) > having[-1] - having[0] and len(having) > figures
+
+
+def _is_tabbed(lines: list[str]) -> bool:
+    """Labels hold commas, but never the same number of tabs each, unless as padding."""
+    counts = {line.strip().count("\t") for line in lines} - {0}
+    return len(counts) == 1 and not re.search("[,;|]\t|\t[,;|]", lines[-1])
+
+
+def _are_tabs_padding(lines: list[str], first: str) -> bool:
+    """They are if blanks part numbers too, or if it takes one or two to reach the next column."""
+    lines = [line.strip() for line in lines]
+    gaps = {len(re.findall("\t+", line)) for line in (first.strip(), *lines)}
+    is_uneven = len(gaps) == 1 < len({line.count("\t") for line in lines}) and "\t\t" in first
+    return is_uneven or all(map(_has_spaced_numbers, lines[1:] or lines))
 
 
 def _are_commas_in_numbers(lines: list[str], options: FileOptions) -> bool:
@@ -100,6 +116,8 @@ def _is_aligned(first: str, sample: list[str]) -> bool:
     is_whole = all(cell_type(" ".join(words)) != "word" for words in figures[1:] or figures)
     if is_whole and not any("  " in line.strip() for line in sample):
         return is_named and len({len(words) for words in figures}) == 1
+    if [*map(cell_type, figures[-1])].count("number") > 1:
+        return True
     return len(first.split()) > 1 or len(split) < 2 or "number" not in map(cell_type, split[1])
 
 

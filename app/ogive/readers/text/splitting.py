@@ -60,6 +60,7 @@ def scan(
 ) -> pl.LazyFrame:
     if text.startswith(_ZLIB_STARTS):
         text, skip = b"\n" + text, skip + 1
+    floats = [name for name, dtype in types.items() if dtype == pl.Float64]
     return pl.scan_csv(
         text,
         has_header=False,
@@ -67,7 +68,7 @@ def scan(
         quote_char=dialect.quote,
         skip_lines=skip,
         schema=types,
-        null_values={name: "NA" for name, dtype in types.items() if dtype == pl.Float64} or None,
+        null_values=dict.fromkeys(floats, "NA") if floats and b"N" in text else None,
         missing_columns="insert",
         extra_columns="ignore",
         truncate_ragged_lines=True,

@@ -1,0 +1,81 @@
+import pytest
+
+from ogive.readers.table import Wanted
+from tests.readers.reading import contents, read, values
+
+YEARS = "2020,5\n2021,6\n"
+DAYS = "2024-01-01,5\n2024-01-02,6\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("Rain, by year\nUnits: mm\nyear,rain\n" + YEARS, ["year", "rain"]),
+        ("Station,Oslo\nyear,rain\n" + YEARS, ["year", "rain"]),
+        ("time,volts\ns,V\n" + YEARS, ["time", "volts"]),
+        ("time,volts\nseconds,V\n" + YEARS, ["time", "volts"]),
+        ("day,rate\nunit,USD\ndecimals,4\n" + DAYS, ["day", "rate"]),
+        ("; by hand\nt v\n1 5\n2 6\n", ["t", "v"]),
+        ("sample,Na\nA,5\nB,6\n", ["sample", "Na"]),
+        ("tag,n\n#red,5\n#blue,6\n", ["tag", "n"]),
+        ('"v"\t"w"\n"1"\t3\t5\n"2"\t4\t6\n'.replace("\t", ","), ["column_1", "v", "w"]),
+        ("site,day,v\n5s,20d,14n\nA,2024-01-01,5\nA,2024-01-02,6\n", ["site", "day", "v"]),
+        ("k,a,b,c,d\nPlace,Men,Women,Boys,Girls\nA,1,1,1,5\nB,1,1,1,6\n", [*"kabcd"]),
+        ("k,v\nCode,D7\nSet,M2\nOut,17-01-2024\nNext,1 May 2024\nQ1,5\nQ2,6\n", ["k", "v"]),
+        (
+            "Oslo\nAt 59.9 N\nyear  mm  rain\n          (mm)\n2020   1     5\n2020   2     6\n",
+            ["year", "mm", "rain"],
+        ),
+    ],
+)
+def test_the_names_are_told_from_the_titles_and_details_around_them(text, names):
+    found = contents(text)
+    assert (list(found), found[names[-1]]) == (names, [5, 6])
+
+
+def test_codes_that_start_a_column_of_numbers_are_data():
+    text = "k,zip\na,K1A\nb,M5V\nc,H2X\nd,T2P\n" + "e,10001\n" * 30
+    assert read(text).source.rows == 34
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("Place,Measures\ncity,count\nOslo,5\nLima,6\n", "count"),
+        ("Station,Rainfall\nyear,mm\n" + YEARS, "Rainfall"),
+        ("Station,Rainfall\nyear,mm\n" + YEARS, "mm"),
+        ("#YY WSPD\n#yr m/s\n2020 5\n2021 6\n", "WSPD"),
+        ("Report,Sales\nYear,2024\nRows,2\n\ncity,amount\nOslo,5\nLima,6\n", "amount"),
+        ("land,2020\nA,5\nB,6\n", "2020"),
+    ],
+)
+def test_of_the_rows_that_could_be_the_header_the_one_with_the_requested_names_is(text, name):
+    assert values(read(text, Wanted([name])).column(name)) == [5, 6]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("a,b,c\t2019\nx,y,z\t5\nx,y,w\t6\n", {"a,b,c": ["x,y,z", "x,y,w"], "2019": [5, 6]}),
+        ("By A, B, C\nOn 1, 2\nx\ty\n1,5\t2,5\n3,5\t4,5\n", {"x": [1.5, 3.5], "y": [2.5, 4.5]}),
+        ("k\t\tv\nOslo\t\t1\nCape Town\t2\n", {"k": ["Oslo", "Cape Town"], "v": [1, 2]}),
+        (
+            "id  name     v\n--  -------  -\n1   Ann Lee  5\n2   Bob\n3   Cy       6\n",
+            {"id": [1, 2, 3], "name": ["Ann Lee", "Bob", "Cy"], "v": [5, None, 6]},
+        ),
+    ],
+)
+def test_the_header_and_its_rows_are_split_alike(text, expected):
+    table = read(text, Wanted([list(expected)[-1]]))
+    assert contents(text, header=True) == expected
+    assert [column.name for column in table.columns] == list(expected)
+
+
+@pytest.mark.parametrize("below", ["", "\n", "\nSource: us\n", "Total,,75000\n", "* revised\n\n"])
+@pytest.mark.parametrize("cell", ["2.5", "$2.5", '"2,5 €"'])
+def test_one_column_of_a_long_file_reads_as_it_does_among_all(below, cell):
+    text = "id,k,v\n" + f"1,a,{cell}\n" * 30_000 + below
+    one, whole = read(text, Wanted(["v"])), read(text, skip_footer=len(below.split()) and 1)
+    assert values(one.column("v")) == values(whole.column("v")) == [2.5] * 30_000
+    assert one.source == whole.source
+    assert values(one.column("id")) == [1] * 30_000
