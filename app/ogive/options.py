@@ -44,9 +44,8 @@ def parse_options(model: type[Model], *places: Given) -> Model:
         repeats: dict[str, list[Any]] = {}
         for name, value in place:
             if name not in shapes:
-                raise RequestError(
-                    "unknown-option", f"Unknown option {quoted(name)}. {suggestion(name, shapes)}"
-                )
+                hint = _hint(name, shapes)
+                raise RequestError("unknown-option", f"Unknown option {quoted(name)}. {hint}")
             if value is not None:
                 repeats.setdefault(name, []).append(value)
         for name, values in repeats.items():
@@ -63,6 +62,13 @@ def parse_options(model: type[Model], *places: Given) -> Model:
         return model.model_validate(merged)
     except ValidationError as error:
         raise RequestError("invalid-option", _explain(error)) from None
+
+
+def _hint(name: str, known: dict[str, _Shape]) -> str:
+    if name == "scale" and "transform" in known:
+        return "For logarithms here, send transform=log."
+    nested = ' Give a statistic its own options as statistics={"histogram": {"bins": 20}}.'
+    return suggestion(name, known) + (nested if "statistics" in known else "")
 
 
 def _readings(values: list[Any], shape: _Shape) -> list[Any]:
@@ -132,7 +138,10 @@ def _explain(error: ValidationError) -> str:
     errors = error.errors(include_url=False, include_input=False, include_context=False)
     place = errors[0]["loc"][:1]
     wishes = dict.fromkeys(
-        each["msg"].removeprefix("Value error, ").replace("Input should", "should")
+        each["msg"]
+        .removeprefix("Value error, ")
+        .replace("Input should", "should")
+        .replace(" after validation", "")
         for each in errors
         if each["loc"][:1] == place
     )

@@ -61,6 +61,8 @@ def quoted(name: str) -> str:
 def suggestion(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known name or, failing that, the first few."""
     names = list(known)
+    if "," in name and all(part.strip() in names for part in name.split(",")):
+        return "To give several, repeat the option, or in JSON send an array."
     by_folded = {other[:80].casefold(): other for other in names}
     if nearest := get_close_matches(name[:80].casefold(), by_folded, n=1):
         return f"Did you mean {quoted(by_folded[nearest[0]])}?"

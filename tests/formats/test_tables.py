@@ -109,3 +109,10 @@ def test_accept_chooses_the_format_unless_format_does(accept, expected):
         return response.headers["content-type"].partition(";")[0]
 
     assert (media_type(), media_type(format="json")) == (expected, "application/json")
+
+
+def test_csv_holds_the_quantiles_and_draws_asked_for():
+    assert float(rows("describe", list(range(101)), probs=[0.99])[0]["quantile.0.99"]) == 99
+    request = {"family": "poisson", "parameters": {"lambda": 3}, "draws": 4}
+    drawn = [float(row["draw"]) for row in rows("distribution", table="draws", **request)]
+    assert drawn == ask("distribution", **request)["series"][0]["draws"]

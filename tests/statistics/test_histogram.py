@@ -115,3 +115,31 @@ def test_explicit_bins_pass_the_budget_but_not_the_limit():
     assert "OGIVE_MAX_BINS" in refusal("histogram", [0, 1], bins=10**9)
     assert "OGIVE_MAX_BINS" in refusal("histogram", [0, 1], width=1e-9)
     assert "only one" in refusal("histogram", [0, 1], width=1, bins=3)
+
+
+@pytest.mark.parametrize(
+    ("step", "offset"), [(15, 0), (1, 0.5), (1, 0.99), (3, 1), (2.54, 0), (1 / 3, 0), (0.1, 5)]
+)
+@pytest.mark.parametrize("spread", [1, 3, 30])
+def test_data_on_any_grid_gets_no_comb_despite_float_noise_and_a_stray(step, offset, spread):
+    noise = np.arange(50_000) % 7 + 1.1
+    values = (np.round(spread * z(50_000)) * step + offset + noise) - noise
+    counts = np.array(series("histogram", [*values, offset + 0.37 * step])["points"]["count"])
+    bulk = counts[np.argmax(counts > 50) : counts.argmax() + 1]
+    assert np.all(np.diff(bulk) > 0)
+
+
+def test_a_width_gives_the_greatest_whole_number_a_bin_of_its_own():
+    assert series("histogram", [1, 2, 3, 4, 5] * 20, width=1)["points"]["count"] == [20] * 5
+
+
+def test_small_whole_numbers_leave_no_false_gaps_on_a_log_scale():
+    got = series("histogram", np.round(np.exp(0.7 * z(20_000) + 2.5)), scale="log")
+    assert min(got["points"]["count"][:40]) > 0
+    assert np.dot(got["points"]["density"], np.diff(np.log(edges_of(got)))) == pytest.approx(1)
+
+
+def test_log_edges_are_round_where_they_should_be():
+    got = series("histogram", [1, 10, 10, 10, 1000], scale="log", bins=3)
+    assert (edges_of(got), got["points"]["count"]) == ([1, 10, 100, 1000], [1, 3, 1])
+    assert "ln x" in refusal("histogram", [1e5, 9e5], scale="log", width=50_000)

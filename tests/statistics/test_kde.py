@@ -230,3 +230,25 @@ def test_heaps_at_round_prices_do_not_draw_the_bandwidth_to_zero():
     steps = rng.choice([1, 5000, 25_000], 300_000)
     prices = np.round(rng.lognormal(13, 0.5, len(steps)) / steps) * steps
     assert series("kde", prices)["bandwidth"] >= 0.6 * 5000
+
+
+@pytest.mark.parametrize("scale", [0.01, 1, 100])
+@pytest.mark.parametrize(
+    ("values", "step"), [([9.99, 19.99], 10), ([0.3, 0.1 + 0.2, 0.4, 0.4, 0.5, 0.5], 0.1)]
+)
+def test_a_few_repeated_values_do_not_become_spikes(values, step, scale):
+    got = series("kde", np.repeat(values, 20) * scale)
+    assert got["bandwidth"] == pytest.approx(0.6 * step * scale)
+
+
+@pytest.mark.parametrize("scale", [1e-200, 1e200])
+@pytest.mark.parametrize("view", [None, (1, 3)])
+def test_the_curve_is_the_same_at_any_scale(scale, view):
+    x, density = curve(series("kde", SAMPLES["toy"], range=view))
+    got = curve(series("kde", SAMPLES["toy"] * scale, range=view and np.multiply(view, scale)))
+    assert (got[0] / scale, got[1] * scale) == (pytest.approx(x), pytest.approx(density))
+
+
+def test_a_bandwidth_in_the_wrong_units_for_a_log_scale_has_a_reason():
+    got = series("kde", [1e5, 9e5], scale="log", bandwidth=50_000)
+    assert "ln x" in got["reason"]["message"]

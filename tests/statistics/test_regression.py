@@ -305,7 +305,7 @@ def test_thinning_keeps_outliers_and_influential_rows_and_the_look_of_the_cloud(
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"degree": 1000}, "OGIVE_MAX_MODEL_TERMS"),
+        ({"degree": 1000}, "at most 20"),
         ({"degree": 21}, "at most 20"),
         ({"tau": 0.9}, "loss=quantile"),
         ({"cluster": "c", "covariance": "hc3"}, "not both"),

@@ -4,12 +4,13 @@ The rules are those of Sturges (1926), Scott (1979) and Freedman and Diaconis (1
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
 import numpy as np
 
+from ogive.core.edges import covering, decimal, dividing, exponentiated, finest_width, round_numbers
 from ogive.core.results import CURVE_POINTS, Floats, Note, OptionError
 from ogive.core.sample import Sample
 from ogive.core.ties import find_ties
@@ -17,9 +18,21 @@ from ogive.core.ties import find_ties
 Rule = Literal["auto", "fd", "sturges", "scott", "sqrt"]
 View = tuple[float, float]
 
-_ROUND = (1.0, 2.0, 2.5, 5.0)
 _FEW_VALUES = 25
-"""Whole numbers that span no more than this get a bin apiece."""
+"""Data that can take no more values than this gets a bin for each."""
+_WIDE = 10
+"""A bin that holds so many possible values may have a round edge on one of them."""
+
+
+class _Grid(NamedTuple):
+    """The values that the data can take: origin + k × step."""
+
+    step: Decimal = Decimal(0)
+    origin: Decimal = Decimal(0)
+
+    @property
+    def is_round(self) -> bool:
+        return not self.origin and len(self.step.as_tuple().digits) <= 3
 
 
 class Binning(NamedTuple):
@@ -56,10 +69,14 @@ def edges_of_width(
     start, stop = (math.log(low), math.log(high)) if log else (low, high)
     if (stop - start) / width > limit:
         raise OptionError(f"That width gives more than {limit:,} bins (OGIVE_MAX_BINS).")
-    if width < _finest(start, stop):
+    if width < finest_width(start, stop, log):
         raise OptionError("That width is finer than float64 can resolve at these values.")
-    edges = _covering(start, stop, _decimal(width), _decimal(start) if view else Decimal(0))
-    return Binning(_spanning(np.exp(edges), low, high) if log else edges, width)
+    if log and width > 100:
+        raise OptionError("With scale=log, width is in ln x: 0.693 makes each edge twice the last.")
+    if not (log or view) and all(sample.is_whole for sample in samples):
+        stop = math.nextafter(stop, math.inf)  # Or the closed last bin would hold one number more.
+    edges = covering(start, stop, decimal(width), decimal(start if view else 0))
+    return Binning(exponentiated(edges, low, high) if log else edges, width)
 
 
 def given_edges(edges: Floats, log: bool) -> Binning:
@@ -74,37 +91,41 @@ def extent(samples: Sequence[Sample]) -> View:
 
 def _exactly(count: int, low: float, high: float, log: bool, widen: bool) -> Binning:
     start, stop = (math.log(low), math.log(high)) if log else (low, high)
-    least = count * _finest(start, stop, log)
+    least = count * finest_width(start, stop, log)
     if stop - start < least:
         if not widen:
             raise OptionError("That range is too narrow for float64 to hold so many bins.")
         margin = max(least, 0.5 if start == stop else 0)
         start, stop = start - margin, stop + margin
         low, high = math.exp(start) if log else start, math.exp(stop) if log else stop
-    (a, a_unit), (b, b_unit) = _decimal(start).as_integer_ratio(), _decimal(stop).as_integer_ratio()
-    stride, unit = b * a_unit - a * b_unit, a_unit * b_unit * count
-    edges = _nearest_floats(a * b_unit * count, stride, count, unit)
-    if log:
-        edges = np.concatenate([[low], np.exp(edges[1:-1]), [high]])
-    return Binning(edges, stride / unit)
+    edges, width = dividing(start, stop, count)
+    return Binning(exponentiated(edges, low, high) if log else edges, width)
 
 
 def _by_rule(
     samples: Sequence[Sample], rule: Rule, low: float, high: float, budget: int, is_cut: bool
 ) -> Binning:
+    """Each bin holds as many of the possible values as the next, or the bars would make a comb.
+
+    Where the view cuts the data, a round last edge gives its closed bin one value more.
+    """
     ideal = _ideal_width(samples, rule, high - low)
-    grain = _grain(samples, low, high)
-    if grain and (high - low) / grain < min(_FEW_VALUES, budget):
-        ideal = grain
-    least = max(high / budget - low / budget, _finest(low, high))
-    for width in _round_widths(max(ideal, least, grain)):
-        steps = width / _decimal(grain) if grain else Decimal(0)
-        if steps != steps.to_integral_value():
-            continue  # Such bins would hold two and three possible values by turns: a comb.
-        # Edges fall between the possible values, unless bins are so wide that round ones serve.
-        centred = grain and (steps < 10 or is_cut)
-        anchor = -_decimal(grain) / 2 if centred else Decimal(0)
-        edges = _covering(low, high + grain / 2 * (not centred), width, anchor)
+    least = max(high / budget - low / budget, finest_width(low, high))
+    grid = _grid(samples, low, high, max(ideal, least))
+    step = float(grid.step)
+    if step and (high - low) / step < min(_FEW_VALUES, budget):
+        ideal = step
+    for size in round_numbers(max(ideal, least, step) / (step or 1)):
+        if not step:
+            width, edges = size, covering(low, high, size)
+        elif size != size.to_integral_value():
+            continue
+        elif size < (_WIDE**3 if is_cut else _WIDE) or not grid.is_round:
+            width = size * grid.step
+            edges = covering(low, high, width, grid.origin - grid.step / 2)
+        else:
+            width = size * grid.step
+            edges = covering(low, high if is_cut else high + step / 2, width)
         if len(edges) <= budget + 1:
             break
     return Binning(edges, float(width), _budget_notes(ideal < least, low))
@@ -116,13 +137,18 @@ def _by_rule_on_log_axis(
     """Widths are round in decades, so that edges fall on the powers of ten."""
     start, stop, decade = math.log10(low), math.log10(high), math.log(10)
     ideal = _ideal_width([each.logged for each in samples], rule, (stop - start) * decade) / decade
-    least = max((stop - start) / budget, _finest(start, stop, log=True))
-    for width in _round_widths(max(ideal, least)):
-        edges = _covering(start, stop, width, Decimal(0))
-        if len(edges) <= budget + 1:
+    least = max((stop - start) / budget, finest_width(start, stop, log=True))
+    for decades in round_numbers(max(ideal, least)):
+        powers = covering(start, stop, decades)
+        if len(powers) <= budget + 1:
             break
-    notes = _budget_notes(ideal < least, 0)
-    return Binning(_spanning(10**edges, low, high), float(width) * decade, notes)
+    edges, notes = exponentiated(powers * decade, low, high), _budget_notes(ideal < least, 0)
+    width = float(decades) * decade
+    if low * math.expm1(width) >= 2 or not (samples and all(each.is_whole for each in samples)):
+        return Binning(edges, width, notes)
+    # Near 1, even bins would fall between the whole numbers, or hold one and two by turns.
+    halves = np.append(np.ceil(edges[:-1]) - 0.5, math.floor(edges[-1]) + 0.5)
+    return Binning(np.unique(np.where(edges * width < _WIDE, halves, edges)), None, notes)
 
 
 def _ideal_width(samples: Sequence[Sample], rule: Rule, span: float) -> float:
@@ -146,60 +172,22 @@ def _rule_width(sample: Sample, rule: Rule, span: float) -> float:
     return freedman_diaconis if rule == "fd" else min(freedman_diaconis, sturges)
 
 
-def _grain(samples: Sequence[Sample], low: float, high: float) -> float:
-    """The round step between the values that the data can take; 0 if it seems continuous."""
-    if not samples or _finest(low, high) > 0.5:
-        return 0.0
-    is_whole = all(sample.is_whole for sample in samples)
-    if is_whole and high - low < _FEW_VALUES:
-        return 1.0
-    largest = max(samples, key=lambda sample: sample.n)
-    step = find_ties(largest).step
-    if step > 1000 * _finest(low, high):
-        grain = float(next(_round_widths(step)))
-        on_grid = all(abs(math.remainder(end / grain, 1)) < 1e-3 for end in extent(samples))
-        if on_grid and math.isclose(step, grain, rel_tol=1e-3):
-            return grain
-    return 1.0 if is_whole else 0.0
-
-
-def _round_widths(near: float) -> Iterator[Decimal]:
-    """1, 2, 2.5 and 5 times the powers of ten, upwards from the one nearest to `near`."""
-    power = math.floor(math.log10(near))
-    while True:
-        for digits, following in zip(_ROUND, (*_ROUND[1:], 10), strict=True):
-            if math.log10(digits * following) / 2 + power >= math.log10(near):
-                yield _decimal(digits).scaleb(power)
-        power += 1
-
-
-def _covering(low: float, high: float, width: Decimal, anchor: Decimal) -> Floats:
-    """The fewest edges at `anchor` + k × `width` that hold `low` and `high`."""
-    ratios = [each.as_integer_ratio() for each in (_decimal(low), _decimal(high), width, anchor)]
-    unit = math.lcm(*(denominator for _, denominator in ratios))
-    start, stop, stride, origin = (top * (unit // bottom) for top, bottom in ratios)
-    first = start - (start - origin) % stride
-    return _nearest_floats(first, stride, max(-((first - stop) // stride), 1), unit)
-
-
-def _nearest_floats(first: int, stride: int, count: int, unit: int) -> Floats:
-    """Python divides integers with one rounding, so 3 / 10 is 0.3 where 3 × 0.1 is not."""
-    return np.array([edge / unit for edge in range(first, first + stride * count + 1, stride)])
-
-
-def _spanning(edges: Floats, low: float, high: float) -> Floats:
-    """Exponentials round, and must not leave the extremes outside."""
-    edges[0] = low if math.isclose(edges[0], low, rel_tol=1e-13) else min(edges[0], low)
-    edges[-1] = high if math.isclose(edges[-1], high, rel_tol=1e-13) else max(edges[-1], high)
-    return edges
-
-
-def _finest(low: float, high: float, log: bool = False) -> float:
-    return 4 * math.ulp(max(-low, high, 1000 if log else 0))
-
-
-def _decimal(value: float) -> Decimal:
-    return Decimal(repr(value))
+def _grid(samples: Sequence[Sample], low: float, high: float, width: float) -> _Grid:
+    """No step if the data seems continuous, or if bins of about this `width` cannot show one."""
+    if not samples:
+        return _Grid()
+    finest = finest_width(low, high)
+    is_whole = finest < 0.5 and all(sample.is_whole for sample in samples)
+    if not (is_whole and high - low < _FEW_VALUES):
+        ties = find_ties(max(samples, key=lambda sample: sample.n))
+        if ties.step > max(1e4 * finest, width / 100):
+            step = Decimal(f"{ties.step:.8g}")
+            middle = ties.probes.item(len(ties.probes) // 2)
+            shares = (ties.probes - middle) / float(step)
+            if np.mean(np.abs(shares - shares.round()) < 1e-3) > 0.9:
+                offset = round(math.remainder(middle / float(step), 1), 6)
+                return _Grid(step.normalize(), decimal(offset) * step)
+    return _Grid(Decimal(is_whole))
 
 
 def _budget_notes(is_over: bool, low: float) -> list[Note]:

@@ -22,7 +22,7 @@ class Bars(Points):
 @dataclass
 class Binned(Result):
     width: float | None
-    """Of every bin, in ln x on a log scale; null for uneven `edges`."""
+    """Of every bin, in ln x on a log scale; null where they are uneven."""
     below: float
     """How many values lie below the first bin."""
     above: float

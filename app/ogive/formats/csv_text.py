@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 import polars.selectors as cs
 
+from ogive.core.describe import Quantiles
 from ogive.core.results import Points
 from ogive.problems import RequestError, quoted, suggestion
 from ogive.report import Reason, Report, Reports
@@ -42,7 +43,7 @@ def to_csv(answer: Report | Reports, operation: Any) -> bytes:
 
 @cache
 def _parts(result: Any) -> list[str]:
-    """The fields that are tables: point sets, and lists of objects."""
+    """The fields that are tables: point sets, lists of objects, and random draws."""
     return [
         name
         for name, hint in get_type_hints(result).items()
@@ -50,6 +51,7 @@ def _parts(result: Any) -> list[str]:
             isinstance(each, type) and issubclass(each, Points) for each in (hint, *get_args(hint))
         )
         or (get_origin(hint) is list and is_dataclass(get_args(hint)[0]))
+        or name == "draws"
     ]
 
 
@@ -62,9 +64,11 @@ def _table(report: Report, name: str, result: Any) -> pl.DataFrame:
     sizes = [1] * len(series)
     if name == "series":
         left_out = {"column", "group", *_parts(result)}
-        body = _frame([_flat(_with_reason(each), left_out) for each in series], ["n"])
-    elif series and any(isinstance(each[name], Points) for each in series):
-        body, sizes = _points([each[name] for each in series])
+        body = _frame([_flat(_as_row(each), left_out) for each in series], ["n"])
+    elif name == "draws":
+        body, sizes = _points([{"draw": each[name]} for each in series])
+    elif any(isinstance(each[name], Points) for each in series):
+        body, sizes = _points([vars(each[name]) if each[name] else {} for each in series])
     else:
         sizes = [len(each[name] or ()) for each in series]
         body = _frame([_flat(vars(item)) for each in series for item in each[name] or ()], [])
@@ -72,8 +76,7 @@ def _table(report: Report, name: str, result: Any) -> pl.DataFrame:
     return keys[np.arange(len(series)).repeat(sizes)].hstack(body.get_columns())
 
 
-def _points(sets: list[Points | None]) -> tuple[pl.DataFrame, list[int]]:
-    given = [{} if points is None else vars(points) for points in sets]
+def _points(given: list[dict[str, Any]]) -> tuple[pl.DataFrame, list[int]]:
     sizes = [max((len(v) for v in each.values() if v is not None), default=0) for each in given]
     columns = {}
     for field in next(each for each in given if each):
@@ -99,9 +102,12 @@ def _keys(series: dict[str, Any], taken: list[str]) -> dict[str, Any]:
     return {"column": None} | group | own
 
 
-def _with_reason(series: dict[str, Any]) -> dict[str, Any]:
+def _as_row(series: dict[str, Any]) -> dict[str, Any]:
     reason: Reason | None = series["reason"]
-    return series | {"reason": reason and reason.message}
+    row = series | {"reason": reason and reason.message}
+    if isinstance(points := series["points"], Quantiles):  # So few that they fit in the row.
+        row["quantile"] = dict(zip(map(float, points.p), points.value, strict=True))
+    return row
 
 
 def _flat(fields: dict[str, Any], left_out: Any = ()) -> dict[str, Any]:

@@ -42,6 +42,7 @@ FORMATS: dict[FormatName, Format] = {
     "png": Format("image/png", to_png, {"type": "string", "format": "binary"}, 0.5),
 }
 _BY_MEDIA_TYPE = {each.media_type.partition(";")[0]: name for name, each in FORMATS.items()}
+_BY_MEDIA_TYPE |= {"*/*": "json", "image/*": "png"}
 
 
 def choose_format(options: Options, accept: str) -> Format:
@@ -63,8 +64,8 @@ def _preferred(accept: str) -> FormatName:
             with suppress(ValueError):
                 quality = float(offer.rpartition(";q=")[2])
         # A wildcard loses to any type that is named with the same quality.
-        quality -= 1e-4 * (media_type == "*/*")
-        name = "json" if media_type == "*/*" else _BY_MEDIA_TYPE.get(media_type)
+        quality -= 1e-4 * media_type.endswith("*")
+        name = _BY_MEDIA_TYPE.get(media_type)
         if name and quality > best_quality:
             best, best_quality = name, quality
     return best

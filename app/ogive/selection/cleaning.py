@@ -89,11 +89,11 @@ def _refusal(column: Column, invalid: Mask, faults: dict[str, Mask]) -> RequestE
     cause = next(cause for cause, rows in faults.items() if rows[row])
     count = np.count_nonzero(invalid)
     others = f" ({count:,} of {len(invalid):,} rows are invalid)" if count > 1 else ""
-    return RequestError(
-        "invalid-value",
-        f"Column {quoted(column.name)}, row {row + 1}: the value {cause}{others}. "
-        "Correct it, or send invalid=drop to leave such rows out.",
-    )
+    mend = "Correct it, or send invalid=drop to leave such rows out."
+    if column.kind == "text":
+        mend += " To count a column of labels, use pmf."
+    place = f"Column {quoted(column.name)}, row {row + 1}"
+    return RequestError("invalid-value", f"{place}: the value {cause}{others}. {mend}")
 
 
 def refuse_blurred_integers(column: Column, rows: Ints | None) -> None:

@@ -11,8 +11,8 @@ Key = str | int | float | bool | None
 
 
 def _condition(text: str) -> str:
-    if "=" not in text:
-        raise ValueError("should be written column=value")
+    if "=" not in text or text.partition("=")[0].endswith(("<", ">", "!")):
+        raise ValueError("should be written column=value, as it tests only for equality")
     return text
 
 

@@ -79,6 +79,9 @@ class QQ(OneVariable):
         if self.y is not None:
             horizontal = select_samples(table, self, Use((self.x or ["x"])[0], self.transform))
             vertical = select_samples(table, self, Use(self.y, self.y_transform))
+            if self.transform != self.y_transform:
+                message = "The axes differ in their units: transform is for x, y_transform for y."
+                notes.append(Note("different_transforms", message))
             return list(map(Compared, vertical, horizontal))
         groups = super().select(table, notes)
         return groups if self.reference is None else _against_key(groups, self.reference)
@@ -114,7 +117,7 @@ def _against_key(groups: list[Group[Sample]], key: str) -> list[Group[Sample]]:
     references, others = {}, []
     for group in groups:
         *outer, last = group.key.values()
-        if (last or "") == key.strip():
+        if (last or "") in (key.strip(), key.strip().removesuffix(".0")):
             references[group.column, *outer] = group
         else:
             others.append(((group.column, *outer), group))

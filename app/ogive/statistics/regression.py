@@ -24,7 +24,6 @@ _HIGHEST_DEGREE = 20
 
 
 def _sensible_degree(degree: int) -> int:
-    enforce("max_model_terms", degree, "terms in the model")
     if degree > _HIGHEST_DEGREE:
         raise ValueError(f"should be at most {_HIGHEST_DEGREE}; smooth follows any curve")
     return degree

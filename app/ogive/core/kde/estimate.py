@@ -95,6 +95,8 @@ def _bounds(sample: Sample, how: Smoothing, bandwidth: float) -> Bounds:
 
 
 def _line(curve: Curve, view: View | None, budget: int) -> Line:
+    if not 1e-100 < curve.bandwidth < 1e100:
+        return _line_in_units(curve, view, budget, 2.0 ** round(math.log2(curve.bandwidth)))
     cut = min(curve.kernel.reach, 4) * curve.bandwidth
     low, high = view or (curve.sample.min - cut, curve.sample.max + cut)
     if low < curve.bounds[1] and high > curve.bounds[0]:
@@ -112,6 +114,17 @@ def _line(curve: Curve, view: View | None, budget: int) -> Line:
     return line._replace(height_error=max(line.height_error, gap))
 
 
+def _line_in_units(curve: Curve, view: View | None, budget: int, unit: float) -> Line:
+    """A density's slope goes as 1 / scale², which leaves float64 long before the data does."""
+    sample, (low, high) = curve.sample, curve.bounds
+    if max(-sample.min, sample.max, *map(abs, view or ())) / unit > 1e290:
+        raise OverflowError
+    scaled = Sample.like(sample, sample.x / unit, sample.w, ascending=True)
+    curve = Curve(scaled, curve.kernel, curve.bandwidth / unit, (low / unit, high / unit))
+    line = _line(curve, view and (view[0] / unit, view[1] / unit), budget)
+    return line._replace(x=line.x * unit, density=line.density / unit)
+
+
 def _scaled(ends: tuple[float, float], log: bool) -> tuple[float, float]:
     if not log or ends == OPEN:
         return ends
@@ -121,6 +134,11 @@ def _scaled(ends: tuple[float, float], log: bool) -> tuple[float, float]:
 
 def _unlogged(positions: Floats, exact_ends: tuple[float, ...]) -> Floats:
     x = np.exp(positions)
+    if not 0 < x[0] <= x[-1] < math.inf:
+        message = (
+            "The curve runs beyond float64. With scale=log, the bandwidth is in ln x: try 0.1."
+        )
+        raise UndefinedError("out_of_range", message)
     for end in exact_ends:
         x[positions == np.log(end)] = end
     return x

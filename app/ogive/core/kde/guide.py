@@ -95,10 +95,10 @@ def _around_the_data(curve: Curve, low: float, high: float, count: int, peak: fl
     centres = centres[np.spacing(np.abs(centres)) < h]
     step = h / _PROBES_PER_BANDWIDTH
     has_gaps = high - low > count * step
-    x: Floats = (np.rint(centres / step)[:, None] + _PROBE_OFFSETS).ravel() * step
-    x = x if has_gaps else np.linspace(low, high, 2 * count)
+    probes = (np.rint(centres / step)[:, None] + _PROBE_OFFSETS).ravel() * step
+    probes = probes if has_gaps else np.linspace(low, high, 2 * count)
     ends = [end for end in (low, high) if math.ulp(end) < h or not rough_sum(np.array([end]))[0]]
-    x = np.union1d(x[(low < x) & (x < high)], ends).astype(np.float64, copy=False)
+    x = np.union1d(probes[(low < probes) & (probes < high)], ends).astype(np.float64)
     density = reflected(rough_sum, x, curve.bounds, curve.reach)
     share = sample.mass_before(sample.x.searchsorted(x)) / sample.n
     between = np.where(np.diff(x) > h, np.diff(share), trapezoids(x, density))

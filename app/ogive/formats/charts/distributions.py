@@ -1,5 +1,6 @@
 """Charts that set data beside a distribution."""
 
+import math
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -50,15 +51,18 @@ def qq(panel: Panel) -> list[Spec]:
 
 
 def fit(panel: Panel) -> list[Spec]:
-    groups = [_best_few(group) for group in panel.each_group()]
+    groups = [kind for group in panel.each_group() for kind in _best_of_each_kind(group)]
     families = list(dict.fromkeys(series["family"] for group in groups for series in group.series))
     colour = colours("family", "family", families)
     views = []
     for group in groups:
         best, rows = group.series[0], group.points("points", "family", "discrete")
-        if len(best["points"].x) < 2:  # The fit is narrower than float64 can resolve.
-            continue
-        bars = _data_bars(best)
+        counted = (
+            each for each in panel.series if each["discrete"] and each["group"] == best["group"]
+        )
+        bars = _data_bars(next(counted, best))
+        if not bars or not all(math.isfinite(bar["pdf"]) for bar in bars):
+            continue  # The data is narrower than float64 can draw.
         x = panel.axis("x")
         # A poor fit's tail or pole must not squeeze the data into a corner.
         rows = [row for row in rows if bars[0]["x"] <= row["x"] <= bars[-1]["right"]]
@@ -73,29 +77,37 @@ def fit(panel: Panel) -> list[Spec]:
             layer(rows, {"type": "line", "clip": True}, x=x, y=y, color=colour),
             layer(masses, {"type": "circle", "clip": True}, x=x, y=y, color=colour),
         ]
-        views.append(group.named(group.view(layers, "the data in grey, with the best fits")))
+        views.append(
+            group.named(
+                group.view(
+                    layers, f"the data in grey, and up to {_MOST_FAMILIES} families, best first"
+                )
+            )
+        )
     return views
 
 
-def _best_few(group: Panel) -> Panel:
-    """More curves than these would hide the data, and a mass is no density."""
-    alike = [each for each in group.series if each["discrete"] == group.series[0]["discrete"]]
-    return replace(group, series=alike[:_MOST_FAMILIES])
+def _best_of_each_kind(group: Panel) -> list[Panel]:
+    """More curves than these would hide the data, and masses are not ranked against densities."""
+    kinds = ([s for s in group.series if s["discrete"] == discrete] for discrete in (False, True))
+    return [replace(group, series=alike[:_MOST_FAMILIES]) for alike in kinds if alike]
 
 
 def _data_bars(series: dict[str, Any]) -> list[Row]:
     """A histogram of the data, from its ECDF at the curve's positions."""
     x, share = series["points"].x, series["points"].ecdf
-    first = max(share.searchsorted(0, "right") - 1, 0)
-    last = max(min(share.searchsorted(1), len(x) - 1), first + 1)
+    low, high = x.take([share.searchsorted(0, "right"), share.searchsorted(1)], mode="clip")
     if series["discrete"]:
-        x, share = np.append(x[0] - 1, x) + 0.5, np.append(0, share)
-        first, last = (first + 1 if share[first + 1] == 0 else 0), min(last + 1, len(x) - 1)
-    count = _BARS if series["discrete"] else min(_BARS, 2 + int(series["n"] ** 0.5))
-    cuts = np.unique([first, *x.searchsorted(np.linspace(x[first], x[last], count + 1)), last])
+        width = (high - low) // _BARS + 1
+        edges = np.arange(low - 0.5, high + width, width)
+        through = np.interp(edges - 0.5, x, share, left=0)
+    else:
+        edges = np.linspace(low, high, min(_BARS, 2 + int(series["n"] ** 0.5)) + 1)
+        through = np.append(0, np.interp(edges[1:], x, share))
+    heights = (np.diff(through) / np.diff(edges)).tolist()
     return [
-        {"x": x[a], "right": x[b], "pdf": (share[b] - share[a]) / (x[b] - x[a])}
-        for a, b in pairwise(cuts[cuts <= last].tolist())
+        {"x": left, "right": right, "pdf": height}
+        for (left, right), height in zip(pairwise(edges.tolist()), heights, strict=True)
     ]
 
 

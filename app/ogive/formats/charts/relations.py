@@ -88,9 +88,10 @@ def risk(panel: Panel) -> list[Spec]:
         "y": number("risk", f"mean {panel.options.loss} loss"),
         "color": panel.colour(),
     }
+    channel = "strokeDash" if len({row[other] for row in rows}) > len(panel.series) else "detail"
     curve = {"type": "line", "point": len(rows) <= 30}
     layers = [
-        layer(rows, curve, **shared, detail={"field": other}),
+        layer(rows, curve, **shared, **{channel: {"field": other, "type": "nominal"}}),
         layer(best, {"type": "point", "size": 120, "fill": "white", "opacity": 1}, **shared),
     ]
     return [panel.view(layers, "the ring marks the least risk")]

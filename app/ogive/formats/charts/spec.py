@@ -88,7 +88,7 @@ def _views(report: Report, statistic: Any) -> list[Spec]:
     chart = _CHARTS.get(report.statistic, curves.plain)
     units = report.source.units if report.source else {}
     views = [view for each in by_column.values() for view in chart(Panel(each, statistic, units))]
-    if len(reasons) > _MOST_REASONS:
+    if len(reasons) > _MOST_REASONS + 1:
         reasons[_MOST_REASONS:] = [f"Nor are {len(reasons) - _MOST_REASONS} more."]
     if reasons or not views:
         views.append(_footnote(reasons or ["There is nothing to draw."]))

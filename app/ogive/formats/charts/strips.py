@@ -64,6 +64,9 @@ def violin(panel: Panel) -> list[Spec]:
             for turn, (x, half) in enumerate(around)
         ]
     marks, y = panel.values("q1", "median", "q3"), panel.rows()
+    legend = (
+        {"legend": {"symbolType": "square", "symbolStrokeWidth": 0}} if panel.group_title else {}
+    )
     shape = layer(
         outline,
         {"type": "line", "interpolate": "linear-closed", "strokeWidth": 0, "fillOpacity": 0.7},
@@ -71,7 +74,7 @@ def violin(panel: Panel) -> list[Spec]:
         y=y | {"scale": {"type": "band"}},
         yOffset=number("half", None, domain=[-1.1, 1.1]),
         order={"field": "turn", "type": "quantitative"},
-        fill=panel.colour(),
+        fill=panel.colour() | legend,
     )
     layers = [
         shape,
@@ -79,6 +82,13 @@ def violin(panel: Panel) -> list[Spec]:
         layer(marks, _rule(6) | {"color": INK}, x=panel.axis("q1"), x2=end("q3"), y=y),
         layer(marks, _MEDIAN_DOT, x=panel.axis("median"), y=y),
     ]
+    if panel.options.range:
+        factor = panel.axis("x").get("milliseconds", 1)
+        for each in layers:
+            each["mark"] = each["mark"] | {"clip": True}
+            each["encoding"]["x"]["scale"] |= {
+                "domain": [at * factor for at in panel.options.range]
+            }
     return [panel.view(layers, row_height=90 if len(panel.groups) > 1 else 200)]
 
 
