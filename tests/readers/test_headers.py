@@ -79,3 +79,12 @@ def test_one_column_of_a_long_file_reads_as_it_does_among_all(below, cell):
     assert values(one.column("v")) == values(whole.column("v")) == [2.5] * 30_000
     assert one.source == whole.source
     assert values(one.column("id")) == [1] * 30_000
+
+
+def test_a_first_row_that_awaits_its_dates_is_data():
+    assert read("task,start,end\nA,TBD,TBD\nB,2024-01-01,2024-01-02\n").source.rows == 2
+
+
+def test_a_header_of_years_that_comes_again_in_a_long_file_is_left_out():
+    page = "2019,2020\n" + "5,6\n" * 20_000
+    assert values(read(page * 2, Wanted(["2020"])).column("2020")) == [6] * 40_000

@@ -47,29 +47,28 @@ def find_header(head: Sequence[Row], options: FileOptions, wanted: Wanted) -> He
         is_named = options.header or (asked and _holds(head[top], asked))
         at = top if is_named or _is_header(head, top, profile) else None
     named = None if at is None else _row_of(asked, head, at, first_sound, profile)
-    if named is not None and named > first_sound:
-        first_sound = next((i for i in filled if i > named and _is_sound(head[i], profile)), named)
+    last = top if named is None or at is None else max(at, named)
+    if named is not None and last > first_sound:  # The request names a later table.
+        first_sound = next((i for i in filled if i > last and _is_sound(head[i], profile)), last)
     elif options.skip_rows is None:
-        _refuse_table_above(head, top if at is None else at)
+        _refuse_table_above(head, last)
     if options.skip_rows is None:
-        _refuse_table_below(head, top if at is None else max(at, named or 0), first_sound, profile)
-    if at is None:
+        _refuse_table_below(head, last, first_sound, profile)
+    if named is None:
         return Header(None, top, profile)
-    start = _after_descriptions(head, max(at, named or 0), first_sound, profile)
-    return Header(_names(head, at if named is None else named, start, profile), start, profile)
+    start = _after_descriptions(head, last, first_sound, profile)
+    return Header(_names(head, named, start, profile), start, profile)
 
 
-def _row_of(
-    asked: set[str], head: Sequence[Row], at: int, first_sound: int, profile: Profile
-) -> int | None:
-    """Where the likeliest header lacks the names that the request gives, the row that has them."""
+def _row_of(asked: set[str], head: Sequence[Row], at: int, sound: int, profile: Profile) -> int:
+    """`at` or, if that lacks the names that the request gives, the row that has them."""
     if not (asked and profile.types) or _holds(head[at], asked):
-        return None
+        return at
     for i in range(max(at - 2, 0), len(head)):
-        may_head = all(map(any, head[i:at])) if i < first_sound else not any(head[i - 1])
-        if may_head and _holds(head[i], asked):
-            return i if _is_names(head[i], profile) else None
-    return None
+        may_head = all(map(any, head[i:at])) if i < sound else not any(head[i - 1])
+        if may_head and _holds(head[i], asked) and _is_names(head[i], profile):
+            return i
+    return at
 
 
 def _holds(row: Row, names: set[str]) -> bool:
@@ -181,13 +180,10 @@ def _after_descriptions(head: Sequence[Row], at: int, first_sound: int, profile:
         if not any(head[i]):
             continue
         # Once details have begun, those with a number, such as "Decimals,4", show by their key.
-        is_detail = start > at + 1 and profile.types.get(0) == "date" and head[i][0][:1].isalpha()
-        is_detail = is_detail and profile.is_keyless(head[i])
-        if (
-            is_detail
-            or _describes(head[i], profile)
-            or (is_partial and _lists_years(head[i], profile))
-        ):
+        has_begun = start > at + 1 and profile.types.get(0) == "date"
+        is_detail = has_begun and profile.is_keyless(head[i]) and head[i][0][0].isalpha()
+        is_years = is_partial and _lists_years(head[i], profile)
+        if is_detail or is_years or _describes(head[i], profile):
             start = i + 1
         elif not profile.is_keyless(head[i]):
             break
@@ -214,11 +210,9 @@ def _describes(row: Row, profile: Profile) -> bool:
     others = {kind for text, kind in zip(row, kinds, strict=True) if not _is_unit_or_rule(text)}
     if others <= {"blank", "missing"} and any(map(_is_unit_or_rule, row)):
         return True
-    undated = (kind == "word" and profile.types.get(i) == "date" for i, kind in enumerate(kinds))
-    values, words = profile.fit(row)
-    if not values and (
-        (any(undated) and words > 1) or (profile.is_keyless(row) and len(row) == 1 < profile.filled)
-    ):
+    words = {i: row[i] for i in profile.types if i < len(row) and kinds[i] == "word"}
+    is_undated = len(set(words.values())) > 1 and "date" in map(profile.types.get, words)
+    if (is_undated and not profile.fit(row).values) or (words and len(row) == 1 < profile.filled):
         return True
     if any(kind == "word" for i, kind in enumerate(kinds) if i in profile.labels):
         return False
@@ -227,14 +221,8 @@ def _describes(row: Row, profile: Profile) -> bool:
     columns = [i for i in profile.types if i < len(row) and kinds[i] not in ("blank", "missing")]
     data = [other for other in profile.rows if other is not row]
     # A word that comes again further down, such as ND, stands for a value.
-    units = [
-        i
-        for i in columns
-        if kinds[i] == "word"
-        and not _starts_like_number(row[i])
-        and all(cell(other, i) != row[i] for other in data)
-    ]
-    return 2 * len(units) > len(columns) and len(row) > 1
+    unique = (text for i, text in words.items() if all(cell(other, i) != text for other in data))
+    return 2 * sum(not _starts_like_number(text) for text in unique) > len(columns) and len(row) > 1
 
 
 def _names(head: Sequence[Row], at: int, start: int, profile: Profile) -> list[str]:

@@ -104,6 +104,8 @@ def _likely_type(i: int, is_wanted: bool, layout: Layout, below: list[Row]) -> t
     texts = [cell(row, i) for row in (*profile.rows, *below)]
     if profile.types.get(i) != "number" or not all(map(_is_plain_number, texts)):
         return pl.String
+    if i == 0 and _is_plain_number(layout.names[0]):
+        return pl.String  # As a number, a repeat of the header would pass for data.
     if not is_wanted and "".join(texts).isdecimal():
         return pl.Int64
     return pl.Float64 if layout.notation.is_plain else pl.String
