@@ -86,5 +86,5 @@ def test_a_first_row_that_awaits_its_dates_is_data():
 
 
 def test_a_header_of_years_that_comes_again_in_a_long_file_is_left_out():
-    page = "2019,2020\n" + "5,6\n" * 20_000
+    page = "2019;2020\n" + "5;6\n" * 20_000
     assert values(read(page * 2, Wanted(["2020"])).column("2020")) == [6] * 40_000
