@@ -103,13 +103,13 @@ def peers():
 
 
 def race(*requests, seconds=1.5):
-    """Each request's median milliseconds. They take turns, so that drift hits all alike."""
+    """Each request's median milliseconds. They take short turns, so drift hits all alike."""
     warm = [min(request.send()[0] for _ in range(2)) for request in requests]
-    burst = int(np.clip(0.02 / max(warm), 1, 20))
-    rounds = int(np.clip(seconds / (burst * sum(warm)), 3 if max(warm) > 0.5 else 9, 200))
+    bursts = [int(np.clip(0.02 / each, 1, 20)) for each in warm]
+    rounds = int(np.clip(seconds / np.dot(bursts, warm), 3 if max(warm) > 0.5 else 9, 200))
     times = [[] for _ in requests]
     for _ in range(rounds):
-        for request, own in zip(requests, times, strict=True):
+        for request, burst, own in zip(requests, bursts, times, strict=True):
             own += [request.send()[0] for _ in range(burst)]
     return [1000 * statistics.median(own) for own in times]
 

@@ -121,21 +121,27 @@ def files(ours, theirs):
         return ours.request("/v1/describe?x=x", content, "application/octet-stream")
 
     def form(frame):
-        head = b'--cut0\r\nContent-Disposition: form-data; name="file"; filename="a.csv"\r\n\r\n'
-        body = head + saved(frame.write_csv) + b"\r\n--cut0--\r\n"
-        return ours.request("/v1/describe?x=x", body, "multipart/form-data; boundary=cut0")
+        boundary = "-" * 24 + "Xq7GfT0bNw3RkZ5uHcVy1a"  # As long as curl's.
+        head = f'--{boundary}\r\nContent-Disposition: form-data; name="file"\r\n\r\n'
+        body = head.encode() + saved(frame.write_csv) + f"\r\n--{boundary}--\r\n".encode()
+        return ours.request("/v1/describe?x=x", body, f"multipart/form-data; boundary={boundary}")
 
-    def messy(frame):
+    def aligned(frame):
+        return raw(saved(frame.write_csv).replace(b" ", b"_").replace(b",", b"   "))
+
+    def messy(frame, encoding="utf-8"):
         text = frame.with_columns(
             pl.col("x").cast(pl.String).str.replace(".", ",", literal=True) + " €"
         )
         rows = text.write_csv(separator=";", decimal_comma=True, line_terminator="\r\n")
-        return raw(f"Sales report\r\n\r\n{rows}\r\nSource: made up\r\n".encode("cp1252"))
+        return raw(f"Sales report\r\n\r\n{rows}\r\nSource: made up\r\n".encode(encoding))
 
     cases = {
         "CSV body, against pandas": (lambda frame: raw(saved(frame.write_csv)), pandas),
         "CSV upload, against pandas": (form, pandas),
         "messy CSV, against pandas on the clean one": (messy, pandas),
+        "the same in Windows-1252": (lambda frame: messy(frame, "cp1252"), pandas),
+        "space-aligned, against pandas on the CSV": (aligned, pandas),
         "Parquet, against stock JSON": (lambda frame: raw(saved(frame.write_parquet)), stock),
         "Arrow, against stock JSON": (lambda frame: raw(saved(frame.write_ipc)), stock),
         "Arrow of that column alone": (lambda frame: raw(saved(frame[["x"]].write_ipc)), stock),

@@ -113,3 +113,10 @@ def test_nist_sets_are_as_accurate_as_float64_input_allows(name):
 def test_king_county_quartiles():
     got = series("describe", reference_file("classic/king_county.csv"), x="price")
     assert (got["q1"], got["median"], got["q3"]) == (321_950, 450_000, 645_000)
+
+
+def test_a_sample_large_enough_to_be_sorted_in_halves_has_every_quantile_right():
+    x, probs = np.random.default_rng(0).normal(size=400_001).round(3), np.linspace(0, 1, 1001)
+    got = series("describe", x, probs=probs)
+    assert got["points"]["value"] == pytest.approx(np.quantile(x, probs))
+    assert got["distinct"] == len(np.unique(x))

@@ -56,9 +56,15 @@ def _step_positions(sample: Sample, budget: int) -> Floats:
         x = sample.x[sample.position_of(ranks)]
         x[0], x[-1] = sample.min, sample.max
         steps: Floats = x[np.concatenate([[True], x[1:] != x[:-1]])]
-        if len(steps) == budget or len(sample.run_bounds) - 1 > budget:
+        if _has_more_values_than(sample, budget):
             return steps
     return sample.x[sample.run_bounds[:-1]]
+
+
+def _has_more_values_than(sample: Sample, count: int) -> bool:
+    """Most samples show it in a few of their rows."""
+    some = sample.x[:: max(sample.length // (4 * count), 1)]
+    return int(np.count_nonzero(some[1:] != some[:-1])) >= count or len(sample.run_bounds) > count + 1
 
 
 def _steps_in_view(sample: Sample, view: View, budget: int) -> Floats:

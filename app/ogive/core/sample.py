@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from threading import Thread
 
 import numpy as np
 
@@ -9,7 +10,22 @@ from ogive.core.moments import BLOCK, Moments, moments
 from ogive.core.observations import Observations
 from ogive.core.results import Floats, Ints, UndefinedError
 
+_TWO_THREADS_FROM = 400_000
 _QUARTERS = np.array([0.25, 0.5, 0.75])
+
+
+def _sorted(values: Floats) -> Floats:
+    x = values.copy()
+    if len(x) < _TWO_THREADS_FROM:
+        x.sort()
+        return x
+    half = len(x) // 2
+    x.partition(half)
+    upper = Thread(target=x[half:].sort)
+    upper.start()
+    x[:half].sort()
+    upper.join()
+    return x
 
 
 class Sample(Observations):
@@ -47,9 +63,7 @@ class Sample(Observations):
     @cached_property
     def _ordered(self) -> tuple[Floats, Floats | None]:
         if self.weights is None:
-            x = self.values.copy()
-            x.sort()
-            return x, None
+            return _sorted(self.values), None
         order = self.values.argsort()
         return self.values[order], self.weights[order]
 

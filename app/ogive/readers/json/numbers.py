@@ -54,9 +54,9 @@ def _by_polars(array: Span) -> Floats | None:
         schema={"x": pl.Float64},
     ).collect()[:, 0]
     # Polars also reads an empty item as null, and takes nan and 1e999.
-    if series.null_count() != nulls or not series.is_finite().all():
-        return None
-    return series.to_numpy()
+    values = series.to_numpy()
+    numbers = np.count_nonzero(np.isfinite(values))
+    return values if series.null_count() == nulls == len(values) - numbers else None
 
 
 def _null_spellings(text: bytes) -> list[str]:

@@ -113,7 +113,8 @@ def _likely_type(i: int, is_wanted: bool, layout: Layout, below: list[Row]) -> t
 
 def _read_columns(body: Body, rows: int, types: Types) -> pl.DataFrame | None:
     width = len(body.layout.names)
-    schema = {f"c{i}": types.get(i, pl.String) for i in range(width + 1)}
+    # The column past the last should be empty, which the smallest type shows soonest.
+    schema = {f"c{i}": types.get(i, pl.String) for i in range(width)} | {f"c{width}": pl.Int8}
     with suppress(pl.exceptions.PolarsError):
         frame = scan(body.text, body.dialect, body.skip, schema)
         cells = frame.select(f"c{i}" for i in [*types, width]).collect()

@@ -65,7 +65,7 @@ def scan(
         text,
         has_header=False,
         separator=dialect.delimiter or "\x1f",
-        quote_char=dialect.quote,
+        quote_char=dialect.quote if dialect.quote.encode() in text else None,
         skip_lines=skip,
         schema=types,
         null_values=dict.fromkeys(floats, "NA") if floats and b"N" in text else None,
