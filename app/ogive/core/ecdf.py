@@ -64,7 +64,9 @@ def _step_positions(sample: Sample, budget: int) -> Floats:
 def _has_more_values_than(sample: Sample, count: int) -> bool:
     """Most samples show it in a few of their rows."""
     some = sample.x[:: max(sample.length // (4 * count), 1)]
-    return int(np.count_nonzero(some[1:] != some[:-1])) >= count or len(sample.run_bounds) > count + 1
+    return (
+        int(np.count_nonzero(some[1:] != some[:-1])) >= count or len(sample.run_bounds) > count + 1
+    )
 
 
 def _steps_in_view(sample: Sample, view: View, budget: int) -> Floats:

@@ -12,24 +12,22 @@ from ogive.readers.tally import tally
 
 POLARS_PAYS_FROM = 200_000
 _BLOCK = 2**17
-_BLANKS_TO_SPACES = bytes.maketrans(b"\t\r\n", b"   ")
+_NOT_IN_NUMBERS = b'"', b"[", b"{", b"t", b"f"
+"""Every string, array, object, true and false holds one of these."""
+_CONTROLS = bytes(c if c >= 32 else ord(" " if c in WHITESPACE else "?") for c in range(256))
 
 
 def flat_numbers(array: Span) -> Floats | None:
     """None if the array holds anything else or may be invalid: the general reader judges it."""
-    # Every string, array, object, true and false holds one of these.
-    for byte in (b'"', b"[", b"{", b"t", b"f"):
-        if array.holds(byte):
-            return None
     try:
-        if len(array) < POLARS_PAYS_FROM:
-            return _by_orjson(array)
-        return _by_polars(array)
+        return _by_orjson(array) if len(array) < POLARS_PAYS_FROM else _by_polars(array)
     except (orjson.JSONDecodeError, pl.exceptions.PolarsError):
         return None
 
 
-def _by_orjson(array: Span) -> Floats:
+def _by_orjson(array: Span) -> Floats | None:
+    if any(map(array.holds, _NOT_IN_NUMBERS)):
+        return None
     items = orjson.loads(array.view)
     if array.holds(b"n"):
         return np.array(items, np.float64)
@@ -38,12 +36,15 @@ def _by_orjson(array: Span) -> Floats:
 
 def _by_polars(array: Span) -> Floats | None:
     """The inside of the array is a one-column CSV whose line end is a comma."""
+    opening = Span(array.body, array.start, array.start + 256)
+    if any(map(opening.holds, _NOT_IN_NUMBERS)) or array.body[array.stop - 1] != ord("]"):
+        return None  # Polars itself refuses any that come later.
     text = array.body[array.start + 1 : array.stop - 1].strip(WHITESPACE)
-    if b"\n" in text or b"\r" in text or b"\t" in text:
-        text = text.translate(_BLANKS_TO_SPACES)
-    nulls = tally(text, b"n") if b"n" in text else 0
-    if array.body[array.stop - 1] != ord("]") or not _is_strict(text):
+    if text and np.frombuffer(text, np.uint8).min() < ord(" "):
+        text = text.translate(_CONTROLS)
+    if not _is_strict(text):
         return None
+    nulls = tally(text, b"n") if b"n" in text else 0
     series = pl.scan_csv(
         text,
         has_header=False,
@@ -70,26 +71,22 @@ def _is_strict(text: bytes) -> bool:
     """False for what Polars takes and JSON does not: +1, 01, .5, 5. and a last comma."""
     if not (text[:1] in b"-0123456789n" and text[-1:] in b"0123456789l" and text):
         return False
-    if b"\x1f" in text or text[:2].lstrip(b"-") == b".":
-        return False
-    has_exponents = b"e" in text or b"E" in text
-    if b"+" in text and not has_exponents:
-        return False
     codes = np.frombuffer(text, np.uint8)
     opening = np.frombuffer(b",," + text[:3], np.uint8)
     blocks = (codes[start : start + _BLOCK + 3] for start in range(0, len(codes), _BLOCK))
-    return not any(_has_lax_number(block, has_exponents) for block in (opening, *blocks))
+    has_plus = b"+" in text
+    return not any(_has_lax_number(block, has_plus) for block in (opening, *blocks))
 
 
-def _has_lax_number(codes: np.ndarray, has_exponents: bool) -> bool:
+def _has_lax_number(codes: np.ndarray, has_plus: bool) -> bool:
     """Judges each byte by the two before it and the one after."""
     is_digit = codes - np.uint8(ord("0")) < 10
     here, before, digit_after = codes[2:-1], codes[1:-2], is_digit[3:]
-    lax = (here == ord(".")) > (is_digit[1:-2] & digit_after)
+    if ((here == ord(".")) > (is_digit[1:-2] & digit_after)).any():
+        return True
     # The comma, the space and both signs are the bytes below the point.
     leading_zero = (here == ord("0")) & digit_after & (before < ord("."))
-    if has_exponents:
-        is_e = codes | np.uint8(32) == ord("e")
-        leading_zero &= ~is_e[:-3]
-        lax |= (here == ord("+")) > is_e[1:-2]
-    return bool(lax.any() or leading_zero.any())
+    # Only an exponent may have a leading zero or a plus, as in 1e+05.
+    two_before = codes[leading_zero.nonzero()[0]] if leading_zero.any() else codes[:0]
+    marks = np.append(two_before, before[here == ord("+")]) if has_plus else two_before
+    return bool(len(marks) and (marks | np.uint8(32) != ord("e")).any())
