@@ -43,11 +43,21 @@ def draw(guide: Guide, budget: int) -> Line:
         even = measure(guide, x, np.interp(x, guide.x, guide.density))
         if max(even.height_error, abs(even.area_error)) <= _ENOUGH:
             return even
+    guide = _without_empty_stretches(guide)
     kept = np.arange(len(guide.x))
     if len(kept) > budget:
         spare = budget // 50
         kept = _balanced(guide, _refined(guide, budget - spare), spare)
     return measure(guide, guide.x[kept], guide.density[kept])
+
+
+def _without_empty_stretches(guide: Guide) -> Guide:
+    """The same line, with only the ends of each run of zeros."""
+    is_set = guide.density > 0
+    is_needed = np.concatenate([[True], is_set[:-2] | is_set[1:-1] | is_set[2:], [True]])
+    kept = is_needed.nonzero()[0]
+    masses = np.add.reduceat(guide.masses, kept[:-1])
+    return guide._replace(x=guide.x[kept], density=guide.density[kept], masses=masses)
 
 
 def _refined(guide: Guide, budget: int) -> Ints:
@@ -85,7 +95,7 @@ def _refined(guide: Guide, budget: int) -> Ints:
         )
         is_best = cost == np.minimum.reduceat(cost, sizes.cumsum() - sizes).repeat(sizes)
         _, firsts = np.unique(segment[is_best], return_index=True)
-        kept = np.union1d(kept, inner[is_best][firsts])
+        kept = np.sort(np.concatenate([kept, inner[is_best][firsts]]))
     return kept
 
 

@@ -11,6 +11,8 @@ from ogive.core.sample import Sample
 
 _STEPS_PER_PILOT = 3.0, 24.0
 """The pilot bandwidths, in lattice steps, that one spectrum serves."""
+_HIGHEST_FREQUENCY = 10
+"""Over the pilot bandwidth. Beyond it, the kernel damps every term to nothing."""
 _MARGIN = 144
 _MAX_NODES = 2**13
 
@@ -35,6 +37,8 @@ class Roughness:
 
     def __call__(self, r: int, pilot: float) -> float:
         step, squares, power = self._spectrum_for(pilot)
+        heard = squares.searchsorted((_HIGHEST_FREQUENCY / pilot) ** 2)
+        squares, power = squares[:heard], power[:heard]
         # Linear binning has already blurred each pair's distance by a variance of step² / 3.
         terms = squares * ((pilot * pilot - step * step / 3) / -r)
         np.exp(terms, out=terms)

@@ -78,10 +78,21 @@ def of_answer(operation: Operation, table: Table, wanted: Wanted, form: Format) 
     fixed = form.seconds + columns * _COLUMN_SECONDS + labelled * _LABEL_SECONDS
     for_series = _SERIES_SECONDS + _points_asked(operation) * _POINT_SECONDS
     seconds = fixed + operation.seconds(rows * columns) + columns * for_series
+    if seconds < LIGHT_SECONDS and _has_many_levels(table, wanted):
+        seconds = 1  # A model has a term for each level, and costs their square for each row.
     if seconds < LIGHT_SECONDS and isinstance(operation, RowOptions) and operation.by:
         series = columns * _groups(table, operation.by)
         seconds = fixed + series * (operation.seconds(rows * columns // series) + for_series)
     return Cost(seconds, (rows * columns + labelled) * _BYTES_FOR_A_VALUE)
+
+
+def _has_many_levels(table: Table, wanted: Wanted) -> bool:
+    with suppress(RequestError):  # Selection will say what is wrong.
+        columns = map(table.column, wanted.numbers)
+        return any(
+            each.kind == "text" and len(each.labels.names) > _FEW_MEMBERS for each in columns
+        )
+    return False
 
 
 def _points_asked(operation: Operation) -> int:
