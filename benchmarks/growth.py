@@ -58,7 +58,7 @@ def measure(label, path, make):
         idle, times = resident(service, "VmRSS"), []
         for n in (small, 10 * small):
             request = service.request(path, make(n))
-            times.append(1000 * min(request.send()[0] for _ in range(5 if n == small else 3)))
+            times.append(1000 * min(request.send()[0] for _ in range(5)))
         peak = (resident(service, "VmHWM") - idle) / max(len(request.message), 8 * n)
     print_row(label, *times, times[1] / times[0], peak)
 

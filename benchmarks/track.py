@@ -15,6 +15,7 @@ import orjson
 
 _PEERS = """
 import gc, sys, uvicorn, ogive.tuning
+ogive.tuning.restart_with_huge_pages()
 ogive.tuning.tune()
 from benchmarks.peers import app
 gc.freeze()

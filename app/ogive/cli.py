@@ -4,6 +4,7 @@ import argparse
 import sys
 
 from ogive import __version__
+from ogive.tuning import restart_with_huge_pages
 
 
 def main() -> None:
@@ -21,6 +22,8 @@ def main() -> None:
     )
     commands.add_parser("openapi", help="print the OpenAPI document")
     arguments = parser.parse_args()
+    if arguments.command == "serve":
+        restart_with_huge_pages()
     _check_settings()
     # Imports wait until here, so that --help and --version answer at once.
     if arguments.command == "serve":

@@ -12,6 +12,16 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # From glibc's 
 _glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 
 
+def restart_with_huge_pages() -> None:
+    """Faulting in a large body 4 kB at a time costs more than receiving it.
+
+    glibc reads this setting only as a process starts. Any tunables of the operator's stand.
+    """
+    if _glibc and "GLIBC_TUNABLES" not in os.environ:
+        environment = os.environ | {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
+        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], environment)
+
+
 def tune() -> None:
     if _glibc:
         # Keep some freed memory for the next request: faulting its pages in anew can cost a third
