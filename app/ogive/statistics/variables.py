@@ -1,5 +1,9 @@
 """The two usual ways in which a statistic takes its columns: each alone, or x with y."""
 
+from typing import Annotated
+
+from pydantic import Field
+
 from ogive.core.observations import Frame
 from ogive.core.results import Note
 from ogive.core.sample import Sample
@@ -34,7 +38,7 @@ class OneVariable(Statistic[Sample]):
 class TwoVariables(Statistic[Frame]):
     """The frame's variables are those of `x`, then `y`."""
 
-    x: Names = ["x"]
+    x: Annotated[list[str], Field(min_length=1, max_length=1)] = ["x"]
     """The column on the horizontal axis, by name or as `column_N`."""
     y: str = "y"
     """The column on the vertical axis."""
@@ -47,8 +51,6 @@ class TwoVariables(Statistic[Frame]):
         return Wanted([*self.x, self.y, *self.weight_columns()], self.key_columns())
 
     def select(self, table: Table, notes: list[Note]) -> list[Group[Frame]]:
-        if len(self.x) > 1:
-            raise RequestError("invalid-option", f"{self.name} takes one column as x.")
         uses = Use(self.x[0], self.transform), Use(self.y, self.y_transform)
         return select_frames(table, self, uses)
 

@@ -61,7 +61,8 @@ def _fields_with_nulls(fit: RegressionFit) -> set[str]:
     if fit.loss != "squared" or not fit.residual_std:
         gaps.add("checks")
     for name in ("residuals", "predictions", "points"):
-        columns = list(vars(getattr(fit, name)).values())
+        points = vars(getattr(fit, name))  # With several predictors, a null x is no surprise.
+        columns = [points[field] for field in points if field != "x" or len(fit.predictors) == 1]
         if len(columns[0]) and not np.isfinite(np.concatenate(columns)).all():
             gaps.add(name)
     return gaps
@@ -76,12 +77,6 @@ def _causes(
         terms = _listed([f"'{fit.coefficients[term].term}'" for term in solution.aliased])
         message = f"Left out, as constant or a combination of earlier terms: {terms}."
         yield "aliased", message, ("coefficients",)
-    if len(fit.predictors) > 1:
-        yield "several_predictors", "x is given only where there is one predictor.", ("residuals",)
-        if np.isfinite(fit.predictions.fitted).all():
-            yield "several_predictors", "x is given only for one predictor.", ("predictions",)
-        else:
-            yield "undefined", _LAST_RESORT["predictions"], ("predictions",)
     if solution.exact:
         message = "The model fits to within rounding, so there is no error to test against."
         yield "perfect_fit", message, ("coefficients", "f", "aic", "checks", "residuals")
