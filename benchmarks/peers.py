@@ -7,7 +7,7 @@ import numpy as np
 import orjson
 import pandas as pd
 import polars as pl
-from fastapi import FastAPI, Request, Response
+from fastapi import FastAPI, Request, Response, UploadFile
 from pydantic import BaseModel
 
 from benchmarks import jobs, wrapped
@@ -72,11 +72,18 @@ async def wrapper(job: str, request: Values) -> dict[str, Any]:
     return as_plain(getattr(wrapped, job)(as_array(request.data)))
 
 
-@app.post("/pandas/{job}")
-async def from_csv(job: str, request: Request):
-    names = request.query_params["columns"].split(",")
-    frame = pd.read_csv(io.BytesIO(await request.body()), usecols=names)
-    return as_response(getattr(jobs, job)(*(frame[name].to_numpy(float) for name in names)))
+def describe_csv(file):
+    return as_response(jobs.describe(pd.read_csv(file, usecols=["x"])["x"].to_numpy(float)))
+
+
+@app.post("/pandas/body")
+async def from_body(request: Request):
+    return describe_csv(io.BytesIO(await request.body()))
+
+
+@app.post("/pandas/upload")
+async def from_upload(file: UploadFile):
+    return describe_csv(file.file)
 
 
 @app.post("/polars/{job}")

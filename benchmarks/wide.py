@@ -112,7 +112,7 @@ def files(ours, theirs):
     frames = [four_columns(n) for n in SIZES]
 
     def pandas(frame):
-        return theirs.request("/pandas/describe?columns=x", saved(frame.write_csv), "text/csv")
+        return theirs.request("/pandas/body", saved(frame.write_csv), "text/csv")
 
     def stock(frame):
         return theirs.request("/stock/describe", as_json(frame["x"].to_numpy()))
@@ -120,11 +120,11 @@ def files(ours, theirs):
     def raw(content):
         return ours.request("/v1/describe?x=x", content, "application/octet-stream")
 
-    def form(frame):
+    def form(frame, service=ours, path="/v1/describe?x=x"):
         boundary = "-" * 24 + "Xq7GfT0bNw3RkZ5uHcVy1a"  # As long as curl's.
-        head = f'--{boundary}\r\nContent-Disposition: form-data; name="file"\r\n\r\n'
+        head = f'--{boundary}\r\nContent-Disposition: form-data; name="file"; filename="a"\r\n\r\n'
         body = head.encode() + saved(frame.write_csv) + f"\r\n--{boundary}--\r\n".encode()
-        return ours.request("/v1/describe?x=x", body, f"multipart/form-data; boundary={boundary}")
+        return service.request(path, body, f"multipart/form-data; boundary={boundary}")
 
     def aligned(frame):
         return raw(saved(frame.write_csv).replace(b" ", b"_").replace(b",", b"   "))
@@ -138,7 +138,11 @@ def files(ours, theirs):
 
     cases = {
         "CSV body, against pandas": (lambda frame: raw(saved(frame.write_csv)), pandas),
-        "CSV upload, against pandas": (form, pandas),
+        "the same with text first": (
+            lambda frame: raw(saved(frame[:, [1, 0, 2, 3]].write_csv)),
+            lambda frame: pandas(frame[:, [1, 0, 2, 3]]),
+        ),
+        "CSV upload, against pandas": (form, lambda frame: form(frame, theirs, "/pandas/upload")),
         "messy CSV, against pandas on the clean one": (messy, pandas),
         "the same in Windows-1252": (lambda frame: messy(frame, "cp1252"), pandas),
         "space-aligned, against pandas on the CSV": (aligned, pandas),

@@ -31,6 +31,7 @@ def read_delimited(text: bytes, options: FileOptions, wanted: Wanted) -> Table:
     delimiter = dialect.delimiter
     if delimiter == " ":
         text, dialect = to_tabs(text), dialect._replace(delimiter="\t")
+    dialect = dialect._replace(is_quoted=dialect.quote.encode() in text)
     head, lines_before = _head(text, dialect, len(opening))
     header = find_header(head, options, wanted)
     # With commas, an extra cell may be half a number, unless the rows are numbered as R does it.

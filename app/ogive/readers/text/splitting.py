@@ -65,7 +65,7 @@ def scan(
         text,
         has_header=False,
         separator=dialect.delimiter or "\x1f",
-        quote_char=dialect.quote if dialect.quote.encode() in text else None,
+        quote_char=dialect.quote if dialect.is_quoted else None,
         skip_lines=skip,
         schema=types,
         null_values=dict.fromkeys(floats, "NA") if floats and b"N" in text else None,
@@ -78,10 +78,8 @@ def scan(
 
 def is_regular(text: bytes, dialect: Dialect) -> bool:
     """False for quoting that Polars would misread without complaint."""
-    quote = dialect.quote.encode()
-    if quote not in text:
-        return True
-    return not dialect.escapes and not tally(text, f"{dialect.delimiter} ".encode() + quote)
+    padded = f"{dialect.delimiter} {dialect.quote}".encode()
+    return not dialect.is_quoted or not (dialect.escapes or tally(text, padded))
 
 
 def split(text: bytes, dialect: Dialect, skip: int, width: int) -> pl.DataFrame:
