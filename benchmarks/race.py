@@ -18,15 +18,25 @@ def main():
         for n in map(int, sys.argv[1:] or SIZES):
             x, y = made_up(n)
             print_header(f"{n:,} values", "Ogive", *PEERS, *(f"× {peer}" for peer in PEERS))
-            ratios = []
+            times, floors = [], []
             for name in SEVEN:
                 body = as_json({"x": x, "y": y} if name == "regression" else x)
-                rivals = (theirs.request(f"/{peer}/{name}", body) for peer in PEERS)
-                own, *others = race(ours.request(f"/v1/{name}", body), *rivals)
-                ratios.append([other / own for other in others])
-                print_row(name, own, *others, *ratios[-1])
-            means = map(geometric_mean, zip(*ratios, strict=True))
-            print_row("geometric mean", "", "", "", "", *means)
+                first, *rest = (theirs.request(f"/{peer}/{name}", body) for peer in PEERS)
+                # One dot of each column takes a read and a sort, and next to nothing else.
+                floor = ours.request("/v1/dotplot?dots=1", body)
+                own, stock, least, *others = race(
+                    ours.request(f"/v1/{name}", body), first, floor, *rest
+                )
+                times.append([own, stock, *others])
+                floors.append(least)
+                print_times(name, *times[-1])
+            own, *others = map(geometric_mean, zip(*times, strict=True))
+            print_times("**geometric mean**", own, *others)
+            print_times("read and sort alone", geometric_mean(floors), *others)
+
+
+def print_times(label, own, *others):
+    print_row(label, own, *others, *(other / own for other in others))
 
 
 if __name__ == "__main__":

@@ -29,6 +29,8 @@ def tune() -> None:
         _glibc.mallopt(_M_MMAP_THRESHOLD, 32 * 2**20)
         _glibc.mallopt(_M_TRIM_THRESHOLD, 128 * 2**20)
         _glibc.mallopt(_M_ARENA_MAX, 1)
+    # The same for Polars' allocator, which would give its pages back after half a second.
+    os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:3000")
     # Requests are the unit of parallelism. BLAS threads would spin against them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if _is_zen_4():  # NumPy's AVX-512 sort is five times slower there than its AVX2 sort.
