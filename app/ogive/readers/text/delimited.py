@@ -10,9 +10,9 @@ from ogive.readers.layout.profile import HEAD_ROWS, Row, reach
 from ogive.readers.options import FileOptions
 from ogive.readers.table import Source, Table, Wanted
 from ogive.readers.tally import tally
-from ogive.readers.text.aligned import to_tabs
 from ogive.readers.text.body import Body, read_all, read_wanted
 from ogive.readers.text.dialect import Dialect, find_dialect
+from ogive.readers.text.long_aligned import long_to_tabs
 from ogive.readers.text.splitting import records
 from ogive.settings import enforce, settings
 
@@ -30,7 +30,7 @@ def read_delimited(text: bytes, options: FileOptions, wanted: Wanted) -> Table:
     dialect = find_dialect(b"".join(opening).decode(), options)
     delimiter = dialect.delimiter
     if delimiter == " ":
-        text, dialect = to_tabs(text), dialect._replace(delimiter="\t")
+        text, dialect = long_to_tabs(text), dialect._replace(delimiter="\t")
     dialect = dialect._replace(is_quoted=dialect.quote.encode() in text)
     head, lines_before = _head(text, dialect, len(opening))
     header = find_header(head, options, wanted)

@@ -1,0 +1,50 @@
+"""Long aligned text. Its ends need every rule, but plain rows between them only need counting."""
+
+from contextlib import suppress
+
+import numpy as np
+
+from ogive.problems import RequestError
+from ogive.readers.text.aligned import to_tabs
+
+_END_BYTES = 2**18
+_BLOCK = 2**18
+_TAB, _NEWLINE, _SPACE = b"\t\n "
+
+
+def long_to_tabs(text: bytes) -> bytes:
+    """The same result as `to_tabs`."""
+    start, stop = text.find(b"\n", _END_BYTES) + 1, text.rfind(b"\n", 0, -_END_BYTES) + 1
+    if 0 < start < stop and all(text.find(mark, start, stop) < 0 for mark in b'"#'):
+        with suppress(RequestError):  # Reading the whole names the right line.
+            above = text.count(b"\n", 0, start)
+            *head, tail = to_tabs(text[:start] + text[stop:]).split(b"\n", above)
+            cells = head[-1].split(b"\t")
+            if cells == text[:start].rsplit(b"\n", 2)[-2].split():
+                middle = _plain_rows(text, start, stop, len(cells))
+                if middle is not None:
+                    return b"".join([b"\n".join(head), b"\n", *middle, tail])
+    return to_tabs(text)
+
+
+def _plain_rows(text: bytes, start: int, stop: int, width: int) -> list[bytes] | None:
+    """None unless each line has `width` words."""
+    pieces = []
+    while start < stop:
+        end = text.find(b"\n", min(start + _BLOCK, stop - 1)) + 1
+        codes = np.frombuffer(text, np.uint8, end - start, start)
+        is_kept = codes > _SPACE
+        after_words = (is_kept[:-1] > is_kept[1:]).nonzero()[0] + 1
+        line_ends = (codes == _NEWLINE).nonzero()[0]
+        if not (
+            len(after_words) == width * len(line_ends)
+            and (after_words[width - 1 :: width] <= line_ends).all()
+            and (after_words[width::width] > line_ends[:-1]).all()
+        ):
+            return None
+        marked = codes.copy()
+        marked[after_words], marked[after_words[width - 1 :: width]] = _TAB, _NEWLINE
+        is_kept[after_words] = True
+        pieces.append(marked[is_kept].tobytes())
+        start = end
+    return pieces
