@@ -38,6 +38,7 @@ class Settings(BaseSettings):
     max_values: PositiveInt = 25_000_000
     max_columns: PositiveInt = 5_000
     max_groups: PositiveInt = 10_000
+    max_series: PositiveInt = 50_000
     max_bins: PositiveInt = 100_000
     max_response_points: PositiveInt = 2_000_000
     max_model_terms: PositiveInt = 500

@@ -118,7 +118,9 @@ def test_too_many_groups_or_points_are_refused(configure):
     data = {"x": np.arange(40.0), "g": np.arange(40) // 4}
     configure(max_groups=9)
     assert "OGIVE_MAX_GROUPS" in refusal("describe", data, by="g")
-    configure(max_groups=10, max_response_points=2000)
+    configure(max_groups=10, max_series=19)
+    assert "OGIVE_MAX_SERIES" in refusal("describe", data | {"y": data["x"]}, by="g")
+    configure(max_response_points=2000)
     assert "OGIVE_MAX_RESPONSE_POINTS" in refusal("kde", data, by="g")
 
 

@@ -12,6 +12,7 @@ from ogive.readers.table import Column, Table, Wanted
 from ogive.selection.cleaning import Transform, Use
 from ogive.selection.options import Names, RowOptions
 from ogive.selection.select import Group, select_frames, select_samples
+from ogive.settings import enforce
 from ogive.statistics.base import Statistic
 
 
@@ -28,11 +29,12 @@ class OneVariable(Statistic[Sample]):
         return Use(column.name, self.transform)
 
     def select(self, table: Table, notes: list[Note]) -> list[Group[Sample]]:
-        return [
-            group
-            for name in self.x or numeric_columns(table, self, notes)
-            for group in select_samples(table, self, self.use(table.column(name)))
-        ]
+        names, groups = self.x or numeric_columns(table, self, notes), []
+        for name in names:
+            selected = select_samples(table, self, self.use(table.column(name)))
+            enforce("max_series", len(names) * len(selected), "series (columns times groups)")
+            groups += selected
+        return groups
 
 
 class TwoVariables(Statistic[Frame]):
