@@ -26,6 +26,11 @@ class Options(BaseModel):
     )
 
 
+_ELSEWHERE = dict.fromkeys(("column", "columns", "col", "field", "y"), "x")
+_ELSEWHERE |= dict.fromkeys(("group", "groups", "group_by", "groupby", "hue"), "by")
+_ELSEWHERE |= {"filter": "where", "breaks": "edges", "quantiles": "probs", "percentiles": "probs"}
+"""What other tools call these options."""
+
 Model = TypeVar("Model", bound=Options)
 
 
@@ -65,6 +70,8 @@ def parse_options(model: type[Model], *places: Given) -> Model:
 
 
 def _hint(name: str, known: dict[str, _Shape]) -> str:
+    if _ELSEWHERE.get(name) in known:
+        return f"Did you mean '{_ELSEWHERE[name]}'?"
     if name == "scale" and "transform" in known:
         return "For logarithms here, send transform=log."
     nested = ' Give a statistic its own options as statistics={"histogram": {"bins": 20}}.'
@@ -137,6 +144,9 @@ def _explain(error: ValidationError) -> str:
     """The first faulty option and what it accepts; a union reports once for each alternative."""
     errors = error.errors(include_url=False, include_input=False, include_context=False)
     place = errors[0]["loc"][:1]
+    errors = [
+        each for each in errors if each["type"] == "value_error" and each["loc"][:1] == place
+    ] or errors
     wishes = dict.fromkeys(
         each["msg"]
         .removeprefix("Value error, ")

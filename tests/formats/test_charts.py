@@ -79,7 +79,7 @@ def test_the_chart_holds_the_answers_points_on_a_log_axis():
 
 
 def test_dates_get_a_time_axis():
-    days = np.datetime64("2019-06-01") + 9 * np.arange(200)
+    days = np.datetime64("2019-06-01") + np.arange(200) * np.timedelta64(9, "D")
     content = "day,y\n" + "".join(f"{day},{i % 7 + i}\n" for i, day in enumerate(days))
     assert "2022" in drawn_text("smooth", content.encode(), x="day")
     assert "2022" in drawn_text("histogram", content.encode(), x="day")

@@ -221,3 +221,9 @@ def test_a_cut_off_upload_is_a_400():
 )
 def test_a_file_may_hold_its_table_as_pandas_and_web_services_write_it(text):
     assert contents(text) == {"a": [1, 3], "b": [2, 4]}
+
+
+@pytest.mark.parametrize("option", [b'"edges": [0, 4]', b'"bins": 2'])
+def test_an_option_among_the_columns_is_neither_data_nor_ignored(option):
+    assert "under data" in refusal("histogram", b'{"x": [1, 2, 4], %b}' % option)
+    assert series("histogram", b'{"x": [1, 2], "width": [3, 4]}', x="width")["n"] == 2

@@ -57,7 +57,11 @@ def confidence_intervals(sample: Sample, level: float) -> ConfidenceIntervals:
         notes.append(Note("weighted", "Under weights the level is approximate.", "median_coverage"))
     rows = np.array([[mean, median], [mean - margin, low], [mean + margin, high]])
     if not np.isfinite(rows).all():
-        notes.append(Note("no_limit", "A limit is null here where its field is.", "points"))
+        notes.append(
+            Note(
+                "no_limit", "Some limits are null; the warnings on their fields say why.", "points"
+            )
+        )
     return ConfidenceIntervals(
         level=level,
         mean=mean,

@@ -117,9 +117,10 @@ class Table:
         position = self._index.find(name)
         if position is None:
             names = [column.name for column in self.columns]
-            raise RequestError(
-                "unknown-column", f"There is no column {quoted(name)}. {suggestion(name, names)}"
-            )
+            hint = suggestion(name, names)
+            if name in ("x", "y"):  # The default, which the caller may never have typed.
+                hint = f"Name one with {name}=. {hint}"
+            raise RequestError("unknown-column", f"There is no column {quoted(name)}. {hint}")
         return self.columns[position]
 
     def remember(self, key: Hashable, select: Callable[[], T]) -> T:

@@ -57,7 +57,9 @@ def clean(column: Column, use: Use, chosen: Mask | None, drop_invalid: bool) -> 
             faults["is infinite"] = np.isinf(values)
         if numbers.unreadable is not None:
             missing &= ~numbers.unreadable
-            faults["is not a number"] = numbers.unreadable
+            faults["is not a date" if column.kind == "date" else "is not a number"] = (
+                numbers.unreadable
+            )
     if use.transform:
         if not numbers.extent[0] > 0:
             outside = values < 0 if use.transform == "sqrt" else values <= 0

@@ -97,8 +97,8 @@ def _part(name: str, shared: dict[str, Any], own: dict[str, Any]) -> Statistic[A
         raise RequestError(
             "invalid-option", f"Unknown statistic {quoted(name)}. {suggestion(name, SUMMARISED)}"
         )
-    for option in _WHOLE_REQUEST.intersection(own):
-        raise RequestError("invalid-option", f"Give '{option}' once, beside 'statistics'.")
+    if misplaced := _WHOLE_REQUEST.intersection(own):
+        raise RequestError("invalid-option", f"Give '{min(misplaced)}' once, beside 'statistics'.")
     declared = SUMMARISED[name]
     known = {option: value for option, value in shared.items() if option in declared.model_fields}
     try:

@@ -1,6 +1,7 @@
 """A request's body, in any of its forms, split into options and data."""
 
 import re
+from collections.abc import Collection
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl
 
@@ -36,10 +37,12 @@ class Payload(NamedTuple):
         )
 
 
-def unpack(body: bytes, content_type: str, needs_data: bool = True) -> Payload:
+def unpack(
+    body: bytes, content_type: str, needs_data: bool = True, own_options: Collection[str] = ()
+) -> Payload:
     if body.startswith(gzip.MAGIC):
         body = gzip.inflate(body)
-    if request := split_request(body, needs_data):
+    if request := split_request(body, needs_data, own_options):
         options, data = request
         return Payload(list(options.items()), data=data)
     media_type = content_type.lower()

@@ -1,5 +1,6 @@
 """A statistic's whole way: receive, unpack, read, compute, render."""
 
+from functools import cache
 from hashlib import blake2b
 from time import perf_counter
 from urllib.parse import parse_qsl
@@ -16,6 +17,7 @@ from ogive.problems import RequestError
 from ogive.readers.options import FileOptions
 from ogive.readers.table import Source, Table, Wanted
 from ogive.statistics.base import DataOperation, Operation
+from ogive.statistics.variables import TwoVariables
 from ogive.web.call import JSON, Call, Header, Reply
 from ogive.web.capacity import costs
 from ogive.web.capacity.admission import Turn
@@ -60,19 +62,24 @@ async def answer(declared: type[Operation], call: Call) -> Reply:
 
 
 def _parse(declared: type[Operation], call: Call, body: bytes) -> tuple[Operation, Payload]:
-    payload = unpack(body, call.header(b"content-type"), issubclass(declared, DataOperation))
+    needs_data = issubclass(declared, DataOperation)
+    payload = unpack(body, call.header(b"content-type"), needs_data, _own_options(declared))
     query = call.scope["query_string"]
     given = parse_qsl(query.decode(errors="replace"), keep_blank_values=True) if query else []
     return parse_options(declared, given, payload.options), payload
 
 
+@cache
+def _own_options(declared: type[Operation]) -> set[str]:
+    return declared.model_fields.keys() - TwoVariables.model_fields.keys()
+
+
 def _refuse_other_data(operation: DataOperation, payload: Payload) -> None:
     if payload.data is not None or payload.file:
         raise RequestError("invalid-option", "Send data or name a dataset, not both.")
-    for name in sorted(operation.model_fields_set & FileOptions.model_fields.keys()):
-        raise RequestError(
-            "invalid-option", f"A dataset's '{name}' is fixed when it is stored. Leave it out here."
-        )
+    if fixed := operation.model_fields_set & FileOptions.model_fields.keys():
+        detail = f"A dataset's '{min(fixed)}' is fixed when it is stored. Leave it out here."
+        raise RequestError("invalid-option", detail)
 
 
 def _entity_tag(operation: Operation, form: Format) -> bytes:

@@ -50,7 +50,9 @@ def ecdf(panel: Panel) -> list[Spec]:
         layer(rows, band, **shared, y=number("lower", title), y2=end("upper")),
         layer(rows, {"type": "line"} | steps, **shared, y=number("p", title, domain=[0, 1])),
     ]
-    return [panel.view(layers, f"with a simultaneous {panel.options.level * 100:g}% band")]
+    return [
+        panel.view(layers, f"the ECDF, with a simultaneous {panel.options.level * 100:g}% band")
+    ]
 
 
 def pmf(panel: Panel) -> list[Spec]:

@@ -33,7 +33,8 @@ def regression(panel: Panel) -> list[Spec]:
     ]
     return [
         panel.view(
-            layers, f"with {panel.options.level * 100:g}% bands for the line and for new rows"
+            layers,
+            f"the fitted line, with {panel.options.level * 100:g}% bands for it and for new rows",
         )
     ]
 

@@ -1,5 +1,6 @@
 """The cells of a workbook's sheets, by fastexcel. This runs in the sandbox."""
 
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 import polars as pl
@@ -10,7 +11,7 @@ from ogive.readers.names import fold
 from ogive.settings import enforce
 
 if TYPE_CHECKING:
-    from fastexcel import ExcelReader
+    from fastexcel import DType, ExcelReader
 
 # Spreadsheets hold a time of day as a moment on the day before their calendar starts.
 _NO_DATE = r"^1899-12-3[01] "
@@ -61,18 +62,31 @@ def _find_sheet(titles: list[str], chosen: str) -> str:
 
 def _with_numbers(book: "ExcelReader", title: str, cells: pl.DataFrame) -> Sheet:
     """As text, fastexcel rounds numbers to nine places; as floats, it parses text cells too."""
-    floats, flags = (
-        book.load_sheet(title, header_row=None, skip_rows=0, dtypes=dtype).to_polars()
-        for dtype in ("float", "boolean")
-    )
+
+    @cache
+    def load(dtype: "DType") -> pl.DataFrame:
+        return book.load_sheet(title, header_row=None, skip_rows=0, dtypes=dtype).to_polars()
+
     texts, numbers = [], []
-    for text, value, flag in zip(cells, floats, flags, strict=True):
+    for text, value, flag in zip(cells, load("float"), load("boolean"), strict=True):
         rounded = text.cast(pl.Float64, strict=False)
         number = value.set(flag.is_null() | rounded.is_null(), None)
         text = number.cast(pl.String).zip_with((number != rounded).fill_null(False), text)
+        if text.str.contains("^1900-.* ").any():
+            text = _with_durations(text, load("duration")[:, len(texts)])
         text = text.str.replace(_NO_DATE, "")
         if not text.str.contains(r"^[0-9-]{10} (?:[^0]|0[^0]|00:[0:]*[1-9])").any():
             text = text.str.replace(r"^([0-9-]{10}) 00:00:00$", "$1")
         texts.append(text)
         numbers.append(number)
     return Sheet(title, pl.DataFrame(texts), pl.DataFrame(numbers))
+
+
+def _with_durations(text: pl.Series, durations: pl.Series) -> pl.Series:
+    """A duration of 30 hours is held as 6:00 on the calendar's first day, 1 January 1900."""
+    hours = durations.dt.total_hours()
+    # Real dates in 1900 have no time of day, or stand beside later ones.
+    if (hours > 366 * 24).any() or not (hours % 24 > 0).any():
+        return text
+    is_long = ((hours >= 24) & text.str.starts_with("1900-")).fill_null(False)
+    return (hours.cast(pl.String) + text.str.slice(13)).zip_with(is_long, text)

@@ -26,7 +26,7 @@ def read_dates(name: str, cells: pl.Series, order: DateOrder | None) -> Numbers:
     parts = distinct.str.extract_groups(f"^{DATE}$").struct.unnest()
     clock = parts.select(_seconds_since_midnight()).to_series()
     if parts["calendar"].is_null().all():
-        moments, unit = clock, TIME_OF_DAY
+        moments, unit = clock, "seconds" if (clock > 86_400).any() else TIME_OF_DAY
     else:
         moments, unit = _days(name, parts["calendar"], order), DAYS
         if parts["hour"].is_not_null().any():
@@ -57,7 +57,11 @@ def _seconds_since_midnight() -> pl.Expr:
     hours = pl.when(half.is_null()).then(hour).otherwise(hour % 12 + 12 * (half == "pm"))
     direction = 1 - 2 * pl.col("east").str.starts_with("-").cast(pl.Int8)
     offset = (east * 60 + direction * east_minutes.fill_null(0)).fill_null(0)
-    return pl.when(hour <= 24).then((hours * 60 + minute - offset) * 60 + second.fill_null(0))
+    # 30:00 may be minutes and seconds, but 30:00:00 can only be a duration in hours.
+    is_duration = second.is_not_null() & pl.col("calendar").is_null()
+    return pl.when((hour <= 24) | is_duration).then(
+        (hours * 60 + minute - offset) * 60 + second.fill_null(0)
+    )
 
 
 def _days(name: str, calendar: pl.Series, given: DateOrder | None) -> pl.Series:

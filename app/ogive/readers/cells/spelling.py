@@ -42,7 +42,7 @@ CALENDAR = "|".join(
     ]
 )
 CLOCK = (
-    r"(?P<hour>[0-9]{1,2}):(?P<minute>[0-5][0-9])(?::(?P<second>[0-5][0-9](?:\.[0-9]+)?))?"
+    r"(?P<hour>[0-9]{1,4}):(?P<minute>[0-5][0-9])(?::(?P<second>[0-5][0-9](?:\.[0-9]+)?))?"
     r"\s?(?P<half>[ap]m)?\s?(?:z|utc|gmt)?(?:(?P<east>[-+][0-9]{2}):?(?P<east_minutes>[0-9]{2})?)?"
 )
 DATE = rf"(?i:(?P<calendar>{CALENDAR})?(?:(?:^|t|,? +){CLOCK})?)"

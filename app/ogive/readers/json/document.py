@@ -1,6 +1,7 @@
 """JSON text to a table: an array of values, an object of columns, or records."""
 
 import re
+from collections.abc import Collection
 from functools import partial
 from typing import Any
 
@@ -32,7 +33,9 @@ is_json = re.compile(
 ).match
 
 
-def split_request(body: bytes, needs_data: bool) -> tuple[dict[str, Any], Span | None] | None:
+def split_request(
+    body: bytes, needs_data: bool, own_options: Collection[str] = ()
+) -> tuple[dict[str, Any], Span | None] | None:
     """The options and the unparsed `data` of a request object; None for any other body."""
     if not _opens_object(body[:4096]):
         return None
@@ -43,7 +46,10 @@ def split_request(body: bytes, needs_data: bool) -> tuple[dict[str, Any], Span |
         if needs_data:
             return None  # It may be JSON Lines; if not, reading it as a file names the fault.
         raise malformed(whole, fault) from None
-    if found is None or (needs_data and not _is_request(found)):
+    if found is None:
+        return None
+    if needs_data and not _is_request(found):
+        _refuse_options_among_columns(found, own_options)
         return None
     data = found.pop("data", None)
     if data is not None and len(data) == 4 and bytes(data.view) == b"null":
@@ -60,6 +66,23 @@ def _is_request(found: dict[str, Span]) -> bool:
         return True
     names_column = any(found[name].opening == b'"' for name in ("x", "y", "by") if name in found)
     return names_column or all(value.opening not in b"[{" for value in found.values())
+
+
+def _refuse_options_among_columns(found: dict[str, Span], options: Collection[str]) -> None:
+    """A member with an option's name is a column only if it is as long as one."""
+    if not (suspects := [name for name in found if name in options]):
+        return
+    arrays = {name: value for name, value in found.items() if value.opening == b"["}
+    if any(_opens_records(value.view) for value in arrays.values()):
+        return
+    lengths = {name: len(parse(value)) for name, value in arrays.items()}
+    for name in suspects:
+        if lengths.get(name) != max(lengths.values(), default=None):
+            raise RequestError(
+                "no-data",
+                f"The option {quoted(name)} stands among the columns. Put those under data: "
+                f'{{"data": {{"x": [...]}}, "{name}": ...}}.',
+            )
 
 
 def read_json(span: Span, options: FileOptions = _NO_OPTIONS) -> Table:

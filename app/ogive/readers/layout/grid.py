@@ -53,7 +53,7 @@ def lay_out(
         any(map(any, head[: header.start][: -1 if header.names else None]))
         and not options.skip_rows
     ):
-        message = f"{skipped:,} rows above the data were left out as titles, comments or units."
+        message = f"Rows above the data were left out as titles, comments or units: {skipped:,}."
         notes.append(Note("skipped_rows", f"{message} To choose, send skip_rows and header."))
     if header.names is None and options.header is None and len(profile.types) < width:
         message = "The first row looks like data, so the columns are column_1, column_2 and so on."
@@ -119,7 +119,7 @@ def assemble(columns: list[Column], cells: pl.DataFrame, layout: Layout, source:
     source.skipped_above = layout.skipped
     notes = list(layout.notes)
     if source.skipped_below and layout.notation.options.skip_footer is None:
-        message = f"{source.skipped_below:,} rows below the data were left out as totals or notes."
+        message = f"Rows below the data were left out as totals or notes: {source.skipped_below:,}."
         notes.append(Note("skipped_rows", f"{message} To choose, send skip_footer."))
     total = layout.first_total
     if total is None and len(cells) > HEAD_ROWS:  # Further down, only equality is quick enough.
