@@ -191,3 +191,9 @@ def test_reading_only_the_wanted_columns_changes_no_result(monkeypatch, oddity, 
     in_full = outcome()
     monkeypatch.setattr(delimited, "SELECTION_PAYS_FROM", 0)
     assert outcome() == in_full
+
+
+@pytest.mark.parametrize("label", ["k\tl", "k|l"])
+def test_a_character_in_every_label_is_no_delimiter_if_the_header_lacks_it(label):
+    text = "Report\n\nlabel;amount;count\n" + f"{label};1.5;3\n" * 30
+    assert contents(text)["amount"] == [1.5] * 30

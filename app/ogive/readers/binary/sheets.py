@@ -73,7 +73,7 @@ def _with_numbers(book: "ExcelReader", title: str, cells: pl.DataFrame) -> Sheet
         number = value.set(flag.is_null() | rounded.is_null(), None)
         text = number.cast(pl.String).zip_with((number != rounded).fill_null(False), text)
         if text.str.contains("^1900-.* ").any():
-            text = _with_durations(text, load("duration")[:, len(texts)])
+            text = _with_durations(text, load("duration")[text.name])
         text = text.str.replace(_NO_DATE, "")
         if not text.str.contains(r"^[0-9-]{10} (?:[^0]|0[^0]|00:[0:]*[1-9])").any():
             text = text.str.replace(r"^([0-9-]{10}) 00:00:00$", "$1")

@@ -47,6 +47,11 @@ def find_dialect(opening: str, options: FileOptions) -> Dialect:
         candidates = []
     if candidates == ["\t"] and _are_tabs_padding(sample, lines[0]):
         candidates = []
+    candidates = [
+        each
+        for each in candidates
+        if not any(_outruns(rival, each, lines) for rival in candidates if rival != each)
+    ]
     if "\t" in candidates and _is_tabbed(sample):
         candidates = ["\t"]
     if len(candidates) > 1:
@@ -63,6 +68,13 @@ def _runs_through(delimiter: str, lines: list[str]) -> bool:
         return False
     figures = sum(delimiter not in line and bool(_ends_in_number(line)) for line in lines)
     return 2 * len(having) > having[-1] - having[0] and len(having) > figures
+
+
+def _outruns(rival: str, delimiter: str, lines: list[str]) -> bool:
+    """A character in the labels is missing from the header, which the true delimiter parts too."""
+    first = next(i for i, line in enumerate(lines) if delimiter in line)
+    counts = {line.count(rival) for line in lines if delimiter in line}
+    return first > 0 and counts == {lines[first - 1].count(rival)} and min(counts) > 1
 
 
 def _is_tabbed(lines: list[str]) -> bool:
