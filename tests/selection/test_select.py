@@ -122,6 +122,7 @@ def test_too_many_groups_or_points_are_refused(configure):
     assert "OGIVE_MAX_SERIES" in refusal("describe", data | {"y": data["x"]}, by="g")
     configure(max_response_points=2000)
     assert "OGIVE_MAX_RESPONSE_POINTS" in refusal("kde", data, by="g")
+    assert "OGIVE_MAX_RESPONSE_POINTS" in refusal("fit", data, by="g")
 
 
 def test_keys_that_differ_only_in_case_stay_apart_with_a_warning():

@@ -8,8 +8,11 @@ from ogive.core.kde.bandwidth import RuleName
 from ogive.core.kde.bounds import OPEN, Bounds
 from ogive.core.kde.estimate import Density, Smoothing, kde
 from ogive.core.kde.kernels import KernelName
-from ogive.core.results import CURVE_POINTS
+from ogive.core.results import CURVE_POINTS, Note
 from ogive.core.sample import Sample
+from ogive.readers.table import Table
+from ogive.selection.select import Group
+from ogive.settings import enforce
 from ogive.statistics.axes import ScaledAndZoomed
 from ogive.statistics.fields import Positions, Positive
 
@@ -35,6 +38,14 @@ class KdeOptions(ScaledAndZoomed):
         if not isinstance(limits, str) and limits[0] >= limits[1]:
             raise ValueError("The lower of the bounds must be below the upper")
         return self
+
+    def select(self, table: Table, notes: list[Note]) -> list[Group[Sample]]:
+        groups = super().select(table, notes)
+        # Curves can be slow to place, so too many are refused before the first.
+        each = len(self.at or ()) or self.max_points or CURVE_POINTS
+        curves = sum(group.data.length > 1 for group in groups)
+        enforce("max_response_points", curves * each, "points in the response")
+        return groups
 
     def smoothing(self) -> Smoothing:
         at = np.array(self.at) if self.at else None
