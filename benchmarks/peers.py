@@ -51,25 +51,20 @@ async def tuned(job: str, request: Request):
     return as_response(getattr(jobs, job)(*map(as_array, columns)))
 
 
-# The return annotations let pydantic write the JSON, which is FastAPI's quickest stock path.
-@app.post("/stock/regression")
-async def stock_regression(request: Pairs) -> dict[str, Any]:
-    return as_plain(jobs.regression(as_array(request.data.x), as_array(request.data.y)))
+def add_validated_routes(prefix, library):
+    """The return annotations let pydantic write the JSON, FastAPI's quickest stock path."""
+
+    @app.post(f"/{prefix}/regression")
+    async def of_pairs(request: Pairs) -> dict[str, Any]:
+        return as_plain(library.regression(as_array(request.data.x), as_array(request.data.y)))
+
+    @app.post(f"/{prefix}/{{job}}")
+    async def of_values(job: str, request: Values) -> dict[str, Any]:
+        return as_plain(getattr(library, job)(as_array(request.data)))
 
 
-@app.post("/stock/{job}")
-async def stock(job: str, request: Values) -> dict[str, Any]:
-    return as_plain(getattr(jobs, job)(as_array(request.data)))
-
-
-@app.post("/wrapper/regression")
-async def wrapper_regression(request: Pairs) -> dict[str, Any]:
-    return as_plain(wrapped.regression(as_array(request.data.x), as_array(request.data.y)))
-
-
-@app.post("/wrapper/{job}")
-async def wrapper(job: str, request: Values) -> dict[str, Any]:
-    return as_plain(getattr(wrapped, job)(as_array(request.data)))
+add_validated_routes("stock", jobs)
+add_validated_routes("wrapper", wrapped)
 
 
 def describe_csv(file):

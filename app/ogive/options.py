@@ -144,16 +144,14 @@ def _explain(error: ValidationError) -> str:
     """The first faulty option and what it accepts; a union reports once for each alternative."""
     errors = error.errors(include_url=False, include_input=False, include_context=False)
     place = errors[0]["loc"][:1]
-    errors = [
-        each for each in errors if each["type"] == "value_error" and each["loc"][:1] == place
-    ] or errors
+    errors = [each for each in errors if each["loc"][:1] == place]
+    errors = [each for each in errors if each["type"] == "value_error"] or errors
     wishes = dict.fromkeys(
         each["msg"]
         .removeprefix("Value error, ")
         .replace("Input should", "should")
         .replace(" after validation", "")
         for each in errors
-        if each["loc"][:1] == place
     )
     subject = f"Option '{place[0]}': " if place else ""
     return f"{subject}{'; or '.join(list(wishes)[:4]).rstrip('.')}."

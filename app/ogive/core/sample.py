@@ -8,7 +8,7 @@ import numpy as np
 
 from ogive.core.moments import BLOCK, Moments, moments
 from ogive.core.observations import Observations
-from ogive.core.results import Floats, Ints, UndefinedError
+from ogive.core.results import Floats, Ints, Mask, UndefinedError
 
 _TWO_THREADS_FROM = 400_000
 _QUARTERS = np.array([0.25, 0.5, 0.75])
@@ -108,10 +108,12 @@ class Sample(Observations):
         """The start and stop of the slice of `x` that lies in [low, high]."""
         return int(self.x.searchsorted(low, "left")), int(self.x.searchsorted(high, "right"))
 
+    def part(self, chosen: slice | Mask) -> tuple[Floats, Floats | None]:
+        """Some of `x`, with their weights."""
+        return self.x[chosen], None if self.w is None else self.w[chosen]
+
     def within(self, low: float, high: float) -> "Sample":
-        part = slice(*self.span_of(low, high))
-        w = None if self.w is None else self.w[part]
-        return Sample.like(self, self.x[part], w, ascending=True)
+        return Sample.like(self, *self.part(slice(*self.span_of(low, high))), ascending=True)
 
     def as_counts(self, masses: Floats) -> Floats:
         """Weights as the response gives them: whole numbers, unless they are sampling weights."""

@@ -129,8 +129,3 @@ class Table:
             self._selections[key] = select()
         selection: T = self._selections[key]
         return selection
-
-
-def find_column(names: Sequence[str], name: str) -> int | None:
-    """For a single look-up among names that belong to no table."""
-    return NameIndex(names).find(name)

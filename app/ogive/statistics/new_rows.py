@@ -12,7 +12,8 @@ from ogive.core.observations import Variable
 from ogive.core.results import Floats
 from ogive.problems import RequestError, quoted, suggestion
 from ogive.readers.cells.dates import DAYS, SECONDS, read_dates
-from ogive.readers.table import Column, find_column
+from ogive.readers.names import NameIndex
+from ogive.readers.table import Column
 from ogive.selection.cleaning import TRANSFORMS, Transform
 from ogive.settings import enforce
 
@@ -35,7 +36,7 @@ def dates_as_numbers(
     dated = {each.name: each for each in predictors if each.kind == "date" and each not in labelled}
     names, converted = list(dated), dict(given)
     for name, cells in given.items():
-        position = find_column(names, name)
+        position = NameIndex(names).find(name)
         cells = cells if isinstance(cells, list) else [cells]
         if position is not None and any(isinstance(cell, str) for cell in cells):
             texts = [cell if isinstance(cell, str) else None for cell in cells]
@@ -58,7 +59,7 @@ def read_new_rows(
         given = {names[0]: given}
     columns: dict[str, list[Cell]] = {}
     for name, cells in given.items():
-        position = find_column(names, name)
+        position = NameIndex(names).find(name)
         if position is None:
             raise _refusal(f"{quoted(name)} is not a predictor. {suggestion(name, names)}")
         columns[names[position]] = cells if isinstance(cells, list) else [cells]

@@ -58,8 +58,7 @@ def auto(sample: Sample) -> float:
         kept = np.ones(sample.length, np.bool_)
         for atom in ties.atoms:
             kept[atom] = False
-        w = None if sample.w is None else sample.w[kept]
-        rest = Sample.like(sample, sample.x[kept], w, ascending=True)
+        rest = Sample.like(sample, *sample.part(kept), ascending=True)
     if rest.effective_n < 10 or rest.min == rest.max:  # Too little to estimate roughness from.
         return max(silverman(sample), floor)
     return _plug_in(rest, floor)

@@ -42,7 +42,7 @@ def _share_beyond(sample: Sample, kernel: Kernel, bandwidth: float, limit: float
     if through - before > len(_PROBES):  # Evenly spaced ranks stand in for many values.
         near, w = sample.x[sample.position_of(before + _PROBES * (through - before))], None
     else:
-        near, w = sample.x[first:stop], None if sample.w is None else sample.w[first:stop]
+        near, w = sample.part(slice(first, stop))
     tails = kernel.tail(np.abs(near - limit) / bandwidth)
     spilt = tails.sum() * (through - before) / len(near) if w is None else tails.dot(w)
     return float(spilt) / sample.n

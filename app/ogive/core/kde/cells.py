@@ -44,7 +44,7 @@ def lattice_positions(
     sample: Sample, part: slice, origin: float, step: float
 ) -> tuple[Floats, Floats | None]:
     """Positions in steps from `origin`, and their masses, condensed where that saves time."""
-    x, w = sample.x[part], None if sample.w is None else sample.w[part]
+    x, w = sample.part(part)
     if len(x) > 4000:
         x, w = condense(x, w, cell_starts(x, origin, step))
     return (x - origin) / step, w

@@ -32,7 +32,7 @@ class KernelSum:
         if rough_within:
             low, high = rough_within
             part, width = slice(*sample.span_of(low - self._reach, high + self._reach)), 4 * width
-        self._x, self._w = sample.x[part], None if sample.w is None else sample.w[part]
+        self._x, self._w = sample.part(part)
         self.cells = self._x, self._x
         if len(self._x):
             self._starts = cell_starts(self._x, 0.0, width)
