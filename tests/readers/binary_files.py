@@ -5,6 +5,7 @@ import zipfile
 
 import numpy as np
 import xlsxwriter
+import xlwt
 
 
 def written(frame, form, **options):
@@ -30,6 +31,22 @@ def xlsx(**sheets):
                 rows = {(r, c): cell for r, row in enumerate(rows) for c, cell in enumerate(row)}
             for place, cell in rows.items():
                 sheet.write(*place, cell)
+    return stream.getvalue()
+
+
+def xls(columns, dates_from_1904=False):
+    """Each column is its number format, then its cells. One such as #N/A is written as an error."""
+    book, stream = xlwt.Workbook(), io.BytesIO()
+    book.dates_1904 = dates_from_1904
+    sheet = book.add_sheet("One")
+    for column, (name, (code, *cells)) in enumerate(columns.items(), 1):
+        sheet.write(0, column, name)
+        for row, cell in enumerate(cells, 1):
+            if str(cell).startswith("#"):
+                sheet.row(row).set_cell_error(column, cell.replace("#N/A", "#N/A!"))
+            else:
+                sheet.write(row, column, cell, xlwt.easyxf(num_format_str=code))
+    book.save(stream)
     return stream.getvalue()
 
 

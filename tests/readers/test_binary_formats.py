@@ -12,7 +12,7 @@ from ogive.readers.binary import sandbox
 from ogive.readers.binary.arrow_layout import is_plain_arrow
 from ogive.readers.files import is_packed
 from ogive.readers.table import Wanted
-from tests.readers.binary_files import npy, ods, ods_row, written, xlsx
+from tests.readers.binary_files import npy, ods, ods_row, written, xls, xlsx
 from tests.readers.reading import contents, labels, read, values, why_refused
 from tests.service import ask, refusal, series
 
@@ -163,3 +163,43 @@ def test_percentages_and_errors_in_a_workbook_read_as_they_do_once_saved_as_text
     assert read(stream.getvalue()).columns[0].numbers.unit == "%"
     shown = ods_row(0.25).replace('"float"', '"percentage"')
     assert contents(ods(shown * 2)) == {"x": [25, 25]}
+
+
+@pytest.mark.parametrize("dates_from_1904", [False, True])
+def test_an_xls_sheet_reads_as_it_does_once_saved_as_text(dates_from_1904):
+    columns = {
+        "key": ["General", "007", 7, "NA"],
+        "exact": ["0.0", 1 / 3, "#DIV/0!", "#N/A"],
+        "share": ["0.0%", 0.07, 0.12345, None],
+        "quoted": ['0"%"', 7, 8, 9],
+        "flag": ["General", True, False, True],
+        "day": ["dd/mm/yyyy", date(1970, 1, 3), date(1970, 2, 1), None],
+        "moment": ["yyyy-mm-dd hh:mm", datetime(1970, 1, 1, 0, 1), datetime(1970, 1, 2), None],
+        "clock": ["hh:mm", time(0, 1), time(23, 59, 59), time(0)],
+        "worked": ["[h]:mm", 1.25, 0.5, 400],
+    }
+    book = xls(columns, dates_from_1904)
+    assert labels(read(book).column("key")) == ["007", "7", "NA"]
+    assert read(book).column("share").numbers.unit == "%"
+    assert contents(book, skip_footer=0) == {
+        "key": [7, 7, None],
+        "exact": [1 / 3, "?", None],
+        "share": [7, 12.345, None],
+        "quoted": [7, 8, 9],
+        "flag": [1, 0, 1],
+        "day": [2, 31, None],
+        "moment": [60, 86_400, None],
+        "clock": [60, 86_399, 0],
+        "worked": [30 * 3600, 12 * 3600, 400 * 86_400],
+    }
+    assert "damaged" in why_refused(book[:700])
+
+
+def test_a_sheet_that_is_only_a_chart_is_passed_over():
+    stream = io.BytesIO()
+    with xlsxwriter.Workbook(stream, {"in_memory": True}) as book:
+        chart = book.add_chart({"type": "line"})
+        chart.add_series({"values": "=Data!$A$2:$A$3"})
+        book.add_chartsheet("Picture").set_chart(chart)
+        book.add_worksheet("Data").write_column(0, 0, ["v", 1, 2])
+    assert contents(stream.getvalue()) == {"v": [1, 2]}

@@ -12,7 +12,7 @@ from ogive.problems import RequestError
 from ogive.readers.options import FileOptions
 from ogive.statistics.inspect import Inspect
 from ogive.web.payload import unpack
-from tests.readers.binary_files import npy, written, xlsx
+from tests.readers.binary_files import npy, written, xls, xlsx
 
 FRAME = pl.DataFrame(
     {"k": ["a", "a longer label", None], "v": [1.5, None, 2], "d": date(2024, 1, 31)}
@@ -31,6 +31,7 @@ BINARIES = {
     "ipc": written(FRAME, "ipc"),
     "ipc_stream": written(FRAME, "ipc_stream"),
     "npy": npy(np.array([("a", 1.5, "2024-01-31")], "U2,f8,M8[D]")),
+    "xls": xls({"k": ["@", "a"], "v": ["0%", 1.5]}),
     "xlsx": xlsx(one=[["k", "v"], ["a", 1.5]]),
 }
 PIECES = [

@@ -9,10 +9,10 @@ import zipfile
 from xml.etree import ElementTree
 
 from ogive.problems import RequestError
+from ogive.readers.binary.percentages import is_percent_format, percent_text
 from ogive.settings import enforce
 
-_FORMATS = {"xl/workbook.xml": "xlsx", "xl/workbook.bin": "xlsb", "content.xml": "ods"}
-_is_percent_format = re.compile(r'(?:"[^"]*"|[\\_*].|[^"\\_*%])*%').match
+_FORMATS = {"xl/workbook.xml": "xlsx", "content.xml": "ods"}
 _XLSX_NUMBER = (
     rb'<c( r="\w+")?(?: t="n")? s="(?:%b)"(?: t="n")?>(?:<f[^<]*(?:</f>)?)?<v>([-+.0-9eE]+)</v>'
 )
@@ -30,7 +30,8 @@ def open_archive(content: bytes) -> tuple[str, bytes]:
     if form is None:
         raise RequestError(
             "unreadable-file",
-            "The file is a zip archive, but no workbook. Send the file inside, plain or gzipped.",
+            "The file is a zip archive, but no workbook in xlsx or ods. Save it as one of those, "
+            "or send the file inside, plain or gzipped.",
         )
     styles = _percent_styles(parts.get("xl/styles.xml", b""))
     sheets = [name for name in parts if name.startswith(("xl/worksheets/", "content.xml"))]
@@ -47,7 +48,7 @@ def _percent_styles(xml: bytes) -> bytes:
     """Their numbers, as a pattern. Formats 9 and 10 are the built-in percentages (ECMA-376)."""
     root = ElementTree.fromstring(xml or b"<none/>")
     custom = root.iterfind("{*}numFmts/*")
-    formats = {f.get("numFmtId") for f in custom if _is_percent_format(f.get("formatCode", ""))}
+    formats = {f.get("numFmtId") for f in custom if is_percent_format(f.get("formatCode", ""))}
     used = [style.get("numFmtId", "0") for style in root.iterfind("{*}cellXfs/*")]
     return b"|".join(
         b"%d" % i for i, each in enumerate(used) if each in ("9", "10") or each in formats
@@ -65,6 +66,4 @@ def _as_shown(xml: bytes, form: str, styles: bytes) -> bytes:
 
 
 def _percent(fraction: bytes) -> bytes:
-    """Never with three decimals, which could pass for thousands."""
-    points = b"%.15g" % (100 * float(fraction))
-    return points + (b"0%" if points[-4:-3] == b"." and b"e" not in points else b"%")
+    return percent_text(float(fraction)).encode()
