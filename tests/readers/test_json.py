@@ -227,3 +227,15 @@ def test_a_file_may_hold_its_table_as_pandas_and_web_services_write_it(text):
 def test_an_option_among_the_columns_is_neither_data_nor_ignored(option):
     assert "under data" in refusal("histogram", b'{"x": [1, 2, 4], %b}' % option)
     assert series("histogram", b'{"x": [1, 2], "width": [3, 4]}', x="width")["n"] == 2
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        b'{"columns": ["a", "b"], "index": [0, 1], "data": [[1, 2], [3, 4]]}',
+        b'{"rows": [[1, 2], [3, 4]], "columns": [{"name": "a", "type": "int"}, {"name": "b"}]}',
+        b'{"result": {"column_names": ["a", "b"], "data": [[1, 2], [3, 4]]}}',
+    ],
+)
+def test_rows_may_stand_beside_their_names(text):
+    assert series("describe", text, x="b")["sum"] == 6

@@ -50,6 +50,10 @@ def test_what_stands_above_the_header_is_left_out(above):
         "Total,49,9.25\nUnaudited,,\n",
         "Total,49,9.25\nMean,16.33,3.08\n",
         "\nMean,16.3,3.1\nMedian,12,3.5\n",
+        "Count,3,3\n",
+        "Median,12,3.5\n",
+        "Std dev,12.1,1.42\n",
+        "Closing balance,149,\n",
         "(3 rows)\n",
         "```\n",
         "\x1a",
@@ -91,7 +95,9 @@ def test_a_clean_file_earns_no_warning():
     [
         ("Total Wine,5,2.5", 5),
         ("Total Wine,49,2.5", 49),
-        ("Max,30,4.25", 30),
+        ("Max,30,2.5", 30),
+        ("Count,5,3", 5),
+        ("Norway,49,2.5", 49),
         ("Average,5,2.5", 5),
         ("All Saints,5,2.5", 5),
         ("#1,5,2.5", 5),
@@ -111,7 +117,19 @@ def test_a_row_of_data_is_never_taken_for_a_title_note_or_total(row, count):
     assert contents(f"city,count,rate\n{row}\n{ROWS}")["count"] == [count, 12, 7, 30]
 
 
-@pytest.mark.parametrize("row", ["Total,5,2.5", ",49,9.25", "\n,3,", "\nMax,7,1", "\nRows sent,3,"])
+@pytest.mark.parametrize(
+    "row",
+    [
+        "Max,30,4.25",
+        "N,3,3",
+        "Nordics,49,9.25",
+        "Total,5,2.5",
+        ",49,9.25",
+        "\n,3,",
+        "\nMax,7,1",
+        "\nRows sent,3,",
+    ],
+)
 def test_a_last_row_that_could_be_either_is_refused_until_the_caller_chooses(row):
     text = f"{TEXT}{row}\n"
     assert "skip_footer" in why_refused(text)
@@ -253,3 +271,12 @@ def test_a_flagged_year_after_a_blank_row_is_data():
 def test_a_total_anywhere_among_the_data_is_warned_of(rows, label):
     text = "k,v\n" + "Oslo,1\n" * rows + f"{label},{rows}\nLima,1\n"
     assert "total_rows" in warning_codes(ask("describe", text.encode(), x="v"))
+
+
+@pytest.mark.parametrize("rows", [3, 30_000])
+def test_a_total_is_known_by_its_arithmetic_whatever_its_label(rows):
+    states = "".join(f"state {i},{101 + i}\n" for i in range(rows))
+    nation = f"United States,{sum(range(101, 101 + rows))}\n"
+    assert "skip_footer=1" in refusal("describe", f"k,v\n{states}{nation}".encode(), x="v")
+    answer = ask("describe", f"k,v\n{nation}{states}".encode(), x="v")
+    assert (answer["series"][0]["n"], warning_codes(answer)) == (rows + 1, {"total_rows"})

@@ -53,7 +53,7 @@ def _tabulate(sheet: Sheet, options: FileOptions, wanted: Wanted, source: Source
     header = find_header(head, options, wanted)
     start = skip + header.start
     # A sheet's own numbers have no decimal mark, so say nothing of those that it holds as text.
-    layout = lay_out(head, header, sheet.cells.width, options, delimiter="")
+    layout = lay_out(head, header, sheet.cells.width, options, wanted, delimiter="")
     return tabulate(sheet.cells[start:], layout, source, sheet.numbers[start:])[0]
 
 

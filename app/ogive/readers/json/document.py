@@ -24,6 +24,7 @@ _FORMS = "Send an array of values, an object of such arrays, or an array of reco
 # In any Unicode encoding, an object opens after a BOM, blanks and NULs.
 _opens_object = re.compile(rb"[\s\x00\xef\xbb\xbf\xfe\xff]*\{").match
 _opens_records = re.compile(rb"\[\s*\{").match
+_is_heading = re.compile(r"(?:.*\.)?(?:columns|column_names|fields|headers?)").fullmatch
 _opens_rows = re.compile(rb"\[\s*\[").match
 _opens_names = re.compile(rb'\[\s*\[(?:\s*"[^"\d][^"]*"\s*,?)+\]').match
 _holds_array = re.compile(rb'\{[^\[]*"\s*:\s*\[').match
@@ -63,7 +64,7 @@ def split_request(
 def _is_request(found: dict[str, Span]) -> bool:
     """Options sent without data make a request too, so that its refusal can say what is missing."""
     if "data" in found or "dataset" in found:
-        return True
+        return "dataset" in found or not _names_and_rows(found)
     names_column = any(found[name].opening == b'"' for name in ("x", "y", "by") if name in found)
     return names_column or all(value.opening not in b"[{" for value in found.values())
 
@@ -110,7 +111,8 @@ def read_json_file(text: bytes, options: FileOptions) -> Table:
         return read_json(span, options)
     enforce_size(span)
     if span.opening == b"[":
-        return _items_table(read_rows(span), options, "json")
+        names, *rows = parse(span)
+        return _items_table(read_rows(names, rows), options, "json")
     if _has_second_line(span):
         return _records(span, options, "jsonl")
     found = _members(span)
@@ -124,7 +126,9 @@ def read_json_file(text: bytes, options: FileOptions) -> Table:
     if not arrays and (numbered := read_numbered(span)):
         return _items_table(numbered, options, "json")
     tables = [name for name in arrays if _opens_records(found[name].view)]
-    if len(tables) == 1:
+    if chosen := _names_and_rows(found):
+        table = _items_table(read_rows(*(parse(found[name]) for name in chosen)), options, "json")
+    elif len(tables) == 1:
         chosen, table = tables, read_json(found[tables[0]], options)
     elif list(found) == ["data"]:
         chosen, table = ["data"], read_json(found["data"], options)
@@ -137,6 +141,13 @@ def read_json_file(text: bytes, options: FileOptions) -> Table:
         listed = ", ".join(map(quoted, others[:10]))
         table.notes.append(Note("skipped_members", f"Left out as not part of the table: {listed}."))
     return table
+
+
+def _names_and_rows(found: dict[str, Span]) -> list[str]:
+    """The member that names the columns and the one that has the rows, if there are such."""
+    headings = [name for name in found if _is_heading(name) and found[name].opening == b"["]
+    grids = [name for name in found if headings and _opens_rows(found[name].view)]
+    return [headings[0], *grids] if len(grids) == 1 and headings[0] not in grids else []
 
 
 def _has_second_line(span: Span) -> bool:

@@ -43,11 +43,11 @@ def read_records(span: Span, lines: bool) -> Items:
     return list(_flatten(_by_key(records), depth=2))
 
 
-def read_rows(span: Span) -> Items:
-    """Arrays, of which the first holds the names."""
-    names, *rows = parse(span)
+def read_rows(headings: list[Any], rows: list[Any]) -> Items:
+    """A heading is a name, or an object that has one."""
+    names = [str(each.get("name", "") if type(each) is dict else each) for each in headings]
     if any(type(row) is not list or len(row) != len(names) for row in rows):
-        raise RequestError("invalid-value", "Each row must be an array as long as the first.")
+        raise RequestError("invalid-value", "Each row must be an array as long as the names.")
     return [(name, [row[i] for row in rows]) for i, name in enumerate(names)]
 
 

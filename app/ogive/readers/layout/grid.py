@@ -14,15 +14,14 @@ from ogive.readers.cells.written import TextColumn
 from ogive.readers.layout.footer import (
     TAIL_ROWS,
     count_notes,
-    count_totals,
-    first_total_label,
     is_plain_data,
 )
 from ogive.readers.layout.header import Header
 from ogive.readers.layout.profile import HEAD_ROWS, Row, cell
+from ogive.readers.layout.totals import count_totals, doubt, ends_that_sum_up, first_total_label
 from ogive.readers.names import unique_names
 from ogive.readers.options import FileOptions
-from ogive.readers.table import Column, Source, Table
+from ogive.readers.table import Column, Source, Table, Wanted
 
 
 class Layout(NamedTuple):
@@ -30,6 +29,8 @@ class Layout(NamedTuple):
 
     header: Header
     names: list[str]
+    used: set[int]
+    """The columns that the request names."""
     notation: Notation
     skipped: int
     """Rows above the data, apart from the header."""
@@ -39,7 +40,12 @@ class Layout(NamedTuple):
 
 
 def lay_out(
-    head: Sequence[Row], header: Header, width: int, options: FileOptions, delimiter: str
+    head: Sequence[Row],
+    header: Header,
+    width: int,
+    options: FileOptions,
+    wanted: Wanted,
+    delimiter: str,
 ) -> Layout:
     names = [cell(header.names or (), i) for i in range(width)]
     if width == 1 and header.names is None:
@@ -60,7 +66,8 @@ def lay_out(
         notes.append(Note("no_header", f"{message} If it holds their names, send header=true."))
     notation = Notation(options, delimiter, frozenset(marks))
     first_total = first_total_label(head[header.start :], profile)
-    return Layout(header, unique_names(names), notation, skipped, first_total, notes)
+    names = unique_names(names)
+    return Layout(header, names, wanted.positions(names), notation, skipped, first_total, notes)
 
 
 def tabulate(
@@ -126,6 +133,15 @@ def assemble(columns: list[Column], cells: pl.DataFrame, layout: Layout, source:
         texts = (column for column in cells[:, :3] if column.dtype == pl.String)
         found = ((text == "Total") | (text == "TOTAL") for text in texts)
         total = next((is_total.arg_max() for is_total in found if is_total.any()), None)
+    if layout.header.profile.labels and len(columns) > 1:
+        ends = ends_that_sum_up(
+            columns[i] for i in layout.used & layout.header.profile.types.keys()
+        )
+        if -1 in ends and layout.notation.options.skip_footer is None:
+            raise doubt(len(cells) - 1, "is not labelled as a total, but is the sum of the others")
+        if 0 in ends:
+            message = "The first row is the sum of the others, and was kept. Use where to choose."
+            notes.append(Note("total_rows", message))
     if total is not None and total < source.rows:
         message = "Rows labelled as totals stand among the data and were kept, the first near row "
         notes.append(Note("total_rows", f"{message}{total + 1}. Use where to choose."))

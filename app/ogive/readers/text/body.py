@@ -61,7 +61,7 @@ def read_wanted(body: Body, wanted: Wanted, source: Source) -> Table | None:
     below = _below_data(body) if options.skip_footer is None else None
     if below is None or not is_regular(text, dialect):
         return None
-    chosen = wanted.positions(names)
+    chosen = layout.used
     enforce("max_values", lines * len({0} | chosen), "values")
     types = {i: _likely_type(i, i in chosen, layout, below) for i in sorted({0} | chosen)}
     as_text: Types = dict.fromkeys(types, pl.String)

@@ -37,7 +37,7 @@ def read_delimited(text: bytes, options: FileOptions, wanted: Wanted) -> Table:
     # With commas, an extra cell may be half a number, unless the rows are numbered as R does it.
     if delimiter != "," or any(line.startswith(b'"1",') for line in opening[:2]):
         header = _with_corner(header)
-    layout = lay_out(head, header, _width(head, header), options, delimiter)
+    layout = lay_out(head, header, _width(head, header), options, wanted, delimiter)
     skip = lines_before[header.start]
     body = Body(text, dialect, skip, lines - skip, layout)
     source = Source("text" if delimiter == " " else "csv", 0, delimiter=delimiter)
