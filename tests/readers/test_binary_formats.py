@@ -1,5 +1,6 @@
 import gzip
 import io
+import zipfile
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 
@@ -203,3 +204,11 @@ def test_a_sheet_that_is_only_a_chart_is_passed_over():
         book.add_chartsheet("Picture").set_chart(chart)
         book.add_worksheet("Data").write_column(0, 0, ["v", 1, 2])
     assert contents(stream.getvalue()) == {"v": [1, 2]}
+
+
+def test_a_number_that_an_exporter_has_padded_is_read():
+    source, stream = zipfile.ZipFile(io.BytesIO(xlsx(one=[["v"], [41]]))), io.BytesIO()
+    with zipfile.ZipFile(stream, "w") as padded:
+        for name in source.namelist():
+            padded.writestr(name, source.read(name).replace(b"<v>41", b"<v>  41"))
+    assert contents(stream.getvalue()) == {"v": [41]}

@@ -197,3 +197,24 @@ def test_reading_only_the_wanted_columns_changes_no_result(monkeypatch, oddity, 
 def test_a_character_in_every_label_is_no_delimiter_if_the_header_lacks_it(label):
     text = "Report\n\nlabel;amount;count\n" + f"{label};1.5;3\n" * 30
     assert contents(text)["amount"] == [1.5] * 30
+
+
+def test_a_name_with_its_unit_after_a_comma_may_head_decimal_commas():
+    assert contents("Weight, kg\n5,5\n6\n7,25\n8,5\n9,5\n") == {
+        "Weight, kg": [5.5, 6, 7.25, 8.5, 9.5]
+    }
+    assert "delimiter=none" in why_refused("Weight, kg\n" + "5,5\n" * 5)
+    assert contents("a, b\n" + "5,5\n6,25\n" * 3)["b"] == [5, 25] * 3
+
+
+def test_commas_in_some_labels_of_aligned_text_are_no_delimiter():
+    text = "n    m   place\n" + "1    2   Oslo\n" * 30 + "3    4   Lima,Peru\n5    6   Oslo\n" * 9
+    text += "3    4   Lima,Peru\n" * 20
+    assert contents(text)["m"] == [2] * 30 + [4, 6] * 9 + [4] * 20
+
+
+def test_aligned_text_may_have_a_remark_on_some_rows_and_figures_in_its_footer():
+    rows = "year  rain\n2020     5\n2021     6\n"
+    assert contents(rows + "2022     7  Provisional\n")["rain"] == [5, 6, 7]
+    assert "skip_footer" in why_refused(rows + "-99.99 1 2\nFrom us\n")
+    assert contents(rows + "-99.99 1 2\nFrom us\n", skip_footer=2)["rain"] == [5, 6]

@@ -1,7 +1,8 @@
 import pytest
 
+from ogive.problems import RequestError
 from ogive.readers.table import Wanted
-from tests.readers.reading import contents, read, values
+from tests.readers.reading import contents, read, values, why_refused
 
 YEARS = "2020,5\n2021,6\n"
 DAYS = "2024-01-01,5\n2024-01-02,6\n"
@@ -15,6 +16,12 @@ DAYS = "2024-01-01,5\n2024-01-02,6\n"
         ("time,volts\ns,V\n" + YEARS, ["time", "volts"]),
         ("time,volts\nseconds,V\n" + YEARS, ["time", "volts"]),
         ("day,rate\nunit,USD\ndecimals,4\n" + DAYS, ["day", "rate"]),
+        ("HDR,20200131,ACME\nid,name,paid\n1,Ann,5\n2,Bob,6\n", ["id", "name", "paid"]),
+        ("'t'\t'v'\n1\t5\n2\t6\n", ["t", "v"]),
+        ("t v\n***\n1 5\n2 6\n", ["t", "v"]),
+        ("item,Jan,Feb\n,2002=100,\nA,1,5\nB,1,6\n", ["item", "Jan", "Feb"]),
+        ("id,e,m\nPlace,Pay per head,Margin of error\nA,1,5\nB,1,6\n", ["id", "e", "m"]),
+        ("@ATTRIBUTE k {a,b}\n@DATA\n1.5,5\n2.5,6\n", ["column_1", "column_2"]),
         ("; by hand\nt v\n1 5\n2 6\n", ["t", "v"]),
         ("sample,Na\nA,5\nB,6\n", ["sample", "Na"]),
         ("tag,n\n#red,5\n#blue,6\n", ["tag", "n"]),
@@ -46,6 +53,7 @@ def test_codes_that_start_a_column_of_numbers_are_data():
         ("Station,Rainfall\nyear,mm\n" + YEARS, "mm"),
         ("#YY WSPD\n#yr m/s\n2020 5\n2021 6\n", "WSPD"),
         ("Report,Sales\nYear,2024\nRows,2\n\ncity,amount\nOslo,5\nLima,6\n", "amount"),
+        ("a,b\n1,2\n3,4\n5,6\nt,u,v,w,x\n1,1,1,1,5\n2,2,2,2,6\n", "x"),
         ("land,2020\nA,5\nB,6\n", "2020"),
     ],
 )
@@ -88,3 +96,26 @@ def test_a_first_row_that_awaits_its_dates_is_data():
 def test_a_header_of_years_that_comes_again_in_a_long_file_is_left_out():
     page = "2019;2020\n" + "5;6\n" * 20_000
     assert values(read(page * 2, Wanted(["2020"])).column("2020")) == [6] * 40_000
+
+
+def test_details_that_are_wider_than_the_data_never_name_its_columns():
+    text = "Site,Lat,Lon\nOslo,59.9,10.7\nyear,rain,\n" + "2020,5,\n" * 30
+    assert list(contents(text)) == ["year", "rain"]
+    with pytest.raises(RequestError, match="no column 'Lat'"):
+        read(text, Wanted(["Lat"])).column("Lat")
+
+
+def test_early_rows_of_stray_words_are_data():
+    assert read("name,age,score\nAnn,5,late\nBob,young,late\n" + "Cy,6,7\n" * 9).source.rows == 11
+
+
+@pytest.mark.parametrize("rows", [3, 300, 30_000])
+def test_a_header_that_comes_again_under_a_title_starts_another_table(rows):
+    text = "when,v\n" + "202001,1\n" * rows + "\nAnnual figures\nwhen,v\n" + YEARS
+    assert f"skip_rows={rows + 3} " in why_refused(text)
+    assert contents(text, skip_rows=rows + 3)["v"] == [5, 6]
+
+
+def test_a_short_line_of_an_aligned_header_is_placed_by_its_columns():
+    text = "Site  Sample Days  CO2\n code  date        (ppm)\n\n" + "MLO   580329   4     5\n" * 3
+    assert values(read(text, Wanted(["date"])).column("date")) == [580329] * 3

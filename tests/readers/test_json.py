@@ -239,3 +239,10 @@ def test_an_option_among_the_columns_is_neither_data_nor_ignored(option):
 )
 def test_rows_may_stand_beside_their_names(text):
     assert series("describe", text, x="b")["sum"] == 6
+
+
+def test_of_several_arrays_of_records_the_one_with_the_named_columns_is_used():
+    text = b'{"out": {"months": [{"m": 1, "v": 2}], "hours": [{"t": 3, "v": 4}, {"t": 5, "v": 6}]}}'
+    assert series("describe", text, x="t")["sum"] == 8
+    assert "sheet= among 'out.months', 'out.hours'" in refusal("describe", text, x="v")
+    assert series("describe", text, x="v", sheet="out.hours")["sum"] == 10

@@ -182,3 +182,15 @@ def test_a_date_works_as_x_with_its_unit_stated(statistic):
 
 def test_a_no_break_space_makes_no_second_label():
     assert contents("k,v\nOld Town,1\nOld\u00a0Town,2\n")["k"] == ["Old Town"] * 2
+
+
+@pytest.mark.parametrize(
+    "spans", [["08:00-09:00", "09:00-10:00"], ["2009-10", "2010-11"], ["2010/11", "2011/12"]]
+)
+def test_a_span_of_hours_or_a_fiscal_year_is_a_label(spans):
+    assert contents("when,v\n" + "".join(f"{span},1\n" for span in spans))["when"] == spans
+
+
+def test_months_and_offsets_that_look_like_spans_are_dates():
+    assert contents("t,v\n2010-11,1\n2010-12,1\n")["t"] == [14914, 14944]
+    assert contents("t,v\n1970-01-01T08:00-01:00,1\n")["t"] == [9 * 3600]

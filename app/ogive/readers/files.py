@@ -36,7 +36,9 @@ def read_file(content: bytes, options: FileOptions, wanted: Wanted) -> Table:
     _require_table_text(text)
     is_plain_json = is_json(text[:_OPENING]) and options.delimiter is None
     table = (
-        read_json_file(text, options) if is_plain_json else read_delimited(text, options, wanted)
+        read_json_file(text, options, wanted)
+        if is_plain_json
+        else read_delimited(text, options, wanted)
     )
     table.source.encoding = encoding
     return table

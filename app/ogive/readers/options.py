@@ -32,7 +32,8 @@ def _encoding(name: str) -> str:
 
 class FileOptions(Options):
     sheet: str | None = None
-    """A workbook's sheet, by name or by number from 1. Default: the one with the named columns."""
+    """A workbook's sheet, by name or by number from 1, or one of a JSON file's tables. Default:
+    the one with the named columns."""
     na: Annotated[list[str], Field(max_length=100)] | None = None
     """More spellings of a missing value, such as `-99.99`."""
     delimiter: Annotated[str, AfterValidator(_delimiter)] | None = None

@@ -101,6 +101,13 @@ class Wanted(NamedTuple):
         found = range(len(names)) if self.everything else map(NameIndex(names).find, asked)
         return {position for position in found if position is not None}
 
+    def is_met_by(self, table: "Table") -> bool:
+        index = NameIndex([column.name for column in table.columns])
+        try:
+            return all(index.find(name) is not None for name in (*self.numbers, *self.labels))
+        except RequestError:  # Several columns have the name.
+            return True
+
 
 @dataclass
 class Table:

@@ -59,6 +59,7 @@ def _as_shown(xml: bytes, form: str, styles: bytes) -> bytes:
     if form == "ods":
         cell = b'office:value-type="string" office:string-value="%b"'
         return re.sub(_ODS_PERCENT, lambda found: cell % _percent(found[1]), xml)
+    xml = re.sub(rb"<v> +", b"<v>", xml)  # Excel takes a padded number, and fastexcel does not.
     if styles:
         cell = b'<c%b t="str"><v>%b</v>'
         xml = re.sub(_XLSX_NUMBER % styles, lambda c: cell % (c[1] or b"", _percent(c[2])), xml)

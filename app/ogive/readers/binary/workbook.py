@@ -9,7 +9,7 @@ from ogive.readers.binary.sheets import Sheet, load_sheets
 from ogive.readers.layout.grid import lay_out, stripped_rows, tabulate
 from ogive.readers.layout.header import find_header
 from ogive.readers.layout.profile import HEAD_ROWS
-from ogive.readers.names import NameIndex, fold
+from ogive.readers.names import fold
 from ogive.readers.options import FileOptions
 from ogive.readers.table import Source, Table, Wanted
 
@@ -27,8 +27,7 @@ def read_workbook(content: bytes, options: FileOptions, wanted: Wanted) -> Table
             readings[sheet.title] = _tabulate(sheet, options, wanted, source)
         except RequestError as refusal:
             readings[sheet.title] = refusal
-    named = [*wanted.numbers, *wanted.labels]
-    fitting = [sheet.title for sheet in sheets if _holds(sheet, readings[sheet.title], named)]
+    fitting = [sheet.title for sheet in sheets if _holds(sheet, readings[sheet.title], wanted)]
     if len(fitting) > 1 and not wanted.numbers:
         fitting = [title for title in fitting if _has_values(readings[title])] or fitting
     if len(sheets) > 1 and len(fitting) != 1 and not wanted.any_sheet:
@@ -57,19 +56,16 @@ def _tabulate(sheet: Sheet, options: FileOptions, wanted: Wanted, source: Source
     return tabulate(sheet.cells[start:], layout, source, sheet.numbers[start:])[0]
 
 
-def _holds(sheet: Sheet, reading: Table | RequestError, named: list[str]) -> bool:
+def _holds(sheet: Sheet, reading: Table | RequestError, wanted: Wanted) -> bool:
     """A sheet that was refused may still be the one meant, if the names are near its top."""
     if isinstance(reading, RequestError):
+        named = *wanted.numbers, *wanted.labels
         cells = {fold(cell) for row in stripped_rows(sheet.cells[:HEAD_ROWS]) for cell in row}
         return all(fold(name) in cells or name.startswith("column_") for name in named)
-    index = NameIndex([column.name for column in reading.columns])
-    try:
-        return all(index.find(name) is not None for name in named)
-    except RequestError:
-        return True
+    return wanted.is_met_by(reading)
 
 
 def _has_values(reading: Table | RequestError) -> bool:
     if isinstance(reading, RequestError):
-        return True
+        return reading.kind != "no-data"
     return any(column.kind in ("number", "boolean") for column in reading.columns)

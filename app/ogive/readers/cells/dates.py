@@ -31,9 +31,20 @@ def read_dates(name: str, cells: pl.Series, order: DateOrder | None) -> Numbers:
         moments, unit = _days(name, parts["calendar"], order), DAYS
         if parts["hour"].is_not_null().any():
             moments, unit = moments * 86_400 + clock.set(parts["hour"].is_null(), 0), SECONDS
+    moments = moments.set(_are_spans(distinct, parts["calendar"]), None)
     values = text.replace_strict(distinct, moments, return_dtype=pl.Float64).to_numpy()
     unreadable = np.isnan(values) & ~text.str.contains(f"^{MISSING}$").fill_null(True).to_numpy()
     return Numbers(values, unreadable if unreadable.any() else None, unit)
+
+
+def _are_spans(text: pl.Series, calendar: pl.Series) -> pl.Series:
+    """08:00-09:00 is no time with an offset, and 2010-11 beside 2011-12 is no month."""
+    is_span = text.str.contains(r"(?:^| )[0-9]+:[0-9]{2}\s?(?:[ap]m)?\s?-[0-9:]+$")
+    years = text.str.extract_groups(r"^[0-9]{2}([0-9]{2})[-/]([0-9]{2})$").struct.unnest()
+    first, second = years.cast(pl.Int32)
+    follows = ((first + 1) % 100 == second).fill_null(False)
+    is_fiscal = follows.sum() > 1 and follows.filter(calendar.is_not_null()).all()
+    return is_span | follows if is_fiscal else is_span
 
 
 def _uniform_iso(cells: pl.Series) -> Numbers | None:

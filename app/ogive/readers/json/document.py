@@ -14,7 +14,7 @@ from ogive.readers.json.records import Items, read_numbered, read_records, read_
 from ogive.readers.json.syntax import FAULTS, Span, enforce_size, malformed, members, parse
 from ogive.readers.names import unique_names
 from ogive.readers.options import FileOptions
-from ogive.readers.table import Column, Source, Table
+from ogive.readers.table import Column, Source, Table, Wanted
 from ogive.readers.tally import tally
 from ogive.settings import enforce, settings
 
@@ -102,7 +102,7 @@ def read_json(span: Span, options: FileOptions = _NO_OPTIONS) -> Table:
     return _columns(_members(span), options)
 
 
-def read_json_file(text: bytes, options: FileOptions) -> Table:
+def read_json_file(text: bytes, options: FileOptions, wanted: Wanted) -> Table:
     """A file may also be JSON Lines, or an object that holds its table beside other things."""
     span = Span.of(text)
     if span.opening not in (b"{", b"["):
@@ -128,8 +128,9 @@ def read_json_file(text: bytes, options: FileOptions) -> Table:
     tables = [name for name in arrays if _opens_records(found[name].view)]
     if chosen := _names_and_rows(found):
         table = _items_table(read_rows(*(parse(found[name]) for name in chosen)), options, "json")
-    elif len(tables) == 1:
-        chosen, table = tables, read_json(found[tables[0]], options)
+    elif len(tables) == 1 or (tables and tables == arrays):
+        name, table = _choose({name: found[name] for name in tables}, options, wanted)
+        chosen = [name]
     elif list(found) == ["data"]:
         chosen, table = ["data"], read_json(found["data"], options)
     else:
@@ -141,6 +142,20 @@ def read_json_file(text: bytes, options: FileOptions) -> Table:
         listed = ", ".join(map(quoted, others[:10]))
         table.notes.append(Note("skipped_members", f"Left out as not part of the table: {listed}."))
     return table
+
+
+def _choose(tables: dict[str, Span], options: FileOptions, wanted: Wanted) -> tuple[str, Table]:
+    """Several arrays of records are chosen among as a workbook's sheets are."""
+    enforce("max_columns", len(tables), "tables")
+    names = [options.sheet] if options.sheet in tables else list(tables)
+    readings = [(name, read_json(tables[name], options)) for name in names]
+    if len(readings) > 1:
+        readings = [(name, table) for name, table in readings if wanted.is_met_by(table)]
+    if len(readings) != 1 and not (readings and wanted.any_sheet):
+        listed = ", ".join(map(quoted, names[:30]))
+        detail = f"The file holds several tables. Choose with sheet= among {listed}."
+        raise RequestError("ambiguous-file", detail)
+    return readings[0]
 
 
 def _names_and_rows(found: dict[str, Span]) -> list[str]:

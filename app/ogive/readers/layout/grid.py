@@ -17,7 +17,8 @@ from ogive.readers.layout.footer import (
     is_plain_data,
 )
 from ogive.readers.layout.header import Header
-from ogive.readers.layout.profile import HEAD_ROWS, Row, cell
+from ogive.readers.layout.other_tables import another_table
+from ogive.readers.layout.profile import HEAD_ROWS, Row, cell, count_filled
 from ogive.readers.layout.totals import count_totals, doubt, ends_that_sum_up, first_total_label
 from ogive.readers.names import unique_names
 from ogive.readers.options import FileOptions
@@ -77,6 +78,8 @@ def tabulate(
     profile = layout.header.profile
     is_blank, is_aside = _set_aside(cells, layout)
     end, tail = _above_notes(cells, is_blank, layout)
+    if layout.notation.options.skip_rows is None and is_aside[:end].any():
+        _refuse_titled_repeats(cells, is_blank, is_aside[:end], layout)
     if len(layout.names) > 1:  # A lone column has no other way to write a missing value.
         is_aside |= is_blank
     rows = (~is_aside[:end]).nonzero()[0] if is_aside[:end].any() else None
@@ -100,6 +103,19 @@ def tabulate(
         message = f"{asides:,} comments or repeats of the header among the data were left out."
         table.notes.append(Note("skipped_rows", message))
     return table, slice(size) if rows is None else rows[:size]
+
+
+def _refuse_titled_repeats(
+    cells: pl.DataFrame, is_blank: Mask, is_aside: Mask, layout: Layout
+) -> None:
+    """A header that comes again starts a new page, but under a title it starts a new table."""
+    profile, filled = layout.header.profile, (~is_blank).nonzero()[0]
+    for at in is_aside.nonzero()[0][:HEAD_ROWS].tolist():
+        above = int(filled[max(filled.searchsorted(at) - 1, 0)])
+        if not is_aside[above] and not (cells.item(at, 0) or "").lstrip().startswith("#"):
+            (row,) = stripped_rows(cells[above])
+            if count_filled(row) == 1 < profile.filled and not profile.fit(row).values:
+                raise another_table(layout.skipped + 1 + at)
 
 
 def _above_notes(cells: pl.DataFrame, is_blank: Mask, layout: Layout) -> tuple[int, list[Row]]:

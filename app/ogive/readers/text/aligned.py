@@ -16,12 +16,17 @@ _NUMBER = r"[-+]?[.,]?[0-9][-+0-9.,eE]*"
 _WIDEST_FIXED = 4000
 
 
-def to_tabs(text: bytes) -> bytes:
-    """Cells are words if a row has the right number; or else gaps or fixed places part them."""
+def to_tabs(text: bytes, footer: int = 0) -> bytes:
+    """Cells are words if a row has the right number; or else gaps or fixed places part them.
+
+    The last `footer` filled lines are to be left out, so their shape does not matter.
+    """
     enforce("max_values", tally(text, b" ") - tally(text, b"  ") + tally(text, b"\t"), "values")
     lines = _lines(text).str.strip_chars_end()
     is_comment = lines.str.starts_with("#")
     is_data = lines.str.contains(rf"(?:^|\s){_NUMBER}(?:\s|$)") & ~is_comment
+    if footer:
+        is_data &= (lines != "").cum_sum(reverse=True) > footer
     is_row, header = _find_rows(lines, is_data)
     sample = lines.filter(is_row if is_row.any() else lines != "").head(HEAD_ROWS).tail(50)
     width = _width(header, sample)
@@ -33,15 +38,18 @@ def to_tabs(text: bytes) -> bytes:
     is_odd |= is_comment | lines.str.contains('"', literal=True)
     tabbed.scatter(is_odd.arg_true(), _split(lines.filter(is_odd), width))
     is_split = tabbed.is_not_null() & is_row
-    if (is_row & ~is_split).any() and (places := _places(sample, "".join(header))):
+    is_ragged = (is_row & ~is_split).any()
+    places = _places(sample, "".join(header)) if is_ragged or _is_odd(header, width) else []
+    if places and (is_ragged or len(places) == width):
         enforce("max_values", len(places) * len(lines), "values")
         cut = _cut(lines, places)
         # The places must part the rows that were already split in just the same way.
-        if (cut.str.replace_all("\t+", "\t").str.strip_chars() == tabbed).filter(is_split).all():
-            tabbed = cut.zip_with(cut.is_not_null() & (is_row | tabbed.is_null()), tabbed)
+        agrees = cut.str.replace_all("\t+", "\t").str.strip_chars() == tabbed
+        if agrees.filter(is_split).all():
+            tabbed = cut.zip_with(cut.is_not_null() & agrees.fill_null(True), tabbed)
     is_whole = tabbed.is_null()
     _refuse_ragged(lines, is_data & is_whole, is_split)
-    tabbed.scatter(is_whole.arg_true(), _unsplit(lines.filter(is_whole), width))
+    tabbed.scatter(is_whole.arg_true(), _unsplit(lines.filter(is_whole), width, sample))
     return str(tabbed.str.join("\n").item()).encode()
 
 
@@ -85,6 +93,10 @@ def _width(header: pl.Series, rows: pl.Series) -> int:
     return int(max(width, in_words[0]) if is_named else width)
 
 
+def _is_odd(header: pl.Series, width: int) -> bool:
+    return len(header) > 0 and _split(header, width).has_nulls()
+
+
 def _split(lines: pl.Series, width: int) -> pl.Series:
     """Null for a line that has neither `width` words nor `width` phrases."""
     line = pl.col("line").str.strip_prefix("#")
@@ -98,10 +110,12 @@ def _split(lines: pl.Series, width: int) -> pl.Series:
     return lines.to_frame().select(sign + pl.coalesce(ways)).to_series()
 
 
-def _unsplit(lines: pl.Series, width: int) -> pl.Series:
+def _unsplit(lines: pl.Series, width: int, rows: pl.Series) -> pl.Series:
     """A title stays one cell. A header one name short, as R and pandas write it, gains a corner."""
     line = pl.col("line")
-    is_short = (line.str.count_matches(_WORD) == width - 1) & line.str.contains(r'^[ "]')
+    corner = rows.str.extract(r"^(\s*\S+)").str.len_chars().cast(pl.Int64).min() or 1
+    is_short = line.str.count_matches(_WORD) == width - 1
+    is_short &= line.str.contains(rf'^(?:"| {{{min(int(str(corner)), 100)}}})')
     cornered = "\t" + line.str.extract_all(_WORD).list.join("\t")
     whole = pl.when(is_short).then(cornered).otherwise(line.str.replace_all(r'[\t"]', " "))
     return lines.to_frame().select(whole).to_series()
@@ -119,8 +133,8 @@ def _refuse_ragged(lines: pl.Series, is_ragged: pl.Series, is_split: pl.Series) 
         raise RequestError(
             "ambiguous-file",
             f"Line {rows[0] + 1} has more or fewer cells than the other lines, and they are not "
-            "aligned. Write NA in empty cells, save the table with a delimiter, or pass over a "
-            "preamble with skip_rows.",
+            "aligned. Write NA in empty cells, save the table with a delimiter, or pass over "
+            "notes with skip_rows or skip_footer.",
         )
 
 

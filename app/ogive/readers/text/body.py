@@ -49,7 +49,7 @@ def read_all(body: Body, source: Source) -> Table:
                 "unreadable-file",
                 f"Data row {is_long.arg_true()[0] + 1} has more cells than the table's {width} "
                 "columns. Put quotation marks round a cell that holds the delimiter, or say how "
-                "the file is laid out with delimiter, skip_rows or skip_footer.",
+                "the file is laid out with delimiter, header, skip_rows or skip_footer.",
             )
     return table
 

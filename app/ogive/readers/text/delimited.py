@@ -30,7 +30,10 @@ def read_delimited(text: bytes, options: FileOptions, wanted: Wanted) -> Table:
     dialect = find_dialect(b"".join(opening).decode(), options)
     delimiter = dialect.delimiter
     if delimiter == " ":
-        text, dialect = long_to_tabs(text), dialect._replace(delimiter="\t")
+        text, dialect = (
+            long_to_tabs(text, options.skip_footer or 0),
+            dialect._replace(delimiter="\t"),
+        )
     dialect = dialect._replace(is_quoted=dialect.quote.encode() in text)
     head, lines_before = _head(text, dialect, len(opening))
     header = find_header(head, options, wanted)

@@ -66,6 +66,8 @@ def _runs_through(delimiter: str, lines: list[str]) -> bool:
     having = [i for i, line in enumerate(lines) if delimiter in line.strip(" ")]
     if len(having) < min(2, len(lines)) or not having:
         return False
+    if len(having) < len(lines) and all(map(_has_spaced_numbers, lines)):
+        return False
     figures = sum(delimiter not in line and bool(_ends_in_number(line)) for line in lines)
     return 2 * len(having) > having[-1] - having[0] and len(having) > figures
 
@@ -104,12 +106,30 @@ def _are_commas_in_numbers(lines: list[str], options: FileOptions) -> bool:
         return True
     above = [line for line in lines[:first] if cell_type(line.strip()) not in ("number", "missing")]
     if above and "," in above[-1]:
-        return False
+        return _is_name_with_unit(above[-1], lines[lines.index(above[-1]) + 1 :])
     if first or any(cell_type(line) == "number" for line in lines if "," not in line):
         return True
     if len(lines[0].split()) > 1:
         return True
-    raise RequestError(
+    raise _one_or_several()
+
+
+def _is_name_with_unit(header: str, rows: list[str]) -> bool:
+    """As in "Weight, kg": a blank follows the header's one comma, and none follows the rows'."""
+    cells = [row.strip().split(",") for row in rows]
+    if header.count(",") != 1 or ", " not in header or len(rows) < 5:
+        return False
+    if not all(len(row) <= 2 and row[-1].isdecimal() for row in cells):
+        return False
+    if len({len(row) for row in cells}) > 1:
+        return True
+    if len({len(row[1]) for row in cells}) == 1:
+        raise _one_or_several()
+    return False
+
+
+def _one_or_several() -> RequestError:
+    return RequestError(
         "ambiguous-file",
         "Each line could be one number with a comma in it, or several numbers. Send "
         "delimiter=comma for several columns, or delimiter=none for one.",

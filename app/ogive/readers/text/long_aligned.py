@@ -5,6 +5,7 @@ from contextlib import suppress
 import numpy as np
 
 from ogive.problems import RequestError
+from ogive.readers.layout.profile import HEAD_ROWS
 from ogive.readers.text.aligned import to_tabs
 
 _END_BYTES = 2**18
@@ -12,19 +13,23 @@ _BLOCK = 2**18
 _TAB, _NEWLINE, _SPACE = b"\t\n "
 
 
-def long_to_tabs(text: bytes) -> bytes:
+def long_to_tabs(text: bytes, footer: int = 0) -> bytes:
     """The same result as `to_tabs`."""
     start, stop = text.find(b"\n", _END_BYTES) + 1, text.rfind(b"\n", 0, -_END_BYTES) + 1
-    if 0 < start < stop and all(text.find(mark, start, stop) < 0 for mark in b'"#'):
+    if (
+        0 < start < stop
+        and footer < HEAD_ROWS
+        and all(text.find(mark, start, stop) < 0 for mark in b'"#')
+    ):
         with suppress(RequestError):  # Reading the whole names the right line.
             above = text.count(b"\n", 0, start)
-            *head, tail = to_tabs(text[:start] + text[stop:]).split(b"\n", above)
+            *head, tail = to_tabs(text[:start] + text[stop:], footer).split(b"\n", above)
             cells = head[-1].split(b"\t")
             if cells == text[:start].rsplit(b"\n", 2)[-2].split():
                 middle = _plain_rows(text, start, stop, len(cells))
                 if middle is not None:
                     return b"".join([b"\n".join(head), b"\n", *middle, tail])
-    return to_tabs(text)
+    return to_tabs(text, footer)
 
 
 def _plain_rows(text: bytes, start: int, stop: int, width: int) -> list[bytes] | None:
