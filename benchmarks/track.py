@@ -112,6 +112,8 @@ def race(*requests, seconds=1.5):
     for _ in range(rounds):
         for request, burst, own in zip(requests, bursts, times, strict=True):
             own += [request.send()[0] for _ in range(burst)]
+            # A service frees its memory after it answers, which must not slow the next in turn.
+            request.service.request("/healthz").send()
     return [1000 * statistics.median(own) for own in times]
 
 

@@ -1,18 +1,33 @@
-"""Counting a few bytes in a large body, several times faster than `bytes.count`."""
+"""Counting and finding a few bytes in a large body, many times faster than `bytes` does."""
+
+from collections.abc import Collection, Iterator
 
 import numpy as np
+from stringzilla import contains  # type: ignore[import-not-found]
 
 _BLOCK = 2**18
 
 
-def tally(text: bytes | memoryview, needle: bytes) -> int:
+def blocks(text: bytes | memoryview, overlap: int) -> Iterator[np.ndarray]:
+    """The bytes in pieces that fit the cache, each with the first `overlap` of the next."""
     codes = np.frombuffer(text, np.uint8)
-    places = len(codes) - len(needle) + 1
+    return (codes[at : at + _BLOCK + overlap] for at in range(0, len(codes) - overlap, _BLOCK))
+
+
+def tally(text: bytes | memoryview, needle: bytes) -> int:
     total = 0
-    for start in range(0, places, _BLOCK):
-        stop = min(start + _BLOCK, places)
-        found = codes[start:stop] == needle[0]
+    for codes in blocks(text, len(needle) - 1):
+        places = len(codes) - len(needle) + 1
+        found = codes[:places] == needle[0]
         for offset in range(1, len(needle)):
-            found &= codes[start + offset : stop + offset] == needle[offset]
+            found &= codes[offset : places + offset] == needle[offset]
         total += int(np.count_nonzero(found))
     return total
+
+
+def found_in(text: bytes, needles: Collection[str], start: int) -> set[str]:
+    """Those that occur from `start` on. Each block is searched for all while it is in the cache."""
+    sought = {needle.encode() for needle in needles}
+    for at in range(start, len(text), _BLOCK):
+        sought -= {each for each in sought if contains(text, each, at, at + _BLOCK + len(each))}
+    return {needle for needle in needles if needle.encode() not in sought}

@@ -1,7 +1,8 @@
 """The cells below a header, from text or a sheet, to a table: what is not data is left out."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, reduce
+from operator import or_
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,10 @@ from ogive.readers.layout.totals import count_totals, doubt, ends_that_sum_up, f
 from ogive.readers.names import unique_names
 from ogive.readers.options import FileOptions
 from ogive.readers.table import Column, Source, Table, Wanted
+
+_TOTAL_LABELS = "Total", "TOTAL"
+ASIDE_MARKS = "#", *_TOTAL_LABELS
+"""A row with numbers in it that is a comment or a total holds one of these."""
 
 
 class Layout(NamedTuple):
@@ -147,7 +152,7 @@ def assemble(columns: list[Column], cells: pl.DataFrame, layout: Layout, source:
     total = layout.first_total
     if total is None and len(cells) > HEAD_ROWS:  # Further down, only equality is quick enough.
         texts = (column for column in cells[:, :3] if column.dtype == pl.String)
-        found = ((text == "Total") | (text == "TOTAL") for text in texts)
+        found = (reduce(or_, map(text.eq, _TOTAL_LABELS)) for text in texts)
         total = next((is_total.arg_max() for is_total in found if is_total.any()), None)
     if layout.header.profile.labels and len(columns) > 1:
         ends = ends_that_sum_up(

@@ -3,7 +3,6 @@
 import re
 from contextlib import suppress
 from functools import cache
-from typing import NamedTuple
 
 import polars as pl
 
@@ -11,12 +10,11 @@ from ogive.problems import RequestError
 from ogive.readers.cells.typed import DeferredColumn, NumberColumn
 from ogive.readers.cells.written import TextColumn
 from ogive.readers.layout.footer import count_notes, is_plain_data
-from ogive.readers.layout.grid import Layout, assemble, may_be_aside, tabulate
+from ogive.readers.layout.grid import ASIDE_MARKS, Layout, assemble, may_be_aside, tabulate
 from ogive.readers.layout.profile import Row, cell
 from ogive.readers.table import Column, Numbers, Source, Table, Wanted
-from ogive.readers.text.dialect import Dialect
-from ogive.readers.text.splitting import is_regular, records, scan, split
-from ogive.settings import enforce
+from ogive.readers.text.splitting import Rows, records
+from ogive.settings import enforce, settings
 
 Types = dict[int, type[pl.DataType]]
 
@@ -25,22 +23,12 @@ _TAIL_LINES = 30
 _is_plain_number = re.compile(r"(?:[-+]?[0-9.]+(?:[eE][-+]?[0-9]+)?|NA)?").fullmatch
 
 
-class Body(NamedTuple):
-    text: bytes
-    dialect: Dialect
-    skip: int
-    """Lines above the data."""
-    lines: int
-    """Lines from there on."""
-    layout: Layout
-
-
-def read_all(body: Body, source: Source) -> Table:
-    width = len(body.layout.names)
+def read_all(body: Rows, layout: Layout, source: Source) -> Table:
+    width = len(layout.names)
     enforce("max_values", body.lines * width, "values")
     # One more column catches the rows that have too many cells.
-    cells = split(body.text, body.dialect, body.skip, width + 1)
-    table, rows = tabulate(cells, body.layout, source)
+    cells = body.split(width + 1)
+    table, rows = tabulate(cells, layout, source)
     surplus = cells.to_series(width)
     if surplus.null_count() < len(surplus):
         is_long = (surplus[rows].str.strip_chars() != "").fill_null(False)
@@ -54,27 +42,22 @@ def read_all(body: Body, source: Source) -> Table:
     return table
 
 
-def read_wanted(body: Body, wanted: Wanted, source: Source) -> Table | None:
+def read_wanted(body: Rows, layout: Layout, wanted: Wanted, source: Source) -> Table | None:
     """None if any row might not be data, as all the cells are needed to judge that."""
-    text, dialect, _, lines, layout = body
-    names, options = layout.names, layout.notation.options
-    below = _below_data(body) if options.skip_footer is None else None
-    if below is None or not is_regular(text, dialect):
-        return None
     chosen = layout.used
-    enforce("max_values", lines * len({0} | chosen), "values")
-    types = {i: _likely_type(i, i in chosen, layout, below) for i in sorted({0} | chosen)}
-    as_text: Types = dict.fromkeys(types, pl.String)
-    types |= dict.fromkeys(Wanted(labels=wanted.labels).positions(names), pl.String)
-    cells = _read_columns(body, lines - len(below), types)
-    if cells is None and types != as_text:
-        cells = _read_columns(body, lines - len(below), as_text)
-    if cells is None or may_be_aside(cells.to_series(), layout).any():
+    names, options = layout.names, layout.notation.options
+    below = _below_data(body, layout) if options.skip_footer is None else None
+    if below is None or not body.is_regular:
         return None
-    if cells[:, -1].null_count() < len(cells):
+    types = {i: _likely_type(i, i in chosen, layout, below) for i in sorted({0} | chosen)}
+    types |= dict.fromkeys(Wanted(labels=wanted.labels).positions(names), pl.String)
+    cells = _without_first_column(body, layout, len(below), types)
+    if cells is None:
+        cells = _with_first_column(body, layout, len(below), types)
+    if cells is None or cells[:, -1].null_count() < len(cells):
         return None
     source.skipped_below = sum(map(any, below))
-    whole = cache(lambda: read_all(body, Source("csv", 0)))
+    whole = cache(lambda: read_all(body, layout, Source("csv", 0)))
 
     def column_at(i: int) -> Column:
         if i not in chosen:
@@ -88,9 +71,9 @@ def read_wanted(body: Body, wanted: Wanted, source: Source) -> Table | None:
     return assemble([*map(column_at, range(len(names)))], cells[:, :-1], layout, source)
 
 
-def _below_data(body: Body) -> list[Row] | None:
+def _below_data(body: Rows, layout: Layout) -> list[Row] | None:
     """The blank rows and notes that end the text, if plain data stands above them."""
-    profile = body.layout.header.profile
+    profile = layout.header.profile
     lines = body.text[-_TAIL_BYTES:].removesuffix(b"\n").split(b"\n")[1:][-_TAIL_LINES:]
     parsed = (next(records(line + b"\n", body.dialect))[0] for line in lines)
     tail: list[Row] = [[*map(str.strip, record)] or [""] for record in parsed]
@@ -111,13 +94,42 @@ def _likely_type(i: int, is_wanted: bool, layout: Layout, below: list[Row]) -> t
     return pl.Float64 if layout.notation.is_plain else pl.String
 
 
-def _read_columns(body: Body, rows: int, types: Types) -> pl.DataFrame | None:
-    width = len(body.layout.names)
-    # The column past the last should be empty, which the smallest type shows soonest.
+def _with_first_column(body: Rows, layout: Layout, notes: int, types: Types) -> pl.DataFrame | None:
+    """None unless that column shows each row to be data."""
+    as_text: Types = dict.fromkeys(types, pl.String)
+    cells = _read_columns(body, layout, notes, types)
+    if cells is None and types != as_text:
+        cells = _read_columns(body, layout, notes, as_text)
+    return None if cells is None or may_be_aside(cells.to_series(), layout).any() else cells
+
+
+def _without_first_column(
+    body: Rows, layout: Layout, notes: int, types: Types
+) -> pl.DataFrame | None:
+    """A row with a number is no blank row or header, so a search for other marks will do."""
+    full = [
+        i
+        for i, dtype in types.items()
+        if dtype == pl.Float64
+        and not _is_plain_number(layout.names[i])
+        and all(cell(row, i) not in ("", "NA") for row in layout.header.profile.rows)
+    ]
+    if 0 in layout.used or not full or body.marks.intersection(ASIDE_MARKS):
+        return None
+    cells = _read_columns(body, layout, notes, {i: types[i] for i in types if i})
+    return None if cells is None or all(cells[f"c{i}"].has_nulls() for i in full) else cells
+
+
+def _read_columns(body: Rows, layout: Layout, notes: int, types: Types) -> pl.DataFrame | None:
+    """The last column is the one past the table's, and should be empty."""
+    width = len(layout.names)
+    if len(body.text) * len(types) > 2 * settings.max_values:
+        enforce("max_values", body.lines * len(types), "values")
     schema = {f"c{i}": types.get(i, pl.String) for i in range(width)} | {f"c{width}": pl.Int8}
     with suppress(pl.exceptions.PolarsError):
-        frame = scan(body.text, body.dialect, body.skip, schema)
-        cells = frame.select(f"c{i}" for i in [*types, width]).collect()
+        cells = body.scan(schema).select(f"c{i}" for i in [*types, width]).collect()
+        enforce("max_values", len(cells) * len(types), "values")
         # In a column that was passed over, a stray quote may have swallowed rows.
-        return cells.head(rows) if len(cells) == body.lines else None
+        if not body.is_quoted or len(cells) == body.lines:
+            return cells.head(len(cells) - notes)
     return None

@@ -3,17 +3,19 @@
 import io
 from itertools import islice
 
+import numpy as np
+
 from ogive.problems import RequestError
 from ogive.readers.layout.grid import lay_out
 from ogive.readers.layout.header import Header, find_header
 from ogive.readers.layout.profile import HEAD_ROWS, Row, reach
 from ogive.readers.options import FileOptions
 from ogive.readers.table import Source, Table, Wanted
-from ogive.readers.tally import tally
-from ogive.readers.text.body import Body, read_all, read_wanted
+from ogive.readers.tally import blocks, tally
+from ogive.readers.text.body import read_all, read_wanted
 from ogive.readers.text.dialect import Dialect, find_dialect
 from ogive.readers.text.long_aligned import long_to_tabs
-from ogive.readers.text.splitting import records
+from ogive.readers.text.splitting import Rows, line_start, records
 from ogive.settings import enforce, settings
 
 SELECTION_PAYS_FROM = 100_000
@@ -23,9 +25,10 @@ _MOST_HEAD_BYTES = 2 * _LONGEST_LINE
 
 
 def read_delimited(text: bytes, options: FileOptions, wanted: Wanted) -> Table:
-    text = _skip_lines(_with_line_feeds(text), options.skip_rows or 0)
-    lines = tally(text, b"\n") + (not text.endswith(b"\n"))
-    enforce("max_values", lines - _MOST_HEAD_LINES, "values")
+    text = _with_line_feeds(text)
+    text = text[line_start(text, options.skip_rows or 0) :]
+    if len(text) > 2 * settings.max_values:
+        enforce("max_values", tally(text, b"\n") - _MOST_HEAD_LINES, "values")
     opening = _opening(text)
     dialect = find_dialect(b"".join(opening).decode(), options)
     delimiter = dialect.delimiter
@@ -34,24 +37,22 @@ def read_delimited(text: bytes, options: FileOptions, wanted: Wanted) -> Table:
             long_to_tabs(text, options.skip_footer or 0),
             dialect._replace(delimiter="\t"),
         )
-    dialect = dialect._replace(is_quoted=dialect.quote.encode() in text)
     head, lines_before = _head(text, dialect, len(opening))
     header = find_header(head, options, wanted)
     # With commas, an extra cell may be half a number, unless the rows are numbered as R does it.
     if delimiter != "," or any(line.startswith(b'"1",') for line in opening[:2]):
         header = _with_corner(header)
     layout = lay_out(head, header, _width(head, header), options, wanted, delimiter)
-    skip = lines_before[header.start]
-    body = Body(text, dialect, skip, lines - skip, layout)
+    body = Rows(text, dialect, lines_before[header.start])
     source = Source("text" if delimiter == " " else "csv", 0, delimiter=delimiter)
-    if len(text) > SELECTION_PAYS_FROM and (table := read_wanted(body, wanted, source)):
+    if len(text) > SELECTION_PAYS_FROM and (table := read_wanted(body, layout, wanted, source)):
         return table
-    return read_all(body, source)
+    return read_all(body, layout, source)
 
 
 def _with_line_feeds(text: bytes) -> bytes:
     """Old Macs end a line with CR alone, and Windows scripts sometimes with CR CR LF."""
-    if b"\r" in text and tally(text, b"\r") > tally(text, b"\r\n"):
+    if b"\r" in text and (text.endswith(b"\r") or any(map(_has_lone_return, blocks(text, 1)))):
         text = text.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if b"\n" not in text:
         raise RequestError(
@@ -62,12 +63,8 @@ def _with_line_feeds(text: bytes) -> bytes:
     return text
 
 
-def _skip_lines(text: bytes, count: int) -> bytes:
-    if not count:
-        return text
-    stream = io.BytesIO(text)
-    next(islice(stream, count - 1, None), None)
-    return stream.read()
+def _has_lone_return(codes: np.ndarray) -> bool:
+    return bool(((codes[:-1] == ord("\r")) > (codes[1:] == ord("\n"))).any())
 
 
 def _opening(text: bytes) -> list[bytes]:

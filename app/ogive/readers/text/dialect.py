@@ -24,8 +24,6 @@ class Dialect(NamedTuple):
     quote: str = '"'
     escapes: bool = False
     """Whether a backslash stands before a quotation mark within a cell."""
-    is_quoted: bool = True
-    """False once the text is known to hold no quotation mark."""
 
 
 def find_dialect(opening: str, options: FileOptions) -> Dialect:
