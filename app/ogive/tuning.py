@@ -4,9 +4,10 @@ import ctypes
 import os
 import platform
 import sys
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # From glibc's malloc.h.
 _glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
@@ -38,8 +39,14 @@ def tune() -> None:
     if sys.version_info < (3, 12):
         # Until 3.12, all instances share a property's lock: a thread that sorts a large sample
         # would hold up the event loop as it sorts a small one.
-        unlocked = nullcontext()
-        cached_property.lock = property(lambda _: unlocked, lambda *_: None)  # type: ignore[attr-defined]
+        cached_property.__get__ = _compute_once  # type: ignore[method-assign]
+
+
+def _compute_once(self: Any, instance: Any, owner: Any = None) -> Any:
+    if instance is None:
+        return self
+    value = vars(instance)[self.attrname] = self.func(instance)
+    return value
 
 
 def return_freed_memory() -> None:

@@ -118,7 +118,8 @@ def _no_likelihood(code: str, message: str) -> list[Note]:
 def _curve(model: Family, sample: Sample, budget: int) -> FitCurve:
     x = grid(model, budget, sample)
     pdf, cdf = model.pdf(x), model.cdf(x)
-    if not (drawable := np.isfinite(pdf + cdf)).all():  # A density may have a pole at an end.
+    if not math.isfinite(pdf.dot(cdf)):  # A density may have a pole at an end.
+        drawable = np.isfinite(pdf + cdf)
         x, pdf, cdf = x[drawable], pdf[drawable], cdf[drawable]
     if not len(x):
         raise OverflowError

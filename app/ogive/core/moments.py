@@ -12,8 +12,8 @@ import numpy as np
 
 from ogive.core.results import Floats
 
-BLOCK = 8192
-"""Values handled at a time: temporaries stay in the cache, and BLAS stays on one thread."""
+BLOCK = 32_768
+"""Values handled at a time: temporaries stay in the cache."""
 
 
 class Moments(NamedTuple):
@@ -31,7 +31,7 @@ class Moments(NamedTuple):
 
 def moments(x: Floats, w: Floats | None, total: float, n: float) -> Moments:
     """Of ascending `x`, whose weights sum to `total` and have the effective size `n`."""
-    low, high = float(x[0]), float(x[-1])
+    low, high = x.item(0), x.item(-1)
     if low == high:
         return Moments(low * total, low, 0.0 if n > 1 else math.nan, 0.0, math.nan, math.nan)
     exponent = math.frexp(max(-low, high))[1]

@@ -46,6 +46,11 @@ class Quadrature:
         middles: Floats = self.w.cumsum() - self.w / 2
         return self.w * middles / self.sample.n
 
+    @cached_property
+    def steps(self) -> Floats:
+        """The ECDF before each of the sample's values, and after the last."""
+        return self.sample.mass_before(np.arange(self.sample.length + 1)) / self.sample.n
+
     def mean(self, values: Floats) -> float:
         """The sample's mean of a function that has these values at the nodes."""
         return float(np.add.reduce(values if self.w is None else values * self.w)) / self.sample.n
@@ -61,9 +66,15 @@ class Quadrature:
 
 def condense(sample: Sample) -> Quadrature:
     """A small sample, or one with counts or weights, is its own quadrature."""
+    if sample.length < CONDENSED_FROM or sample.w is not None:
+        return Quadrature(sample, sample.x, sample.w)
+    nodes = sample.remember(_nodes, lambda found: 12 * len(found[0]) <= sample.length)
+    return Quadrature(sample, *nodes)
+
+
+def _nodes(sample: Sample) -> tuple[Floats, Floats, Floats]:
+    """With their weights and their rank weights."""
     x, n = sample.x, sample.length
-    if n < CONDENSED_FROM or sample.w is not None:
-        return Quadrature(sample, x, sample.w)
     size = 2 ** round(math.log2(n) / 2 - 2)
     blocks = x[: n - n % size].reshape(-1, size)
     first, last = blocks[:, 0].copy(), blocks[:, -1].copy()
@@ -80,8 +91,7 @@ def condense(sample: Sample) -> Quadrature:
 
     wide = (~is_narrow).nonzero()[0][:, None] * size + np.arange(size)
     kept = np.concatenate([wide.ravel()[1:], np.arange(blocks.size, n)])
-    return Quadrature(
-        sample,
+    return (
         np.concatenate([x[:1], first, first + width / 2, last, x[kept]]),
         np.concatenate([[1.0], weights.ravel(), np.ones(len(kept))]),
         np.concatenate([[0.5], ranks.ravel(), kept + 0.5]) / n,

@@ -3,12 +3,16 @@
 from collections.abc import Callable
 from functools import cached_property
 from threading import Thread
+from typing import Any, TypeVar
 
 import numpy as np
 
 from ogive.core.moments import BLOCK, Moments, moments
 from ogive.core.observations import Observations
 from ogive.core.results import Floats, Ints, Mask, UndefinedError
+
+T = TypeVar("T")
+Value = TypeVar("Value", float, Floats)
 
 _TWO_THREADS_FROM = 400_000
 _QUARTERS = np.array([0.25, 0.5, 0.75])
@@ -26,6 +30,10 @@ def _sorted(values: Floats) -> Floats:
     x[:half].sort()
     upper.join()
     return x
+
+
+def _between(low: Value, high: Value, share: Value) -> Value:
+    return low + 2 * (share * (high / 2 - low / 2))  # Halves cannot overflow.
 
 
 class Sample(Observations):
@@ -47,7 +55,7 @@ class Sample(Observations):
         super().__init__(len(values), counts, weights, rows)
         self.values = values
         self.levels = levels
-        self._measures: dict[Callable[[Sample], float], float] = {}
+        self._measures: dict[Callable[[Sample], Any], Any] = {}
 
     @staticmethod
     def like(
@@ -91,7 +99,13 @@ class Sample(Observations):
 
     @cached_property
     def quartiles(self) -> tuple[float, float, float]:
-        q1, median, q3 = self.quantiles(_QUARTERS).tolist()
+        if self.w is not None:
+            q1, median, q3 = self.quantiles(_QUARTERS).tolist()
+            return q1, median, q3
+        # On three numbers, Python is five times as quick as NumPy.
+        value, last = self.x.item, self.length - 1
+        ranks = divmod(last, 4), divmod(2 * last, 4), divmod(3 * last, 4)
+        q1, median, q3 = [_between(value(i), value(i + (k > 0)), k / 4) for i, k in ranks]
         return q1, median, q3
 
     @cached_property
@@ -123,14 +137,15 @@ class Sample(Observations):
     def is_whole(self) -> bool:
         """Whether all values are whole numbers, and small enough to have halves between them."""
         blocks = (self.x[start : start + BLOCK] for start in range(0, self.length, BLOCK))
-        small = max(-self.min, self.max) < 2**52
-        return small and all((np.rint(block) == block).all() for block in blocks)
+        may_be = self.min.is_integer() and max(-self.min, self.max) < 2**52
+        return may_be and all((np.rint(block) == block).all() for block in blocks)
 
-    def remember(self, measure: Callable[["Sample"], float]) -> float:
+    def remember(self, measure: Callable[["Sample"], T], is_small: Callable[[T], bool] = bool) -> T:
         """A property of the sample, such as a bandwidth, worked out once like its moments."""
-        if measure not in self._measures:
-            self._measures[measure] = measure(self)
-        return self._measures[measure]
+        found: T = self._measures.get(measure) or measure(self)
+        if is_small(found):
+            self._measures[measure] = found
+        return found
 
     def require_spread(self) -> None:
         if self.min == self.max:
@@ -162,9 +177,7 @@ class Sample(Observations):
             return self._window_means(rank * unit, unit)
         whole = np.floor(rank)
         low, high = self.x[self.position_of(whole)], self.x[self.position_of(whole + 1)]
-        share = rank - whole
-        between: Floats = low + 2 * (share * (high / 2 - low / 2))  # Halves cannot overflow.
-        return between
+        return _between(low, high, rank - whole)
 
     def _window_means(self, start: Floats, width: float) -> Floats:
         """The mean of the step quantile function over each window of weight.

@@ -118,11 +118,11 @@ def _weigh_groups(groups: Any) -> int:
         return 0
     first = groups[0].data
     if isinstance(first, Frame):
-        arrays = len(first.variables) + 2
+        arrays: float = len(first.variables) + 2
         names = sum(_weigh_names(variable.levels) for variable in first.variables)
     else:
         # Values and rows; then, plain and logged, the order and its runs, and under weights
-        # their order, running sum and integral.
-        arrays = 6 if all(group.data.weights is None for group in groups) else 12
+        # their order, running sum and integral. A quadrature is kept if it is under a quarter.
+        arrays = 6.25 if all(group.data.weights is None for group in groups) else 12
         names = _weigh_names(first.levels)
-    return names + sum(8 * arrays * int(group.data.length) + _OBJECT_BYTES for group in groups)
+    return names + sum(int(8 * arrays * group.data.length) + _OBJECT_BYTES for group in groups)

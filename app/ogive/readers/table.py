@@ -27,6 +27,11 @@ class Numbers:
     """A currency sign, "%", or for dates and times what the numbers count."""
 
     @cached_property
+    def is_moderate(self) -> bool:
+        """True only if all are finite and below 2^53. Quicker to tell than `extent`."""
+        return bool(np.vdot(self.values, self.values) < 2.0**106)
+
+    @cached_property
     def extent(self) -> tuple[float, float]:
         """The least and the greatest value; NaN if any value is."""
         if not len(self.values):

@@ -49,7 +49,7 @@ def clean(column: Column, use: Use, chosen: Mask | None, drop_invalid: bool) -> 
     values = numbers.values
     faults: dict[str, Mask] = {}
     missing = None
-    low, high = numbers.extent
+    low, high = (0.0, 0.0) if numbers.is_moderate else numbers.extent
     if not math.isfinite(high - low) and len(values):
         low, high = np.fmin.reduce(values), np.fmax.reduce(values)
         missing = np.isnan(values)

@@ -44,10 +44,10 @@ class RowOptions(Options):
                 for name, values in self.where.items()
                 for value in (values if isinstance(values, list) else [values])
             )
-        return tuple((text.partition("=")[0], text.partition("=")[2]) for text in self.where or ())
+        return tuple([text.partition("=")[::2] for text in self.where]) if self.where else ()
 
     def key_columns(self) -> list[str]:
-        return [*(self.by or ()), *(name for name, _ in self.conditions())]
+        return [*(self.by or ()), *dict(self.conditions())]
 
     def weight_columns(self) -> list[str]:
         return [name for name in (self.counts, self.weights) if name is not None]

@@ -70,7 +70,10 @@ class Statistic(RowOptions, PointOptions, DataOperation, Generic[Data]):
         notes = list(table.notes)
         with np.errstate(all="ignore"):  # Overflow shows as a null with a warning.
             groups = self.select(table, notes)
-            report = Report(self.name, source=replace(table.source, units=_units(table, groups)))
+            units = _units(table, groups)
+            report = Report(
+                self.name, source=replace(table.source, units=units) if units else table.source
+            )
             report.warn(notes)
             if self.where and not any(g.data.n or g.missing or g.dropped for g in groups):
                 report.warn([Note("no_match", "No row matches where.")])

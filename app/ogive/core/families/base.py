@@ -4,9 +4,11 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from functools import cache
 from typing import ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
+from scipy.special import ndtr, ndtri
 
 from ogive.core.quadrature import Quadrature
 from ogive.core.results import Floats, Note, OptionError
@@ -45,16 +47,18 @@ class Family(ABC):
 
     def __post_init__(self) -> None:
         for name, value in self.parameters.items():
-            self.require(math.isfinite(value), f"a finite {name}")
-            self.require(value > 0 or name not in self.positive, f"{name} above 0")
+            if not 0 < value < math.inf:
+                self.require(math.isfinite(value), f"a finite {name}")
+                self.require(name not in self.positive, f"{name} above 0")
 
     def require(self, holds: bool, what: str) -> None:
         if not holds:
             raise ParameterError(f"The {self.name} family needs {what}.")
 
     @classmethod
-    def parameter_names(cls) -> list[str]:
-        return [each.name.removesuffix("_") for each in fields(cls)]
+    @cache
+    def parameter_names(cls) -> tuple[str, ...]:
+        return tuple(each.name.removesuffix("_") for each in fields(cls))
 
     @classmethod
     def given(cls, parameters: dict[str, float]) -> Self:
@@ -143,6 +147,13 @@ class Family(ABC):
     def bootstrap_source(self, n: int) -> Self:
         """The member to simulate from, where this one was fitted to n values."""
         return self
+
+    def scores(self, x: Floats) -> Floats:
+        """Where the standard normal has the same CDF."""
+        return ndtri(self.cdf(x))
+
+    def at_scores(self, z: Floats) -> Floats:
+        return self.quantile(ndtr(z))
 
     def pdf(self, x: Floats) -> Floats:
         """The density or mass, for any x."""

@@ -1,9 +1,9 @@
 """Where to evaluate a distribution, so that straight lines through the points show it."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
-from scipy.special import ndtr, ndtri
 
 from ogive.core.families.base import Family
 from ogive.core.results import Floats
@@ -23,26 +23,35 @@ def grid(model: Family, budget: int, sample: Sample | None = None) -> Floats:
     low, high = _span(model, sample)
     if model.discrete and high - low < budget:
         return np.arange(low, high + 1)
-    of_model, of_sample = (budget - 2) // 2, 0 if sample is None else (budget - 2) // 4
-    even = budget - of_model - of_sample
-    share = np.arange(even) / (even - 1)
-    parts = [low * (1 - share) + high * share]
-    first, last = ndtri(model.cdf(np.array([low, high]))).tolist()
+    even, of_model, of_sample = _shares(budget, sample is not None)
+    first, last = model.scores(np.array([low, high])).tolist()
     first, last = max(first, -_FARTHEST_SCORE), min(last, _FARTHEST_SCORE)
-    # Off centre, so that a symmetric model's middle is not taken twice.
-    scores = first + np.arange(0.9, of_model) * ((last - first) / (of_model + 1))
-    parts.append(model.quantile(ndtr(scores)))
-    if sample is not None and of_sample:
-        parts.append(
-            sample.x[sample.position_of(np.arange(0.5, of_sample) * (sample.n / of_sample))]
-        )
+    parts = [
+        np.array([low, high]),
+        low + (high - low) * even,
+        model.at_scores(first + (last - first) * of_model),
+    ]
+    if sample is not None:
+        parts.append(sample.x[sample.position_of(of_sample * sample.n)])
     x = np.concatenate(parts)
     if model.discrete:
         x = x.round()
     x.sort()
-    keep = (x >= low) & (x <= high)
-    keep[1:] &= x[1:] > x[:-1]
-    return x[keep]
+    x = x[x.searchsorted(low) : x.searchsorted(high, "right")]
+    is_new = x[1:] > x[:-1]
+    return x if np.count_nonzero(is_new) == len(is_new) else np.append(x[:1], x[1:][is_new])
+
+
+@lru_cache(maxsize=4)
+def _shares(budget: int, has_sample: bool) -> tuple[Floats, Floats, Floats]:
+    """Between 0 and 1: of the span, of the model's normal scores, and of the sample."""
+    of_model, of_sample = (budget - 2) // 2, (budget - 2) // 4 if has_sample else 0
+    even = budget - 2 - of_model - of_sample
+    return (
+        np.arange(1, even + 1) / (even + 1),
+        np.arange(0.9, of_model) / (of_model + 1),  # Off centre, so no middle is taken twice.
+        np.arange(0.5, of_sample) / of_sample,
+    )
 
 
 def _span(model: Family, sample: Sample | None) -> tuple[float, float]:

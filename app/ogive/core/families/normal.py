@@ -35,10 +35,16 @@ class Normal(Family):
         return symmetric_tails(z, ndtr(np.copysign(z, -1.0)))
 
     def cdf(self, x: Floats) -> Floats:
-        return ndtr(self._score(self._nearest_inside(x)))
+        return ndtr(self.scores(x))
+
+    def scores(self, x: Floats) -> Floats:
+        return self._score(self._nearest_inside(x))
 
     def quantile(self, p: Floats) -> Floats:
-        return self.mu + self.sigma * ndtri(p)
+        return self.at_scores(ndtri(p))
+
+    def at_scores(self, z: Floats) -> Floats:
+        return self.mu + self.sigma * z
 
     def moments(self) -> Shape:
         return Shape(self.mu, self.sigma, 0.0, 0.0)
@@ -74,15 +80,15 @@ class Lognormal(Normal):
     domain = "positive"
 
     def _score(self, x: Floats) -> Floats:
-        return super()._score(np.log(x))
+        return (np.log(x) - self.mu) / self.sigma
 
     def log_density(self, x: Floats) -> Floats:
         # The Jacobian is −ln x = −mu − sigma z, so written that x = 0 has the density 0.
         z = self._score(x)
         return z * (-0.5 * z - self.sigma) - (self.mu + math.log(self.sigma) + LOG_ROOT_TAU)
 
-    def quantile(self, p: Floats) -> Floats:
-        return np.exp(super().quantile(p))
+    def at_scores(self, z: Floats) -> Floats:
+        return np.exp(super().at_scores(z))
 
     def moments(self) -> Shape:
         variance = self.sigma * self.sigma

@@ -32,8 +32,8 @@ def distances(model: Family, data: Quadrature) -> Distances:
         return _discrete_distances(model, sample)
     below, above = model.split(data.x)
     if data.is_whole_sample:
-        steps = sample.mass_before(np.arange(sample.length + 1)) / sample.n
-        ks = float(np.maximum(steps[1:] - below, below - steps[:-1]).max())
+        gaps = np.maximum(data.steps[1:] - below, below - data.steps[:-1])
+        ks = gaps.item(gaps.argmax())
     else:
         ks = _largest_gap(model, sample.x)
     if touches_edge(model, sample):
@@ -41,7 +41,7 @@ def distances(model: Family, data: Quadrature) -> Distances:
         interior = sample.within(math.nextafter(low, high), math.nextafter(high, low))
         return Distances(ks, distances(model, condense(interior)).ad if interior.n else math.nan)
     log_below, log_above = _log_tail(model, data.x, below), _log_tail(model, data.x, above)
-    ranked = float(np.add.reduce(data.rank_weights * (log_below - log_above))) / sample.n
+    ranked = float(data.rank_weights.dot(log_below - log_above)) / sample.n
     return Distances(ks, -sample.effective_n * (1 + 2 * (ranked + data.mean(log_above))))
 
 
@@ -72,7 +72,7 @@ def _largest_gap(model: Family, x: Floats) -> float:
 def _log_tail(model: Family, x: Floats, tail: Floats) -> Floats:
     """Where a tail underflows, it is the density over the slope of its logarithm (Mills' ratio)."""
     logs = np.log(tail)
-    if min(tail[0], tail[-1]) < _TINY:
+    if min(tail.item(0), tail.item(-1)) < _TINY:
         far = tail < _TINY
         x, (low, high) = x[far], model.support
         room = np.abs(x - model.quantile(np.array([0.5])))

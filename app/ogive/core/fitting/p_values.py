@@ -45,7 +45,7 @@ class Bootstrap(NamedTuple):
 def tabulated_p_values(null: str, found: Distances, n: int) -> tuple[float, float]:
     log_p, surfaces = _tables()
     root = math.sqrt(n)
-    ks, ad = (surfaces[null] @ (1, 1 / root, 1 / n, 1 / (n * root))).tolist()
+    ks, ad = surfaces[null].dot((1.0, 1 / root, 1 / n, 1 / (n * root))).reshape(2, -1).tolist()
     return _upper_tail(root * found.ks, ks, log_p, 2), _upper_tail(found.ad, ad, log_p, 1)
 
 
@@ -54,7 +54,7 @@ def _tables() -> tuple[list[float], dict[str, Floats]]:
     """ln p at each knot and, for each null, the knots' coefficients for √n D and for A²."""
     table = json.loads(files(__package__).joinpath("null_quantiles.json").read_bytes())
     log_p = log_ndtr(-np.array(table.pop("normal_scores"))).tolist()
-    return log_p, {null: np.array([each["ks"], each["ad"]]) for null, each in table.items()}
+    return log_p, {null: np.array(each["ks"] + each["ad"]) for null, each in table.items()}
 
 
 def _upper_tail(statistic: float, knots: list[float], log_p: list[float], power: int) -> float:

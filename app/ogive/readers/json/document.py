@@ -64,7 +64,7 @@ def split_request(
 def _is_request(found: dict[str, Span]) -> bool:
     """Options sent without data make a request too, so that its refusal can say what is missing."""
     if "data" in found or "dataset" in found:
-        return "dataset" in found or not _names_and_rows(found)
+        return len(found) == 1 or "dataset" in found or not _names_and_rows(found)
     names_column = any(found[name].opening == b'"' for name in ("x", "y", "by") if name in found)
     return names_column or all(value.opening not in b"[{" for value in found.values())
 

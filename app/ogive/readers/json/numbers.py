@@ -1,5 +1,6 @@
 """The fast path: a flat JSON array of numbers and nulls, straight to float64."""
 
+import math
 from struct import Struct
 
 import numpy as np
@@ -56,6 +57,8 @@ def _by_polars(array: Span) -> Floats | None:
     ).collect()[:, 0]
     # Polars also reads an empty item as null, and takes nan and 1e999.
     values = series.to_numpy()
+    if not nulls and math.isfinite(np.vdot(values, values)):
+        return values
     numbers = np.count_nonzero(np.isfinite(values))
     return values if series.null_count() == nulls == len(values) - numbers else None
 
