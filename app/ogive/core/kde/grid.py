@@ -12,7 +12,7 @@ from ogive.core.results import Floats, Ints
 _ENOUGH = 0.008
 """An even grid's error that stays under 1% when the guide's own is added."""
 _GOOD = 0.002
-_ROUNDS = 11
+_ROUNDS = 6
 
 
 class Line(NamedTuple):
@@ -80,9 +80,9 @@ def _refined(guide: Guide, budget: int) -> Ints:
         if not room or max(missed_height.max(), missed_area.sum()) < _GOOD:
             break
         # Errors of area add up along the line, and a split for height can worsen them: go last.
-        area_weight = 10 if rounds_left > 4 else 200
+        area_weight = 10 if rounds_left > 2 else 200
         score = np.maximum(missed_height, area_weight * missed_area) * (np.diff(kept) > 1)
-        worst = np.argsort(-score, kind="stable")[: math.ceil(room / min(rounds_left, 5))]
+        worst = np.argsort(-score, kind="stable")[: math.ceil(room / min(rounds_left, 3))]
         worst = worst[score[worst] > _GOOD / 10]
         if not len(worst):
             break
@@ -93,9 +93,10 @@ def _refined(guide: Guide, budget: int) -> Ints:
             -gaps[inner],
             excess(kept[segment], inner) + excess(inner, kept[segment + 1]),
         )
-        is_best = cost == np.minimum.reduceat(cost, sizes.cumsum() - sizes).repeat(sizes)
-        _, firsts = np.unique(segment[is_best], return_index=True)
-        kept = np.sort(np.concatenate([kept, inner[is_best][firsts]]))
+        starts = sizes.cumsum() - sizes
+        is_best = cost == np.minimum.reduceat(cost, starts).repeat(sizes)
+        best = is_best.nonzero()[0]
+        kept = np.sort(np.concatenate([kept, inner[best[best.searchsorted(starts)]]]))
     return kept
 
 

@@ -29,6 +29,7 @@ class KernelSum:
         self._n, self._kernel, self._bandwidth = sample.n, kernel, bandwidth
         self._reach = bandwidth * (kernel.reach if kernel.is_compact else _GAUSSIAN_REACH)
         part, width = slice(None), bandwidth / _CELLS_PER_BANDWIDTH
+        self._batch = _POSITIONS_AT_ONCE * (8 if rough_within and not kernel.is_compact else 1)
         if rough_within:
             low, high = rough_within
             part, width = slice(*sample.span_of(low - self._reach, high + self._reach)), 4 * width
@@ -41,8 +42,8 @@ class KernelSum:
     def __call__(self, at: Floats) -> Floats:
         order = at.argsort()
         total = np.empty(len(at))
-        for start in range(0, len(at), _POSITIONS_AT_ONCE):
-            batch = order[start : start + _POSITIONS_AT_ONCE]
+        for start in range(0, len(at), self._batch):
+            batch = order[start : start + self._batch]
             total[batch] = self._sum(at[batch])
         return total / self._n / self._bandwidth
 
