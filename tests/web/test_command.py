@@ -76,3 +76,17 @@ Slow().value
 """
     done = python("-c", script)
     assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_the_process_is_tuned_before_numpy_is_imported():
+    script = """
+import os, sys, ogive.web.server as server
+os.environ.pop("OPENBLAS_NUM_THREADS", None)
+class Spy:
+    def find_spec(name, *_):
+        if name == "numpy":
+            sys.exit(os.environ.get("OPENBLAS_NUM_THREADS", "untuned"))
+sys.meta_path.insert(0, Spy)
+server.serve("127.0.0.1", 0, 1, "")
+"""
+    assert python("-c", script).stderr.strip() == "1"

@@ -14,6 +14,7 @@ from ogive.web import logs
 
 
 def serve(host: str, port: int, workers: int, root_path: str) -> None:
+    tune()  # Now, as uvicorn imports NumPy with the protocol, before it starts the application.
     with ExitStack() as stack:
         if workers > 1:
             metrics = stack.enter_context(TemporaryDirectory(prefix="ogive-metrics-"))
@@ -38,8 +39,8 @@ def serve(host: str, port: int, workers: int, root_path: str) -> None:
 
 
 def start_worker() -> FastAPI:
-    tune()
-    from ogive.web.app import create_app  # It imports NumPy, which must come after tuning.
+    tune()  # A worker inherits only the environment.
+    from ogive.web.app import create_app
 
     app = create_app()
     gc.freeze()  # A full collection would otherwise walk every imported module, and stall requests.
