@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ogive.problems import RequestError
+from ogive.readers import tally
 from ogive.readers.json import columns as json_columns
 from ogive.readers.json import numbers as json_numbers
 from ogive.readers.json import records as json_records
@@ -22,7 +23,7 @@ def path(request):
     with pytest.MonkeyPatch.context() as patch:
         if request.param == "large":
             patch.setattr(json_numbers, "POLARS_PAYS_FROM", 0)
-            patch.setattr(json_numbers, "_BLOCK", 5)
+            patch.setattr(tally, "_BLOCK", 5)
             patch.setattr(json_columns, "POLARS_PAYS_FROM", 0)
             patch.setattr(json_records, "_STRUCTS_PAY_FROM", 0)
         yield

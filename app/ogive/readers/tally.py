@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 
 import numpy as np
-from stringzilla import contains  # type: ignore[import-not-found]
+from stringzilla import contains
 
 _BLOCK = 2**18
 

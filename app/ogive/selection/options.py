@@ -50,7 +50,8 @@ class RowOptions(Options):
         return [*(self.by or ()), *dict(self.conditions())]
 
     def weight_columns(self) -> list[str]:
-        return [name for name in (self.counts, self.weights) if name is not None]
+        name = self.weights if self.counts is None else self.counts
+        return [] if name is None else [name]
 
 
 def _key_text(value: Key) -> str:

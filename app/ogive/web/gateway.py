@@ -35,6 +35,7 @@ class Gateway:
             return
         call = scope["ogive.call"] = Call(scope, receive)
         reply = await self._reply(call)
+        del scope["ogive.call"], call.scope  # A cycle would wait for the garbage collector.
         if len(reply.body) >= settings.compress_from_bytes:
             reply = await compress(call, reply)
         status, body = reply.status, reply.body

@@ -15,6 +15,8 @@ from ogive.core.results import Floats, Note, OptionError
 
 Domain = Literal["real", "positive", "non-negative", "unit", "count"]
 
+_SUPPORTS: dict[Domain, tuple[float, float]] = {"real": (-math.inf, math.inf), "unit": (0, 1)}
+
 
 class Shape(NamedTuple):
     """NaN marks a moment that does not exist. The kurtosis is the excess."""
@@ -69,11 +71,11 @@ class Family(ABC):
 
     @property
     def parameters(self) -> dict[str, float]:
-        return {name.removesuffix("_"): float(value) for name, value in vars(self).items()}
+        return dict(zip(self.parameter_names(), map(float, vars(self).values()), strict=True))
 
     @property
     def support(self) -> tuple[float, float]:
-        return -math.inf if self.domain == "real" else 0, 1 if self.domain == "unit" else math.inf
+        return _SUPPORTS.get(self.domain, (0, math.inf))
 
     @abstractmethod
     def log_density(self, x: Floats) -> Floats:

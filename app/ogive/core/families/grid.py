@@ -61,7 +61,7 @@ def _span(model: Family, sample: Sample | None) -> tuple[float, float]:
     if not math.isfinite(high - low):
         raise OverflowError
     # A density that stops short close by, as the uniform's does, is drawn to its end.
-    for end in model.support:
+    for end in filter(math.isfinite, model.support):
         is_close = 0 < max(low - end, end - high) < (high - low) / 100
         if is_close and math.isfinite(model.log_density(np.array([float(end)]))[0]):
             low, high = min(low, end), max(high, end)

@@ -22,6 +22,8 @@ from ogive.settings import enforce
 
 Format = Literal["parquet", "arrow"]
 
+_AS_TEXT = pl.Categorical, pl.Enum, pl.Null
+
 
 class _Loaded(NamedTuple):
     names: list[str]
@@ -34,7 +36,7 @@ def read_columnar(form: Format, content: bytes, options: FileOptions, wanted: Wa
         if form == "parquet" or not is_plain_arrow(content):
             return confined(_load, content, form, wanted)
         try:
-            return _load(content, form, wanted)
+            return _load(content, form, wanted, is_in_place=True)
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, ValueError):
             raise damaged() from None
 
@@ -51,7 +53,7 @@ def read_columnar(form: Format, content: bytes, options: FileOptions, wanted: Wa
     return Table(columns, Source(form, rows))
 
 
-def _load(content: bytes, form: Format, wanted: Wanted) -> _Loaded:
+def _load(content: bytes, form: Format, wanted: Wanted, is_in_place: bool = False) -> _Loaded:
     if form == "parquet":
         frame = pl.scan_parquet(content)
     elif content.startswith(b"ARROW1"):
@@ -60,14 +62,17 @@ def _load(content: bytes, form: Format, wanted: Wanted) -> _Loaded:
         frame = pl.read_ipc_stream(content).lazy()
     schema = frame.collect_schema()
     names, dtypes = unique_names(schema.names()), schema.dtypes()
-    rows = frame.select(pl.len()).collect().item()
     chosen = sorted(wanted.positions(names))
+    selected = frame.select(_flat(pl.nth(i), dtypes[i]).alias(str(i)) for i in chosen)
+    # Columns that need no unpacking are as quick to read as to count.
+    early = selected.collect() if is_in_place and chosen else None
+    rows = frame.select(pl.len()).collect().item() if early is None else len(early)
     enforce("max_values", rows * max(len(chosen), 1), "values")
-    cells = frame.select(_flat(pl.nth(i), dtypes[i]).alias(str(i)) for i in chosen).collect()
+    cells = selected.collect() if early is None else early
     # Rows can share one long string, which every later step would copy for each of them.
     enforce("max_body_bytes", sum(map(_text_bytes, cells)), "bytes of text after unpacking")
-    cells = cells.cast({pl.Categorical: pl.String, pl.Enum: pl.String, pl.Null: pl.String})
-    return _Loaded(names, rows, dict(zip(chosen, cells, strict=True)))
+    series = (each.cast(pl.String) if each.dtype in _AS_TEXT else each for each in cells)
+    return _Loaded(names, rows, dict(zip(chosen, series, strict=True)))
 
 
 def _text_bytes(series: pl.Series) -> int:
@@ -78,7 +83,7 @@ def _text_bytes(series: pl.Series) -> int:
 
 
 def _flat(column: pl.Expr, dtype: pl.DataType) -> pl.Expr:
-    others = pl.Boolean, pl.String, pl.Categorical, pl.Enum, pl.Null
+    others = pl.Boolean, pl.String, *_AS_TEXT
     if dtype.is_numeric() or dtype.is_temporal() or dtype in others:
         return column
     return pl.when(column.is_not_null()).then(

@@ -9,11 +9,10 @@ import polars as pl
 
 from ogive.core.results import Floats
 from ogive.readers.json.syntax import WHITESPACE, Span
-from ogive.readers.tally import tally
+from ogive.readers.tally import blocks, tally
 
 POLARS_PAYS_FROM = 200_000
-_BLOCK = 2**17
-_NOT_IN_NUMBERS = b'"', b"[", b"{", b"t", b"f"
+_NOT_IN_NUMBERS = b'"[{tf'
 """Every string, array, object, true and false holds one of these."""
 _CONTROLS = bytes(c if c >= 32 else ord(" " if c in WHITESPACE else "?") for c in range(256))
 
@@ -27,7 +26,7 @@ def flat_numbers(array: Span) -> Floats | None:
 
 
 def _by_orjson(array: Span) -> Floats | None:
-    if any(map(array.holds, _NOT_IN_NUMBERS)):
+    if array.holds_any(_NOT_IN_NUMBERS):
         return None
     items = orjson.loads(array.view)
     if array.holds(b"n"):
@@ -38,7 +37,7 @@ def _by_orjson(array: Span) -> Floats | None:
 def _by_polars(array: Span) -> Floats | None:
     """The inside of the array is a one-column CSV whose line end is a comma."""
     opening = Span(array.body, array.start, array.start + 256)
-    if any(map(opening.holds, _NOT_IN_NUMBERS)) or array.body[array.stop - 1] != ord("]"):
+    if opening.holds_any(_NOT_IN_NUMBERS) or array.body[array.stop - 1] != ord("]"):
         return None  # Polars itself refuses any that come later.
     text = array.body[array.start + 1 : array.stop - 1].strip(WHITESPACE)
     if text and np.frombuffer(text, np.uint8).min() < ord(" "):
@@ -74,11 +73,9 @@ def _is_strict(text: bytes) -> bool:
     """False for what Polars takes and JSON does not: +1, 01, .5, 5. and a last comma."""
     if not (text[:1] in b"-0123456789n" and text[-1:] in b"0123456789l" and text):
         return False
-    codes = np.frombuffer(text, np.uint8)
     opening = np.frombuffer(b",," + text[:3], np.uint8)
-    blocks = (codes[start : start + _BLOCK + 3] for start in range(0, len(codes), _BLOCK))
     has_plus = b"+" in text
-    return not any(_has_lax_number(block, has_plus) for block in (opening, *blocks))
+    return not any(_has_lax_number(block, has_plus) for block in (opening, *blocks(text, 3)))
 
 
 def _has_lax_number(codes: np.ndarray, has_plus: bool) -> bool:

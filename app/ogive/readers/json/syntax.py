@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import msgspec
+from stringzilla import find_first_of
 
 from ogive.problems import RequestError
 from ogive.readers.tally import tally
@@ -53,6 +54,9 @@ class Span:
     def holds(self, text: bytes) -> bool:
         return self.body.find(text, self.start + 1, self.stop) >= 0
 
+    def holds_any(self, characters: bytes) -> bool:
+        return bool(find_first_of(self.body, characters, self.start + 1, self.stop) >= 0)
+
 
 def members(span: Span) -> dict[str, Span]:
     """The members of an object. Raises one of FAULTS if it cannot be split."""
@@ -92,9 +96,9 @@ def _scan(body: bytes, start: int, depth: int) -> tuple[dict[str, Span], int] | 
 
 def _is_closed(array: Span) -> bool:
     """Whether the first closing bracket is the array's own: neither an inner one's nor in text."""
-    if array.holds(b"["):
-        return False
-    return not array.holds(b'"') or not (array.holds(b"\\") or tally(array.view, b'"') % 2)
+    if not array.holds_any(b'["'):
+        return True
+    return not (array.holds_any(b"[\\") or tally(array.view, b'"') % 2)
 
 
 def enforce_member_count(span: Span) -> None:
@@ -122,7 +126,7 @@ def parse(span: Span) -> Any:
         value = _anything.decode(span.view)
     except FAULTS as fault:
         raise malformed(span, fault) from None
-    if span.holds(b"[") or span.holds(b"{"):
+    if span.holds_any(b"[{"):
         enforce_depth([value], 1)
     return value
 

@@ -27,6 +27,7 @@ _SERIES_SECONDS = 1.5e-4
 _POINT_SECONDS = 3e-7
 _BYTES_FOR_A_BYTE_READ = 10
 _BYTES_FOR_A_VALUE = 64
+_POINT_OPTIONS = {"max_points", "bins", "dots", "edges", "at", "probs"}
 
 
 class Cost(NamedTuple):
@@ -78,7 +79,7 @@ def of_answer(operation: Operation, table: Table, wanted: Wanted, form: Format) 
     fixed = form.seconds + columns * _COLUMN_SECONDS + labelled * _LABEL_SECONDS
     for_series = _SERIES_SECONDS + _points_asked(operation) * _POINT_SECONDS
     seconds = fixed + operation.seconds(rows * columns) + columns * for_series
-    if seconds < LIGHT_SECONDS and _has_many_levels(table, wanted):
+    if seconds < LIGHT_SECONDS and wanted.numbers and _has_many_levels(table, wanted):
         seconds = 1  # A model has a term for each level, and costs their square for each row.
     if seconds < LIGHT_SECONDS and isinstance(operation, RowOptions) and operation.by:
         series = columns * _groups(table, operation.by)
@@ -98,7 +99,7 @@ def _has_many_levels(table: Table, wanted: Wanted) -> bool:
 def _points_asked(operation: Operation) -> int:
     """The options that let a few values make a large answer."""
     points = 0
-    for name in operation.model_fields_set & {"max_points", "bins", "dots", "edges", "at", "probs"}:
+    for name in operation.model_fields_set & _POINT_OPTIONS:
         value = getattr(operation, name)
         points += len(value) if isinstance(value, list) else value if isinstance(value, int) else 0
     return points
