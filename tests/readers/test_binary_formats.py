@@ -142,7 +142,7 @@ def test_an_open_document_sheet_is_read():
 def test_a_reader_process_that_has_died_is_replaced():
     book = xlsx(one=[["v"], [1]])
     read(book)
-    for child in sandbox._idle:
+    for child in sandbox._readers.idle:
         child.kill()
         child.wait()
     assert contents(book) == {"v": [1]}

@@ -32,12 +32,12 @@ def to_csv(answer: Report | Reports, operation: Any) -> bytes:
         hint = suggestion(name, dict.fromkeys(known))
         raise RequestError("invalid-option", f"There is no table {quoted(name)}. {hint}")
     table = pl.concat(tables, how="diagonal_relaxed")
-    table.columns = _as_text(pl.Series(table.columns)).to_list()
-    for column in table.select(cs.string() | cs.float()):
-        safe = (
-            _as_text(column) if column.dtype == pl.String else column.set(~column.is_finite(), None)
-        )
-        table = table.with_columns(safe)
+    names = pl.select(_as_text(pl.lit(pl.Series(table.columns)))).to_series().to_list()
+    table.columns = [f"c{i}" for i in range(table.width)]  # Polars takes ^a$ for a pattern.
+    table = table.with_columns(
+        _as_text(cs.string()), pl.when(cs.float().is_finite()).then(cs.float())
+    )
+    table.columns = names
     return table.write_csv().encode()
 
 
@@ -136,7 +136,7 @@ def _frame(rows: list[dict[str, Any]], names_if_empty: list[str]) -> pl.DataFram
     return pl.DataFrame(kept, strict=False)
 
 
-def _as_text(cells: pl.Series) -> pl.Series:
+def _as_text(cells: pl.Expr) -> pl.Expr:
     """A spreadsheet runs a cell that begins like a formula, unless an apostrophe comes first."""
     is_formula = cells.str.contains(_FORMULA) & ~cells.str.contains(_PLAIN_NUMBER)
-    return ("'" + cells).zip_with(is_formula.fill_null(False), cells).alias(cells.name)
+    return pl.when(is_formula).then(cells.str.replace("^", "'")).otherwise(cells)

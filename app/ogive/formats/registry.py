@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
-from ogive.formats.charts.images import to_png, to_svg
+from ogive.formats.charts.images import to_image
 from ogive.formats.charts.spec import to_vega_lite
 from ogive.formats.csv_text import to_csv
 from ogive.formats.json_text import to_json
@@ -39,8 +39,10 @@ FORMATS: dict[FormatName, Format] = {
     "vega-lite": Format(
         "application/vnd.vegalite.v6+json", to_vega_lite, _object("A Vega-Lite 6 specification.")
     ),
-    "svg": Format("image/svg+xml", to_svg, {"type": "string"}, 0.3),
-    "png": Format("image/png", to_png, {"type": "string", "format": "binary"}, 0.5),
+    "svg": Format("image/svg+xml", partial(to_image, "svg"), {"type": "string"}, 0.3),
+    "png": Format(
+        "image/png", partial(to_image, "png"), {"type": "string", "format": "binary"}, 0.5
+    ),
 }
 _LONGEST_ACCEPT = 4096
 _BY_MEDIA_TYPE = {each.media_type.partition(";")[0]: name for name, each in FORMATS.items()}
