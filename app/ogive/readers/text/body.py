@@ -125,7 +125,8 @@ def _read_columns(body: Rows, layout: Layout, notes: int, types: Types) -> pl.Da
     width = len(layout.names)
     if len(body.text) * len(types) > 2 * settings.max_values:
         enforce("max_values", body.lines * len(types), "values")
-    schema = {f"c{i}": types.get(i, pl.String) for i in range(width)} | {f"c{width}": pl.Int8}
+    # Text in the schema, even unread, would have Polars check all of the UTF-8 again.
+    schema = {f"c{i}": types.get(i, pl.Int8) for i in range(width + 1)}
     with suppress(pl.exceptions.PolarsError):
         cells = body.scan(schema).select(f"c{i}" for i in [*types, width]).collect()
         enforce("max_values", len(cells) * len(types), "values")
