@@ -6,7 +6,7 @@ Run `python -m benchmarks.race [SIZE ...]`. Times are medians, in milliseconds.
 import sys
 from statistics import geometric_mean
 
-from benchmarks.track import as_json, made_up, ogive, peers, print_header, print_row, race
+from benchmarks.track import as_json, made_up, ogive, peers, print_header, print_row, race, stages
 
 SEVEN = ["describe", "histogram", "ecdf", "kde", "qq", "fit", "regression"]
 PEERS = ["stock", "tuned", "wrapper"]
@@ -18,7 +18,7 @@ def main():
         for n in map(int, sys.argv[1:] or SIZES):
             x, y = made_up(n)
             print_header(f"{n:,} values", "Ogive", *PEERS, *(f"× {peer}" for peer in PEERS))
-            times, floors = [], []
+            times, floors, profiles = [], [], []
             for name in SEVEN:
                 body = as_json({"x": x, "y": y} if name == "regression" else x)
                 first, *rest = (theirs.request(f"/{peer}/{name}", body) for peer in PEERS)
@@ -29,10 +29,14 @@ def main():
                 )
                 times.append([own, stock, *others])
                 floors.append(least)
+                profiles.append(stages(ours.request(f"/v1/{name}", body), 9 if n > 1e5 else 200))
                 print_times(name, *times[-1])
             own, *others = map(geometric_mean, zip(*times, strict=True))
             print_times("**geometric mean**", own, *others)
             print_times("read and sort alone", geometric_mean(floors), *others)
+            print_header(f"{n:,} values", "read", "compute", "render", "the rest")
+            for name, profile in zip(SEVEN, profiles, strict=True):
+                print_row(name, *profile)
 
 
 def print_times(label, own, *others):

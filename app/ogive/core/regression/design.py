@@ -17,7 +17,7 @@ from ogive.core.results import Floats, Ints
 
 Rows = slice | Ints
 
-_BLOCK_CELLS = 24_000
+_BLOCK_CELLS = 40_000
 
 
 class Numeric(NamedTuple):
