@@ -212,3 +212,15 @@ def test_a_number_that_an_exporter_has_padded_is_read():
         for name in source.namelist():
             padded.writestr(name, source.read(name).replace(b"<v>41", b"<v>  41"))
     assert contents(stream.getvalue()) == {"v": [41]}
+
+
+@pytest.mark.parametrize(
+    "code", ["m:ss.000", "ss.00", "[h]", "[mm]", "[ss]", "h:mm", "[$-409]h:mm AM/PM"]
+)
+def test_any_format_of_time_makes_an_xls_cell_seconds(code):
+    assert contents(xls({"t": [code, 0.001, 0.5, 1.25]}))["t"] == [86.4, 43_200, 108_000]
+
+
+@pytest.mark.parametrize("code", ["General", '0 "hours"', "[White]0.0", "0.0\\h", "#,##0 [$CHF]"])
+def test_letters_that_only_decorate_an_xls_number_make_no_time_of_it(code):
+    assert contents(xls({"v": [code, 0.5, 2]}))["v"] == [0.5, 2]

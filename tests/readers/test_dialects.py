@@ -176,6 +176,10 @@ ODDITIES = [
         '1,"z,2\n3,z,4\n5,"z,6\n',
         " ,z,2\n",
         "1,z,  \n",
+        '1,z,"\n',
+        '",z,2\n',
+        '1,z,"',
+        '1,z,"123',
         "#1,z,2\n",
         "TOTAL,z,2\n",
         "\n\n",
@@ -189,8 +193,9 @@ ODDITIES = [
 
 @pytest.mark.parametrize("oddity", ODDITIES)
 @pytest.mark.parametrize("after", ["", "2,y,0.5\n"])
-def test_reading_only_the_wanted_columns_changes_no_result(monkeypatch, oddity, after):
-    text = "a,k,b\n" + "1,x,2.5\n" * 300 + oddity + after
+@pytest.mark.parametrize("first", ["1", "1.5", "one"])
+def test_reading_only_the_wanted_columns_changes_no_result(monkeypatch, oddity, after, first):
+    text = "a,k,b\n" + f"{first},x,2.5\n" * 300 + oddity + after
 
     def outcome():
         try:
@@ -215,7 +220,7 @@ def test_a_name_with_its_unit_after_a_comma_may_head_decimal_commas():
         "Weight, kg": [5.5, 6, 7.25, 8.5, 9.5]
     }
     assert "delimiter=none" in why_refused("Weight, kg\n" + "5,5\n" * 5)
-    assert contents("a, b\n" + "5,5\n6,25\n" * 3)["b"] == [5, 25] * 3
+    assert contents("id, age\n" + "5,23\n" * 5 + "6\n")["age"] == [23] * 5 + [None]
 
 
 def test_commas_in_some_labels_of_aligned_text_are_no_delimiter():

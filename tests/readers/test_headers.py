@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 from ogive.problems import RequestError
@@ -20,7 +21,10 @@ DAYS = "2024-01-01,5\n2024-01-02,6\n"
         ("'t'\t'v'\n1\t5\n2\t6\n", ["t", "v"]),
         ("t v\n***\n1 5\n2 6\n", ["t", "v"]),
         ("item,Jan,Feb\n,2002=100,\nA,1,5\nB,1,6\n", ["item", "Jan", "Feb"]),
-        ("id,e,m\nPlace,Pay per head,Margin of error\nA,1,5\nB,1,6\n", ["id", "e", "m"]),
+        (
+            "date,a,b\nDecimals,1,2\nUnits,kg,m\n2024-01-01,1,5\n2024-01-02,1,6\n",
+            ["date", "a", "b"],
+        ),
         ("@ATTRIBUTE k {a,b}\n@DATA\n1.5,5\n2.5,6\n", ["column_1", "column_2"]),
         ("; by hand\nt v\n1 5\n2 6\n", ["t", "v"]),
         ("sample,Na\nA,5\nB,6\n", ["sample", "Na"]),
@@ -119,3 +123,14 @@ def test_a_header_that_comes_again_under_a_title_starts_another_table(rows):
 def test_a_short_line_of_an_aligned_header_is_placed_by_its_columns():
     text = "Site  Sample Days  CO2\n code  date        (ppm)\n\n" + "MLO   580329   4     5\n" * 3
     assert values(read(text, Wanted(["date"])).column("date")) == [580329] * 3
+
+
+def test_files_that_were_joined_are_one_table_whatever_row_ends_the_first():
+    assert contents("k,a,b\nAnn,1,2\nBob,,\nk,a,b\nCy,3,4\n")["a"] == [1, None, 3]
+
+
+@pytest.mark.parametrize("rows", [5, 100, 1000])
+def test_row_numbers_as_pandas_writes_them_have_no_name(rows):
+    frame = pd.DataFrame({"a": [1.5] * rows, "b": 7})
+    for text in (frame.to_csv(sep=" "), frame.to_string()):
+        assert contents(text) == {"column_1": [*range(rows)], "a": [1.5] * rows, "b": [7] * rows}

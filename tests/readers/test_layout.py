@@ -280,3 +280,13 @@ def test_a_total_is_known_by_its_arithmetic_whatever_its_label(rows):
     assert "skip_footer=1" in refusal("describe", f"k,v\n{states}{nation}".encode(), x="v")
     answer = ask("describe", f"k,v\n{nation}{states}".encode(), x="v")
     assert (answer["series"][0]["n"], warning_codes(answer)) == (rows + 1, {"total_rows"})
+
+
+def test_a_small_number_that_matches_a_statistic_by_chance_drops_no_row():
+    assert contents("who,v\nAnn,1\nBob,2\nCy,3\nMax,3\n")["v"] == [1, 2, 3, 3]
+    for label in ("Maximum", "Count"):
+        assert "skip_footer" in why_refused(f"who,v\nAnn,1\nBob,2\nCy,3\n{label},3\n")
+
+
+def test_a_unit_beside_a_total_names_no_statistic():
+    assert contents("k,unit,v\nA,min,10\nB,min,25\nC,min,40\nTotal,min,75\n")["v"] == [10, 25, 40]

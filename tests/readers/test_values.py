@@ -193,4 +193,5 @@ def test_a_span_of_hours_or_a_fiscal_year_is_a_label(spans):
 
 def test_months_and_offsets_that_look_like_spans_are_dates():
     assert contents("t,v\n2010-11,1\n2010-12,1\n")["t"] == [14914, 14944]
-    assert contents("t,v\n1970-01-01T08:00-01:00,1\n")["t"] == [9 * 3600]
+    for moment in ("T08:00-01:00", " 08:00-01:00", " 08:00 -0100"):
+        assert contents(f"t,v\n1970-01-01{moment},1\n")["t"] == [9 * 3600]

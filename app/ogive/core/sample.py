@@ -140,9 +140,11 @@ class Sample(Observations):
         may_be = self.min.is_integer() and max(-self.min, self.max) < 2**52
         return may_be and all((np.rint(block) == block).all() for block in blocks)
 
-    def remember(self, measure: Callable[["Sample"], T], is_small: Callable[[T], bool] = bool) -> T:
-        """A property of the sample, such as a bandwidth, worked out once like its moments."""
-        found: T = self._measures.get(measure) or measure(self)
+    def remember(
+        self, measure: Callable[["Sample"], T], is_small: Callable[[T], bool] = lambda _: True
+    ) -> T:
+        """A property of the sample, such as a bandwidth, worked out once if it is small to keep."""
+        found: T = self._measures[measure] if measure in self._measures else measure(self)
         if is_small(found):
             self._measures[measure] = found
         return found

@@ -49,6 +49,7 @@ def clean(column: Column, use: Use, chosen: Mask | None, drop_invalid: bool) -> 
     values = numbers.values
     faults: dict[str, Mask] = {}
     missing = None
+    # The extent is wanted only to find what is missing, infinite or vast.
     low, high = (0.0, 0.0) if numbers.is_moderate else numbers.extent
     if not math.isfinite(high - low) and len(values):
         low, high = np.fmin.reduce(values), np.fmax.reduce(values)

@@ -21,7 +21,7 @@ def to_image(kind: str, answer: Any, operation: Any) -> bytes:
     except ChildProcessError:
         raise RequestError(
             "limit-exceeded",
-            f"The chart was not drawn within {settings.max_chart_seconds:g} s "
+            f"The renderer stopped, or did not finish within {settings.max_chart_seconds:g} s "
             "(OGIVE_MAX_CHART_SECONDS). Ask for fewer groups or a lower max_points.",
         ) from None
     if picture is None:

@@ -10,8 +10,9 @@ from xlrd.sheet import Cell
 
 from ogive.readers.binary.percentages import is_percent_format, percent_text
 
-_is_duration_format = re.compile(r"\[(?:h+|m+|s+)\]", re.I).search
-_LAST_DAY = 2_958_465  # 31 December 9999.
+_decoration = re.compile(r'"[^"]*"|[\\_*].|\[(?![hms]+\])[^]]*\]')
+_is_clock = re.compile(r"[^dy#]*(?:h|ss|:s|\[[ms]+\])[^dy#]*").fullmatch
+_CALENDAR_DAYS = 2_958_466  # To the end of 9999.
 
 
 class XlsBook:
@@ -30,8 +31,11 @@ class XlsBook:
         )
         self.titles = self._book.sheet_names()
         codes = {key: each.format_str or "" for key, each in self._book.format_map.items()}
-        self._codes = [codes.get(style.format_key, "") for style in self._book.xf_list]
-        self._percentages = {i for i, code in enumerate(self._codes) if is_percent_format(code)}
+        styles = [codes.get(style.format_key, "") for style in self._book.xf_list]
+        self._percentages = {i for i, code in enumerate(styles) if is_percent_format(code)}
+        bare = (_decoration.sub("", code.lower()) for code in styles)
+        self._clocks = {i for i, code in enumerate(bare) if _is_clock(code)}
+        self._dressed = self._percentages | self._clocks
 
     def open(self, title: str) -> tuple[int, int, bool]:
         sheet = self._book.sheet_by_name(title)
@@ -60,7 +64,7 @@ class XlsBook:
         return pl.DataFrame([pl.Series(f"c{i}", cells, dtype) for i, cells in grid.items()])
 
     def _number(self, cell: Cell) -> object:
-        is_plain = cell.ctype == xlrd.XL_CELL_NUMBER and cell.xf_index not in self._percentages
+        is_plain = cell.ctype == xlrd.XL_CELL_NUMBER and cell.xf_index not in self._dressed
         return cell.value if is_plain else None
 
     def _text(self, cell: Cell) -> str:
@@ -74,9 +78,10 @@ class XlsBook:
         value = float(cell.value)
         if cell.xf_index in self._percentages:
             return percent_text(value)
-        if cell.ctype != xlrd.XL_CELL_DATE or not 0 <= value < _LAST_DAY:
+        is_clock = cell.xf_index in self._clocks
+        if not (is_clock or cell.ctype == xlrd.XL_CELL_DATE) or not 0 <= value < _CALENDAR_DAYS:
             return repr(value).removesuffix(".0")
-        if value < 1 or _is_duration_format(self._codes[cell.xf_index or 0]):
+        if is_clock or value < 1:
             minutes, seconds = divmod(round(value * 86_400, 3), 60)
             clock = f"{minutes // 60:02.0f}:{minutes % 60:02.0f}:{seconds:06.3f}"
             return clock.removesuffix(".000")

@@ -39,7 +39,9 @@ def read_dates(name: str, cells: pl.Series, order: DateOrder | None) -> Numbers:
 
 def _are_spans(text: pl.Series, calendar: pl.Series) -> pl.Series:
     """08:00-09:00 is no time with an offset, and 2010-11 beside 2011-12 is no month."""
-    is_span = text.str.contains(r"(?:^| )[0-9]+:[0-9]{2}\s?(?:[ap]m)?\s?-[0-9:]+$")
+    ends = text.str.extract(r"(?:^| )[0-9]+:[0-9]{2}\s?(?:[ap]m)?\s?-([0-9]+:[0-9]+)$")
+    # After a date it is an offset, unless there are more than summer's and winter's.
+    is_span = ends.is_not_null() & (calendar.is_null() | (ends.drop_nulls().n_unique() > 2))
     years = text.str.extract_groups(r"^[0-9]{2}([0-9]{2})[-/]([0-9]{2})$").struct.unnest()
     first, second = years.cast(pl.Int32)
     follows = ((first + 1) % 100 == second).fill_null(False)

@@ -64,7 +64,7 @@ def split_request(
 def _is_request(found: dict[str, Span]) -> bool:
     """Options sent without data make a request too, so that its refusal can say what is missing."""
     if "data" in found or "dataset" in found:
-        return len(found) == 1 or "dataset" in found or not _names_and_rows(found)
+        return len(found) == 1 or found.keys() - {"index"} != {*_names_and_rows(found)}
     names_column = any(found[name].opening == b'"' for name in ("x", "y", "by") if name in found)
     return names_column or all(value.opening not in b"[{" for value in found.values())
 
@@ -126,7 +126,7 @@ def read_json_file(text: bytes, options: FileOptions, wanted: Wanted) -> Table:
     if not arrays and (numbered := read_numbered(span)):
         return _items_table(numbered, options, "json")
     tables = [name for name in arrays if _opens_records(found[name].view)]
-    if chosen := _names_and_rows(found):
+    if (chosen := _names_and_rows(found)) and {*tables} <= {*chosen}:
         table = _items_table(read_rows(*(parse(found[name]) for name in chosen)), options, "json")
     elif len(tables) == 1 or (tables and tables == arrays):
         name, table = _choose({name: found[name] for name in tables}, options, wanted)
@@ -147,13 +147,13 @@ def read_json_file(text: bytes, options: FileOptions, wanted: Wanted) -> Table:
 def _choose(tables: dict[str, Span], options: FileOptions, wanted: Wanted) -> tuple[str, Table]:
     """Several arrays of records are chosen among as a workbook's sheets are."""
     enforce("max_columns", len(tables), "tables")
-    names = [options.sheet] if options.sheet in tables else list(tables)
+    names = [name for name in tables if options.sheet in (None, name)]
     readings = [(name, read_json(tables[name], options)) for name in names]
     if len(readings) > 1:
         readings = [(name, table) for name, table in readings if wanted.is_met_by(table)]
     if len(readings) != 1 and not (readings and wanted.any_sheet):
-        listed = ", ".join(map(quoted, names[:30]))
-        detail = f"The file holds several tables. Choose with sheet= among {listed}."
+        listed = ", ".join(map(quoted, list(tables)[:30]))
+        detail = f"Choose a table of the file with sheet= among {listed}."
         raise RequestError("ambiguous-file", detail)
     return readings[0]
 

@@ -54,9 +54,6 @@ def _describes(row: Row, profile: Profile) -> bool:
     is_undated = len(set(words.values())) > 1 and "date" in map(profile.types.get, words)
     if (is_undated and not profile.fit(row).values) or (words and len(row) == 1 < profile.filled):
         return True
-    captions = {text for text in words.values() if len(text.split()) > 2}
-    if len(captions) == len(profile.types) > 1:
-        return True
     if any(kind == "word" for i, kind in enumerate(kinds) if i in profile.labels):
         return False
     if kinds[0] == profile.types.get(0):

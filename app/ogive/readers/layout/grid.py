@@ -113,11 +113,16 @@ def tabulate(
 def _refuse_titled_repeats(
     cells: pl.DataFrame, is_blank: Mask, is_aside: Mask, layout: Layout
 ) -> None:
-    """A header that comes again starts a new page, but under a title it starts a new table."""
+    """A header that comes again starts a new page, but after a gap and a title, a new table."""
     profile, filled = layout.header.profile, (~is_blank).nonzero()[0]
     for at in is_aside.nonzero()[0][:HEAD_ROWS].tolist():
         above = int(filled[max(filled.searchsorted(at) - 1, 0)])
-        if not is_aside[above] and not (cells.item(at, 0) or "").lstrip().startswith("#"):
+        is_apart = is_blank[max(above - 1, 0) : at].any()
+        if (
+            is_apart
+            and not is_aside[above]
+            and not (cells.item(at, 0) or "").lstrip().startswith("#")
+        ):
             (row,) = stripped_rows(cells[above])
             if count_filled(row) == 1 < profile.filled and not profile.fit(row).values:
                 raise another_table(layout.skipped + 1 + at)
@@ -141,7 +146,7 @@ def _above_notes(cells: pl.DataFrame, is_blank: Mask, layout: Layout) -> tuple[i
 
 
 def assemble(columns: list[Column], cells: pl.DataFrame, layout: Layout, source: Source) -> Table:
-    """`cells` has the columns that were read."""
+    """The table, checked for totals and with its notes. `cells` has the columns that were read."""
     source.rows = len(cells)
     source.header = layout.header.names is not None
     source.skipped_above = layout.skipped
@@ -154,19 +159,23 @@ def assemble(columns: list[Column], cells: pl.DataFrame, layout: Layout, source:
         texts = (column for column in cells[:, :3] if column.dtype == pl.String)
         found = (reduce(or_, map(text.eq, _TOTAL_LABELS)) for text in texts)
         total = next((is_total.arg_max() for is_total in found if is_total.any()), None)
-    if layout.header.profile.labels and len(columns) > 1:
-        ends = ends_that_sum_up(
-            columns[i] for i in layout.used & layout.header.profile.types.keys()
-        )
-        if -1 in ends and layout.notation.options.skip_footer is None:
-            raise doubt(len(cells) - 1, "is not labelled as a total, but is the sum of the others")
-        if 0 in ends:
-            message = "The first row is the sum of the others, and was kept. Use where to choose."
-            notes.append(Note("total_rows", message))
+    notes += _judge_ends(columns, layout)
     if total is not None and total < source.rows:
         message = "Rows labelled as totals stand among the data and were kept, the first near row "
         notes.append(Note("total_rows", f"{message}{total + 1}. Use where to choose."))
     return Table(columns, source, notes)
+
+
+def _judge_ends(columns: list[Column], layout: Layout) -> list[Note]:
+    """Refuses a last row that is the sum of the others, and warns of such a first row."""
+    profile = layout.header.profile
+    if not profile.labels or len(columns) < 2:
+        return []
+    ends = ends_that_sum_up(columns[i] for i in layout.used & profile.types.keys())
+    if -1 in ends and layout.notation.options.skip_footer is None:
+        raise doubt(len(columns[0]) - 1, "is not labelled as a total, but is the sum of the others")
+    message = "The first row is the sum of the others, and was kept. Use where to choose."
+    return [Note("total_rows", message)] if 0 in ends else []
 
 
 def may_be_aside(first: pl.Series, layout: Layout) -> pl.Series:

@@ -17,6 +17,7 @@ from ogive.readers.table import Wanted
 
 # A key is named by a word such as year. A unit is short or plural: nm, sec, hours.
 _names_a_key = re.compile(r"[^\W\d][^\d/(-]{2,}[^\W\ds]").fullmatch
+_lists_units = re.compile(r"(?:units?|unité|einheit):?", re.I).fullmatch
 _is_odd_name = re.compile(r"[%#$€£]|[A-Z][a-z]+").fullmatch
 _is_comment = re.compile(r"#.|//|;|@[A-Z ]").match
 
@@ -123,8 +124,9 @@ def _best_names(head: Sequence[Row], above: list[int], profile: Profile) -> int 
         if _is_names(row, profile) and not row[0].startswith("```"):
             distinct = len(set(row[1:extent]) - {""}) if profile.types else 0
             is_all_words = not profile.fit(row).values
+            section = 0 if _lists_units(row[0]) else block
             fits = len(row) <= width or i == above[-1]
-            ranks[i] = (not is_comment, fits, distinct, is_all_words, block, -i)
+            ranks[i] = (not is_comment, fits, distinct, is_all_words, section, -i)
     if not profile.types:
         return next((i for i in ranks if count_filled(head[i][1:]) + 1 >= profile.filled), None)
     return max(ranks, key=ranks.__getitem__, default=None)

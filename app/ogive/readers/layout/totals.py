@@ -41,10 +41,10 @@ _is_balance = re.compile(
 ).fullmatch
 _is_statistic = re.compile(rf"(?:{'|'.join(_STATISTICS)})\W*", re.I).fullmatch
 _may_be_name = re.compile("max|min|n|sd", re.I).fullmatch
+_may_be_category = re.compile(r"m(?:ax|in)(?:imum)?\W*|n|sd", re.I).fullmatch
 _is_summary = re.compile(r".*:|.*\b(?:rows|records)\b.*", re.I).fullmatch
 # Published totals are often of figures that were rounded afterwards.
 _ROUNDING = 0.005
-_COINCIDENCE = 1e-4
 
 
 def first_total_label(rows: Sequence[Row], profile: Profile) -> int | None:
@@ -111,7 +111,7 @@ def _sums_up(
         return any(map(is_total, labels.values())) and count_filled(row) < profile.filled
     if profile.is_keyless(row):
         return True
-    summary = _summary_named(labels.values())
+    summary = _summary_named(labels)
     agreements = (_agrees(column_at(i), at, summary) for i in columns[:12])
     if not labels:
         if at > 2 and any(agreements):  # The other columns may hold means.
@@ -129,9 +129,11 @@ def _sums_up(
     if _is_balance(labels[first]):
         return True
     if not named and _is_statistic(labels[first]) and at > 2 and all(agreements):
-        if _may_be_name(labels[first]):
-            raise doubt(at, "may be a name, but holds that statistic of the rows above", len(last))
-        return True
+        is_close = len(columns) > 1 or _is_precise(column_at(columns[0]).numbers.values[at])
+        if is_close and not _may_be_category(labels[first]):
+            return True
+        if is_close or not _may_be_name(labels[first]):
+            raise doubt(at, "may be data, but holds that statistic of the rows above", len(last))
     if named and is_plain:
         raise doubt(at, "is labelled as a total, but is not the sum of the rows above", len(last))
     if is_apart:
@@ -139,12 +141,18 @@ def _sums_up(
     return False
 
 
-def _summary_named(labels: Iterable[str]) -> Summary:
-    for label in labels:
-        for pattern, summary in _STATISTICS.items():
-            if re.match(rf"(?:{pattern})(?!\w)", label, re.I):
-                return summary
-    return np.sum
+def _summary_named(labels: dict[int, str]) -> Summary:
+    """Further labels may be units or codes, such as min and SD."""
+    if any(re.match(_AVERAGE, label, re.I) for label in labels.values()):
+        return np.mean
+    first = labels[min(labels)] if labels and not _total_labels(labels) else ""
+    named = (each for name, each in _STATISTICS.items() if re.match(rf"(?:{name})\b", first, re.I))
+    return next(named, np.sum)
+
+
+def _is_precise(value: float) -> bool:
+    """Whether it has three digits or more, and so seldom matches another by chance."""
+    return len(f"{abs(value):.6e}".partition("e")[0].rstrip("0")) > 3
 
 
 def _agrees(column: Column, at: int, summary: Summary) -> bool:
@@ -159,8 +167,7 @@ def _agrees(column: Column, at: int, summary: Summary) -> bool:
 def ends_that_sum_up(columns: Iterable[Column]) -> set[int]:
     """0 and -1, if in some column the first or the last row is the sum of all the others.
 
-    This finds a total whatever its label, so it must be too close a match for chance: to three
-    digits or more, over three rows or more.
+    This finds a total whatever its label, so it must be an exact match over three rows or more.
     """
     ends = set()
     for column in columns:
@@ -171,10 +178,9 @@ def ends_that_sum_up(columns: Iterable[Column]) -> set[int]:
             total = float(np.add.reduce(values))
             half = (float(np.nansum(values)) if math.isnan(total) else total) / 2
             for end in (0, -1):
-                if math.isclose(values[end], half, rel_tol=_COINCIDENCE / 2):
-                    digits = f"{abs(values[end]):.6e}".partition("e")[0].rstrip("0")
-                    if len(digits) > 3 and np.count_nonzero(np.abs(values) > 0) > 3:
-                        ends.add(end)
+                is_sum = math.isclose(values[end], half) and _is_precise(values[end])
+                if is_sum and np.count_nonzero(np.abs(values) > 0) > 3:
+                    ends.add(end)
     return ends
 
 

@@ -39,7 +39,11 @@ def to_tabs(text: bytes, footer: int = 0) -> bytes:
     tabbed.scatter(is_odd.arg_true(), _split(lines.filter(is_odd), width))
     is_split = tabbed.is_not_null() & is_row
     is_ragged = (is_row & ~is_split).any()
-    places = _places(sample, "".join(header)) if is_ragged or _is_odd(header, width) else []
+    places = (
+        _places(sample, "".join(header))
+        if is_ragged or _needs_places(header, sample, width)
+        else []
+    )
     if places and (is_ragged or len(places) == width):
         enforce("max_values", len(places) * len(lines), "values")
         cut = _cut(lines, places)
@@ -93,8 +97,9 @@ def _width(header: pl.Series, rows: pl.Series) -> int:
     return int(max(width, in_words[0]) if is_named else width)
 
 
-def _is_odd(header: pl.Series, width: int) -> bool:
-    return len(header) > 0 and _split(header, width).has_nulls()
+def _needs_places(header: pl.Series, rows: pl.Series, width: int) -> bool:
+    """Whether a header has too few or too many words, over rows that are padded to line up."""
+    return bool(len(header) and _split(header, width).has_nulls() and rows.str.contains("  ").any())
 
 
 def _split(lines: pl.Series, width: int) -> pl.Series:
@@ -113,9 +118,11 @@ def _split(lines: pl.Series, width: int) -> pl.Series:
 def _unsplit(lines: pl.Series, width: int, rows: pl.Series) -> pl.Series:
     """A title stays one cell. A header one name short, as R and pandas write it, gains a corner."""
     line = pl.col("line")
-    corner = rows.str.extract(r"^(\s*\S+)").str.len_chars().cast(pl.Int64).min() or 1
+    # Where rows are padded to line up, the header must leave room for their names.
+    first_words = rows.filter(rows.str.contains("  ")).str.extract(r"^(\s*\S+)").to_list()
+    indent = " " * min(map(len, filter(None, first_words)), default=1)
     is_short = line.str.count_matches(_WORD) == width - 1
-    is_short &= line.str.contains(rf'^(?:"| {{{min(int(str(corner)), 100)}}})')
+    is_short &= line.str.starts_with(indent) | line.str.starts_with('"')
     cornered = "\t" + line.str.extract_all(_WORD).list.join("\t")
     whole = pl.when(is_short).then(cornered).otherwise(line.str.replace_all(r'[\t"]', " "))
     return lines.to_frame().select(whole).to_series()

@@ -13,7 +13,7 @@ from ogive.readers.layout.footer import count_notes, is_plain_data
 from ogive.readers.layout.grid import ASIDE_MARKS, Layout, assemble, may_be_aside, tabulate
 from ogive.readers.layout.profile import Row, cell
 from ogive.readers.table import Column, Numbers, Source, Table, Wanted
-from ogive.readers.text.splitting import Rows, records
+from ogive.readers.text.splitting import REFUSALS, Rows, records
 from ogive.settings import enforce, settings
 
 Types = dict[int, type[pl.DataType]]
@@ -75,6 +75,8 @@ def _below_data(body: Rows, layout: Layout) -> list[Row] | None:
     """The blank rows and notes that end the text, if plain data stands above them."""
     profile = layout.header.profile
     lines = body.text[-_TAIL_BYTES:].removesuffix(b"\n").split(b"\n")[1:][-_TAIL_LINES:]
+    if lines and lines[-1].count(body.dialect.quote.encode()) % 2:
+        return None  # Polars would take the last digit of a cut-off number for its closing quote.
     parsed = (next(records(line + b"\n", body.dialect))[0] for line in lines)
     tail: list[Row] = [[*map(str.strip, record)] or [""] for record in parsed]
     end = len(tail) - count_notes(tail, profile)
@@ -106,11 +108,14 @@ def _with_first_column(body: Rows, layout: Layout, notes: int, types: Types) -> 
 def _without_first_column(
     body: Rows, layout: Layout, notes: int, types: Types
 ) -> pl.DataFrame | None:
-    """A row with a number is no blank row or header, so a search for other marks will do."""
+    """None unless a wanted column has a number in every row, and no row is marked as an aside.
+
+    A row with a number is neither blank nor a header, so the first column has nothing to add.
+    """
     full = [
         i
-        for i, dtype in types.items()
-        if dtype == pl.Float64
+        for i in layout.used
+        if types[i] == pl.Float64
         and not _is_plain_number(layout.names[i])
         and all(cell(row, i) not in ("", "NA") for row in layout.header.profile.rows)
     ]
@@ -127,7 +132,7 @@ def _read_columns(body: Rows, layout: Layout, notes: int, types: Types) -> pl.Da
         enforce("max_values", body.lines * len(types), "values")
     # Text in the schema, even unread, would have Polars check all of the UTF-8 again.
     schema = {f"c{i}": types.get(i, pl.Int8) for i in range(width + 1)}
-    with suppress(pl.exceptions.PolarsError):
+    with suppress(*REFUSALS):
         cells = body.scan(schema).select(f"c{i}" for i in [*types, width]).collect()
         enforce("max_values", len(cells) * len(types), "values")
         # In a column that was passed over, a stray quote may have swallowed rows.

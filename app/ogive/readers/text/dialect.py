@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from ogive.problems import RequestError
-from ogive.readers.cells.spelling import cell_type
+from ogive.readers.cells.spelling import UNIT, cell_type
 from ogive.readers.options import FileOptions
 
 _DELIMITERS = "\t;|,"
@@ -16,6 +16,8 @@ _in_apostrophes = re.compile(r"(?:^|[\t;|,])'[^'\n]*'(?:[\t;|,]|$)").search
 _has_escaped_quote = re.compile(r'\\"[^\t,;|\r\n"]').search
 _has_spaced_numbers = re.compile(r"[0-9]  +-?[0-9]").search
 _ends_in_number = re.compile(r"(?:^|\s)[-+]?[0-9.]+$").search
+_ends_in_unit = re.compile(rf"[^,]+, (?:{UNIT}|[kcm]m|[km]g|m[ls]|°[CF]|кг|см|мм)\s*").fullmatch
+_is_comma_decimal = re.compile(r"-?[0-9]+(?:,[0-9]+)?").fullmatch
 
 
 class Dialect(NamedTuple):
@@ -113,17 +115,12 @@ def _are_commas_in_numbers(lines: list[str], options: FileOptions) -> bool:
 
 
 def _is_name_with_unit(header: str, rows: list[str]) -> bool:
-    """As in "Weight, kg": a blank follows the header's one comma, and none follows the rows'."""
-    cells = [row.strip().split(",") for row in rows]
-    if header.count(",") != 1 or ", " not in header or len(rows) < 5:
+    """Whether a header such as "Weight, kg" stands over one column with decimal commas."""
+    if not _ends_in_unit(header) or not all(_is_comma_decimal(row.strip()) for row in rows):
         return False
-    if not all(len(row) <= 2 and row[-1].isdecimal() for row in cells):
-        return False
-    if len({len(row) for row in cells}) > 1:
-        return True
-    if len({len(row[1]) for row in cells}) == 1:
+    if all("," in row for row in rows):
         raise _one_or_several()
-    return False
+    return True
 
 
 def _one_or_several() -> RequestError:

@@ -16,6 +16,9 @@ from ogive.readers.layout.grid import ASIDE_MARKS
 from ogive.readers.tally import found_in, tally
 from ogive.readers.text.dialect import Dialect
 
+# Polars panics on a lone quotation mark where it expects a number.
+REFUSALS = pl.exceptions.PolarsError, pl.exceptions.PanicException
+
 _BATCH = 50_000
 # Polars inflates whatever starts as zlib data does, and so would a header such as x^2.
 _ZLIB_STARTS = (b"x\x01", b"x^", b"x\xda")
@@ -118,7 +121,7 @@ class Rows:
         """The first `width` cells of every record, as text."""
         types = {f"c{i}": pl.String for i in range(width)}
         if self.is_regular:
-            with suppress(pl.exceptions.PolarsError):
+            with suppress(*REFUSALS):
                 return self.scan(types).collect()
         frames = [pl.DataFrame(schema=types)]
         rows = (record[:width] or [""] for record, _ in records(self.text, self.dialect, self.skip))
