@@ -38,18 +38,17 @@ class XlsBook:
         self._dressed = self._percentages | self._clocks
 
     def open(self, title: str) -> tuple[int, int, bool]:
-        sheet = self._book.sheet_by_name(title)
-        self._filled = [
-            (row, column, cell)
-            for row in range(sheet.nrows)
-            for column, cell in enumerate(sheet.row(row))
-            if cell.value != ""
-        ]
+        self._sheet = self._book.sheet_by_name(title)
         self._book.unload_sheet(title)
-        columns = {column for _, column, _ in self._filled}
-        self._columns = range(min(columns, default=0), max(columns, default=-1) + 1)
-        self._height = self._filled[-1][0] + 1 if columns else 0
-        return self._height, len(self._columns), not sheet.visibility
+        # Cells that have a format and no value do not widen or lengthen the table.
+        used: set[int] = set()
+        self._height = 0
+        for row in range(self._sheet.nrows):
+            if filled := [i for i, value in enumerate(self._sheet.row_values(row)) if value != ""]:
+                used.update(filled)
+                self._height = row + 1
+        self._columns = range(min(used, default=0), max(used, default=-1) + 1)
+        return self._height, len(self._columns), not self._sheet.visibility
 
     def cells(self) -> pl.DataFrame:
         return self._frame(self._text, pl.String)
@@ -58,10 +57,15 @@ class XlsBook:
         return cells, self._frame(self._number, pl.Float64)
 
     def _frame(self, read: Callable[[Cell], object], dtype: type[pl.DataType]) -> pl.DataFrame:
-        grid: dict[int, list[object]] = {i: [None] * self._height for i in self._columns}
-        for row, column, cell in self._filled:
-            grid[column][row] = read(cell)
-        return pl.DataFrame([pl.Series(f"c{i}", cells, dtype) for i, cells in grid.items()])
+        sheet = self._sheet
+        lengths = [*map(sheet.row_len, range(self._height))]
+
+        def column_at(i: int) -> pl.Series:
+            cells = (sheet.cell(row, i) if i < n else None for row, n in enumerate(lengths))
+            values = [read(cell) if cell and cell.value != "" else None for cell in cells]
+            return pl.Series(f"c{i}", values, dtype)
+
+        return pl.DataFrame([*map(column_at, self._columns)])
 
     def _number(self, cell: Cell) -> object:
         is_plain = cell.ctype == xlrd.XL_CELL_NUMBER and cell.xf_index not in self._dressed
