@@ -193,9 +193,9 @@ ODDITIES = [
 
 @pytest.mark.parametrize("oddity", ODDITIES)
 @pytest.mark.parametrize("after", ["", "2,y,0.5\n"])
-@pytest.mark.parametrize("first", ["1", "1.5", "one"])
-def test_reading_only_the_wanted_columns_changes_no_result(monkeypatch, oddity, after, first):
-    text = "a,k,b\n" + f"{first},x,2.5\n" * 300 + oddity + after
+@pytest.mark.parametrize("row", ["1,x,2.5\n", "1.5,x,2.5\n", "one,x,$2.5\n"])
+def test_reading_only_the_wanted_columns_changes_no_result(monkeypatch, oddity, after, row):
+    text = "a,k,b\n" + row * 300 + oddity + after
 
     def outcome():
         try:

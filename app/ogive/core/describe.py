@@ -8,6 +8,7 @@ import numpy as np
 
 from ogive.core.results import Floats, Note, Points, Result
 from ogive.core.sample import Sample
+from ogive.core.threads import both
 
 TUKEY_COEF = 1.5
 
@@ -49,8 +50,8 @@ class Description(Result):
 
 
 def describe(sample: Sample, probs: Floats) -> Description:
-    moments = sample.moments
-    q1, median, q3 = sample.quartiles
+    q1, median, q3 = sample.quartiles  # This sorts, which both threads need done.
+    moments, mode = both(lambda: sample.moments, lambda: _mode(sample), sample.length)
     variance = moments.std * moments.std
     first, stop = sample.span_of(*fences(sample, TUKEY_COEF))
     return Description(
@@ -67,7 +68,7 @@ def describe(sample: Sample, probs: Floats) -> Description:
         range=sample.max - sample.min,
         iqr=q3 - q1,
         mad=_median_absolute_deviation(sample, median),
-        mode=_mode(sample),
+        mode=mode,
         skewness=moments.skewness,
         kurtosis=moments.kurtosis,
         distinct=len(sample.run_bounds) - 1,

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from threading import Thread
 from typing import Any, TypeVar
 
 import numpy as np
@@ -10,25 +9,22 @@ import numpy as np
 from ogive.core.moments import BLOCK, Moments, moments
 from ogive.core.observations import Observations
 from ogive.core.results import Floats, Ints, Mask, UndefinedError
+from ogive.core.threads import TWO_THREADS_FROM, both
 
 T = TypeVar("T")
 Value = TypeVar("Value", float, Floats)
 
-_TWO_THREADS_FROM = 400_000
 _QUARTERS = np.array([0.25, 0.5, 0.75])
 
 
 def _sorted(values: Floats) -> Floats:
     x = values.copy()
-    if len(x) < _TWO_THREADS_FROM:
+    if len(x) < TWO_THREADS_FROM:
         x.sort()
         return x
     half = len(x) // 2
     x.partition(half)
-    upper = Thread(target=x[half:].sort)
-    upper.start()
-    x[:half].sort()
-    upper.join()
+    both(x[:half].sort, x[half:].sort, len(x))
     return x
 
 

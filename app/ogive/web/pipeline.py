@@ -33,7 +33,8 @@ async def answer(declared: type[Operation], call: Call) -> Reply:
     turn = Turn(call)
     try:
         body = await receive_body(call)
-        operation, payload = await turn.run(costs.of_body(body), _parse, declared, call, body)
+        cost = costs.of_body(body, call.header(b"content-type"))
+        operation, payload = await turn.run(cost, _parse, declared, call, body)
         del body  # A form's file is a copy.
         form = choose_format(operation, call.header(b"accept"))
         wanted = operation.wanted() if isinstance(operation, DataOperation) else Wanted()

@@ -79,8 +79,8 @@ def _cast(cells: pl.Series, mark: Mark, before: str, after: str) -> pl.Series:
     text = pl.first().str.strip_prefix(before) if before else pl.first()
     text = text.str.strip_suffix(after) if after else text
     if mark == ",":
-        text = pl.when(~text.str.contains(".", literal=True)).then(
-            text.str.replace(",", ".", literal=True)
+        text = pl.when(~text.cast(pl.Binary).bin.contains(b".")).then(
+            text.str.replace_all(",", ".", literal=True)
         )
     return cells.to_frame().lazy().select(text.cast(pl.Float64, strict=False)).collect().to_series()
 

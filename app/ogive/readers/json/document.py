@@ -22,7 +22,7 @@ _NO_OPTIONS = FileOptions()
 _FORMS = "Send an array of values, an object of such arrays, or an array of records."
 
 # In any Unicode encoding, an object opens after a BOM, blanks and NULs.
-_opens_object = re.compile(rb"[\s\x00\xef\xbb\xbf\xfe\xff]*\{").match
+opens_object = re.compile(rb"[\s\x00\xef\xbb\xbf\xfe\xff]{0,4095}\{").match
 _opens_records = re.compile(rb"\[\s*\{").match
 _is_heading = re.compile(r"(?:.*\.)?(?:columns|column_names|fields|headers?)").fullmatch
 _opens_rows = re.compile(rb"\[\s*\[").match
@@ -38,7 +38,7 @@ def split_request(
     body: bytes, needs_data: bool, own_options: Collection[str] = ()
 ) -> tuple[dict[str, Any], Span | None] | None:
     """The options and the unparsed `data` of a request object; None for any other body."""
-    if not _opens_object(body[:4096]):
+    if not opens_object(body):
         return None
     whole = Span.of(body if body.isascii() else decode(body).utf8)
     try:

@@ -146,8 +146,8 @@ def _above_notes(cells: pl.DataFrame, is_blank: Mask, layout: Layout) -> tuple[i
 
 
 def assemble(columns: list[Column], cells: pl.DataFrame, layout: Layout, source: Source) -> Table:
-    """The table, checked for totals and with its notes. `cells` has the columns that were read."""
-    source.rows = len(cells)
+    """The table, checked for totals and with its notes. Late totals are sought in `cells`."""
+    source.rows = len(columns[0])
     source.header = layout.header.names is not None
     source.skipped_above = layout.skipped
     notes = list(layout.notes)
@@ -178,12 +178,12 @@ def _judge_ends(columns: list[Column], layout: Layout) -> list[Note]:
     return [Note("total_rows", message)] if 0 in ends else []
 
 
-def may_be_aside(first: pl.Series, layout: Layout) -> pl.Series:
+def may_be_aside(cells: pl.Series, layout: Layout, column: int = 0) -> pl.Series:
     """Blank rows, comments and repeats of the header all show in the first column."""
-    if first.dtype != pl.String:
-        return first.is_null()
+    if cells.dtype != pl.String:
+        return cells.is_null()
     # The blanks and the comment sign sort before the dollar sign.
-    return first.is_null() | (first < "$") | (first == cell(layout.header.names or (), 0))
+    return cells.is_null() | (cells < "$") | (cells == cell(layout.header.names or (), column))
 
 
 def _set_aside(cells: pl.DataFrame, layout: Layout) -> tuple[Mask, Mask]:

@@ -68,7 +68,8 @@ def read_wanted(body: Rows, layout: Layout, wanted: Wanted, source: Source) -> T
         numbers = Numbers(series.to_numpy())
         return NumberColumn(names[i], numbers, lambda: whole().columns[i].cells, options.na)
 
-    return assemble([*map(column_at, range(len(names)))], cells[:, :-1], layout, source)
+    marked = cells[:, :-1] if body.marks.intersection(ASIDE_MARKS) else pl.DataFrame()
+    return assemble([*map(column_at, range(len(names)))], marked, layout, source)
 
 
 def _below_data(body: Rows, layout: Layout) -> list[Row] | None:
@@ -108,21 +109,24 @@ def _with_first_column(body: Rows, layout: Layout, notes: int, types: Types) -> 
 def _without_first_column(
     body: Rows, layout: Layout, notes: int, types: Types
 ) -> pl.DataFrame | None:
-    """None unless a wanted column has a number in every row, and no row is marked as an aside.
+    """None unless a wanted column shows each row to be data.
 
-    A row with a number is neither blank nor a header, so the first column has nothing to add.
+    Any full column shows blank rows and repeats of the header. Comments and totals show only in
+    the first, but a search of the text rules them out sooner.
     """
+    rows = layout.header.profile.rows
     full = [
         i
         for i in layout.used
-        if types[i] == pl.Float64
-        and not _is_plain_number(layout.names[i])
-        and all(cell(row, i) not in ("", "NA") for row in layout.header.profile.rows)
+        if not _is_plain_number(layout.names[i])
+        and all(cell(row, i) not in ("", "NA") for row in rows)
     ]
     if 0 in layout.used or not full or body.marks.intersection(ASIDE_MARKS):
         return None
     cells = _read_columns(body, layout, notes, {i: types[i] for i in types if i})
-    return None if cells is None or all(cells[f"c{i}"].has_nulls() for i in full) else cells
+    if cells is None or all(may_be_aside(cells[f"c{i}"], layout, i).any() for i in full):
+        return None
+    return cells
 
 
 def _read_columns(body: Rows, layout: Layout, notes: int, types: Types) -> pl.DataFrame | None:

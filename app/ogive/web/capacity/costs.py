@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from ogive.formats.registry import Format
 from ogive.problems import RequestError
+from ogive.readers import gzip
 from ogive.readers.files import is_packed
-from ogive.readers.json.document import is_json
+from ogive.readers.json.document import is_json, opens_object
 from ogive.readers.table import Table, Wanted
 from ogive.selection.options import RowOptions
 from ogive.settings import settings
@@ -35,8 +36,12 @@ class Cost(NamedTuple):
     memory: int
 
 
-def of_body(body: bytes) -> Cost:
-    return _of_packed() if is_packed(body) else _of_text(len(body), _JSON_BYTE_SECONDS)
+def of_body(body: bytes, content_type: str) -> Cost:
+    """Of parting its options from its data. A bare file has none."""
+    if body.startswith(gzip.MAGIC):
+        return _of_packed()
+    has_options = opens_object(body) or "form-data" in content_type.lower()
+    return _of_text(len(body) if has_options else 0, _JSON_BYTE_SECONDS)
 
 
 def of_payload(payload: Payload) -> Cost:
