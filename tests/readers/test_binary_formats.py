@@ -224,3 +224,7 @@ def test_any_format_of_time_makes_an_xls_cell_seconds(code):
 @pytest.mark.parametrize("code", ["General", '0 "hours"', "[White]0.0", "0.0\\h", "#,##0 [$CHF]"])
 def test_letters_that_only_decorate_an_xls_number_make_no_time_of_it(code):
     assert contents(xls({"v": [code, 0.5, 2]}))["v"] == [0.5, 2]
+
+
+def test_an_xls_moment_that_shows_only_its_time_keeps_its_date():
+    assert contents(xls({"t": ["h:mm", 25_569.5, 25_570.25]}))["t"] == [43_200, 108_000]

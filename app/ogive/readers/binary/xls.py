@@ -12,6 +12,7 @@ from ogive.readers.binary.percentages import is_percent_format, percent_text
 
 _decoration = re.compile(r'"[^"]*"|[\\_*].|\[(?![hms]+\])[^]]*\]')
 _is_clock = re.compile(r"[^dy#]*(?:h|ss|:s|\[[ms]+\])[^dy#]*").fullmatch
+_LONGEST_DURATION = 416  # Days, whose hours have four digits. More is a date shown as a time.
 _CALENDAR_DAYS = 2_958_466  # To the end of 9999.
 
 
@@ -85,7 +86,7 @@ class XlsBook:
         is_clock = cell.xf_index in self._clocks
         if not (is_clock or cell.ctype == xlrd.XL_CELL_DATE) or not 0 <= value < _CALENDAR_DAYS:
             return repr(value).removesuffix(".0")
-        if is_clock or value < 1:
+        if value < (_LONGEST_DURATION if is_clock else 1):
             minutes, seconds = divmod(round(value * 86_400, 3), 60)
             clock = f"{minutes // 60:02.0f}:{minutes % 60:02.0f}:{seconds:06.3f}"
             return clock.removesuffix(".000")

@@ -148,7 +148,12 @@ def _choose(tables: dict[str, Span], options: FileOptions, wanted: Wanted) -> tu
     """Several arrays of records are chosen among as a workbook's sheets are."""
     enforce("max_columns", len(tables), "tables")
     names = [name for name in tables if options.sheet in (None, name)]
-    readings = [(name, read_json(tables[name], options)) for name in names]
+    readings, values = [], 0
+    for name in names:
+        table = read_json(tables[name], options)
+        values += sum(map(len, table.columns))
+        enforce("max_values", values, "values")
+        readings.append((name, table))
     if len(readings) > 1:
         readings = [(name, table) for name, table in readings if wanted.is_met_by(table)]
     if len(readings) != 1 and not (readings and wanted.any_sheet):

@@ -22,6 +22,7 @@ def to_tabs(text: bytes, footer: int = 0) -> bytes:
     The last `footer` filled lines are to be left out, so their shape does not matter.
     """
     enforce("max_values", tally(text, b" ") - tally(text, b"  ") + tally(text, b"\t"), "values")
+    enforce("max_values", tally(text, b"\n"), "values")
     lines = _lines(text).str.strip_chars_end()
     is_comment = lines.str.starts_with("#")
     is_data = lines.str.contains(rf"(?:^|\s){_NUMBER}(?:\s|$)") & ~is_comment
