@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any, NamedTuple
 
 from ogive.formats.charts.images import to_image
@@ -44,7 +44,6 @@ FORMATS: dict[FormatName, Format] = {
         "image/png", partial(to_image, "png"), {"type": "string", "format": "binary"}, 0.5
     ),
 }
-_LONGEST_ACCEPT = 4096
 _BY_MEDIA_TYPE = {each.media_type.partition(";")[0]: name for name, each in FORMATS.items()}
 _BY_MEDIA_TYPE |= {"*/*": "json", "image/*": "png"}
 
@@ -52,13 +51,12 @@ _BY_MEDIA_TYPE |= {"*/*": "json", "image/*": "png"}
 def choose_format(options: Options, accept: str) -> Format:
     if not isinstance(options, FormatOptions):
         return FORMATS["json"]
-    name = options.format or _preferred(accept[:_LONGEST_ACCEPT])
+    name = options.format or _preferred(accept)
     if options.table is not None and name != "csv":
         raise RequestError("invalid-option", "table chooses what CSV holds: add format=csv.")
     return FORMATS[name]
 
 
-@lru_cache(maxsize=32)
 def _preferred(accept: str) -> FormatName:
     """The known media type of highest quality, the first among equals (RFC 9110, 12.5.1)."""
     best: FormatName = "json"

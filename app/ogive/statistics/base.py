@@ -70,10 +70,7 @@ class Statistic(RowOptions, PointOptions, DataOperation, Generic[Data]):
         notes = list(table.notes)
         with np.errstate(all="ignore"):  # Overflow shows as a null with a warning.
             groups = self.select(table, notes)
-            units = _units(table, groups)
-            report = Report(
-                self.name, source=replace(table.source, units=units) if units else table.source
-            )
+            report = Report(self.name, source=replace(table.source, units=_units(table, groups)))
             report.warn(notes)
             if self.where and not any(g.data.n or g.missing or g.dropped for g in groups):
                 report.warn([Note("no_match", "No row matches where.")])

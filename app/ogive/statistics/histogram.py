@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from functools import cache
 from typing import Self
 
 import numpy as np
@@ -46,14 +47,8 @@ class Histogram(ScaledAndZoomed):
         return super().seconds(values) + (2e-7 * settings.max_bins if self.width else 0)
 
     def plan(self, groups: list[Group[Sample]]) -> Callable[[Sample], Binned]:
-        shared: list[Binning] = []
-
-        def count(sample: Sample) -> Binned:
-            if not shared:  # Chosen here, so that a failure is a series' reason.
-                shared.append(self._binning([group.data for group in groups if group.data.n]))
-            return histogram(sample, shared[0], self.log)
-
-        return count
+        shared = cache(lambda: self._binning([group.data for group in groups if group.data.n]))
+        return lambda sample: histogram(sample, shared(), self.log)
 
     def _binning(self, samples: list[Sample]) -> Binning:
         if self.edges:

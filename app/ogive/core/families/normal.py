@@ -80,7 +80,7 @@ class Lognormal(Normal):
     domain = "positive"
 
     def _score(self, x: Floats) -> Floats:
-        return (np.log(x) - self.mu) / self.sigma
+        return super()._score(np.log(x))
 
     def log_density(self, x: Floats) -> Floats:
         # The Jacobian is −ln x = −mu − sigma z, so written that x = 0 has the density 0.

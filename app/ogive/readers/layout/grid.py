@@ -12,11 +12,7 @@ from ogive.core.results import Ints, Mask, Note
 from ogive.readers.cells.numerals import Notation
 from ogive.readers.cells.spelling import shown_marks
 from ogive.readers.cells.written import TextColumn
-from ogive.readers.layout.footer import (
-    TAIL_ROWS,
-    count_notes,
-    is_plain_data,
-)
+from ogive.readers.layout.footer import TAIL_ROWS, count_notes, is_plain_data
 from ogive.readers.layout.header import Header
 from ogive.readers.layout.other_tables import another_table
 from ogive.readers.layout.profile import HEAD_ROWS, Row, cell, count_filled
@@ -179,7 +175,7 @@ def _judge_ends(columns: list[Column], layout: Layout) -> list[Note]:
 
 
 def may_be_aside(cells: pl.Series, layout: Layout, column: int = 0) -> pl.Series:
-    """Blank rows, comments and repeats of the header all show in the first column."""
+    """Blank rows and repeats of the header show in any column, and comments in the first."""
     if cells.dtype != pl.String:
         return cells.is_null()
     # The blanks and the comment sign sort before the dollar sign.

@@ -10,10 +10,10 @@ from ogive.problems import RequestError
 from ogive.readers.cells.typed import DeferredColumn, NumberColumn
 from ogive.readers.cells.written import TextColumn
 from ogive.readers.layout.footer import count_notes, is_plain_data
-from ogive.readers.layout.grid import ASIDE_MARKS, Layout, assemble, may_be_aside, tabulate
+from ogive.readers.layout.grid import Layout, assemble, may_be_aside, tabulate
 from ogive.readers.layout.profile import Row, cell
 from ogive.readers.table import Column, Numbers, Source, Table, Wanted
-from ogive.readers.text.splitting import REFUSALS, Rows, records
+from ogive.readers.text.splitting import REFUSALS, Rows, as_row, records
 from ogive.settings import enforce, settings
 
 Types = dict[int, type[pl.DataType]]
@@ -68,7 +68,7 @@ def read_wanted(body: Rows, layout: Layout, wanted: Wanted, source: Source) -> T
         numbers = Numbers(series.to_numpy())
         return NumberColumn(names[i], numbers, lambda: whole().columns[i].cells, options.na)
 
-    marked = cells[:, :-1] if body.marks.intersection(ASIDE_MARKS) else pl.DataFrame()
+    marked = cells[:, :-1] if body.has_aside_marks else pl.DataFrame()
     return assemble([*map(column_at, range(len(names)))], marked, layout, source)
 
 
@@ -78,8 +78,7 @@ def _below_data(body: Rows, layout: Layout) -> list[Row] | None:
     lines = body.text[-_TAIL_BYTES:].removesuffix(b"\n").split(b"\n")[1:][-_TAIL_LINES:]
     if lines and lines[-1].count(body.dialect.quote.encode()) % 2:
         return None  # Polars would take the last digit of a cut-off number for its closing quote.
-    parsed = (next(records(line + b"\n", body.dialect))[0] for line in lines)
-    tail: list[Row] = [[*map(str.strip, record)] or [""] for record in parsed]
+    tail = [as_row(next(records(line + b"\n", body.dialect))[0]) for line in lines]
     end = len(tail) - count_notes(tail, profile)
     return tail[end:] if end and is_plain_data(tail[end - 1], profile) else None
 
@@ -121,7 +120,7 @@ def _without_first_column(
         if not _is_plain_number(layout.names[i])
         and all(cell(row, i) not in ("", "NA") for row in rows)
     ]
-    if 0 in layout.used or not full or body.marks.intersection(ASIDE_MARKS):
+    if 0 in layout.used or not full or body.has_aside_marks:
         return None
     cells = _read_columns(body, layout, notes, {i: types[i] for i in types if i})
     if cells is None or all(may_be_aside(cells[f"c{i}"], layout, i).any() for i in full):

@@ -15,7 +15,7 @@ from ogive.readers.tally import blocks, tally
 from ogive.readers.text.body import read_all, read_wanted
 from ogive.readers.text.dialect import Dialect, find_dialect
 from ogive.readers.text.long_aligned import long_to_tabs
-from ogive.readers.text.splitting import Rows, line_start, records
+from ogive.readers.text.splitting import Rows, as_row, line_start, records
 from ogive.settings import enforce, settings
 
 SELECTION_PAYS_FROM = 100_000
@@ -91,7 +91,7 @@ def _head(text: bytes, dialect: Dialect, lines: int) -> tuple[list[Row], list[in
     head: list[Row] = []
     lines_before = [0]
     for record, line in records(text, dialect):
-        head.append([*map(str.strip, record)] or [""])
+        head.append(as_row(record))
         lines_before.append(line)
         if line >= lines:
             break

@@ -13,6 +13,7 @@ import polars as pl
 
 from ogive.problems import RequestError
 from ogive.readers.layout.grid import ASIDE_MARKS
+from ogive.readers.layout.profile import Row
 from ogive.readers.tally import found_in, tally
 from ogive.readers.text.dialect import Dialect
 
@@ -68,6 +69,10 @@ def records(text: bytes, dialect: Dialect, skip: int = 0) -> Iterator[tuple[list
         ) from None
 
 
+def as_row(record: list[str]) -> Row:
+    return [*map(str.strip, record)] or [""]
+
+
 @dataclass
 class Rows:
     """A text's records after its first `skip` lines."""
@@ -89,6 +94,10 @@ class Rows:
     @property
     def is_quoted(self) -> bool:
         return self.dialect.quote in self.marks
+
+    @property
+    def has_aside_marks(self) -> bool:
+        return not self.marks.isdisjoint(ASIDE_MARKS)
 
     @cached_property
     def is_regular(self) -> bool:

@@ -84,7 +84,7 @@ def of_answer(operation: Operation, table: Table, wanted: Wanted, form: Format) 
     fixed = form.seconds + columns * _COLUMN_SECONDS + labelled * _LABEL_SECONDS
     for_series = _SERIES_SECONDS + _points_asked(operation) * _POINT_SECONDS
     seconds = fixed + operation.seconds(rows * columns) + columns * for_series
-    if seconds < LIGHT_SECONDS and wanted.numbers and _has_many_levels(table, wanted):
+    if seconds < LIGHT_SECONDS and _has_many_levels(table, wanted):
         seconds = 1  # A model has a term for each level, and costs their square for each row.
     if seconds < LIGHT_SECONDS and isinstance(operation, RowOptions) and operation.by:
         series = columns * _groups(table, operation.by)
