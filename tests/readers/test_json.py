@@ -12,7 +12,6 @@ from ogive.readers.json import columns as json_columns
 from ogive.readers.json import numbers as json_numbers
 from ogive.readers.json import records as json_records
 from ogive.readers.options import FileOptions
-from ogive.settings import settings
 from ogive.web.payload import unpack
 from tests.readers.reading import EVERYTHING, contents, labels, read, values, why_refused
 from tests.service import client, refusal, series
@@ -258,6 +257,6 @@ def test_rows_beside_names_give_way_to_records_and_never_hide_options():
 
 
 def test_the_tables_of_one_file_share_the_limit_on_values(monkeypatch):
-    monkeypatch.setattr(settings, "max_values", 150)
+    monkeypatch.setattr("ogive.settings.settings.max_values", 150)
     sparse = [{f"k{i}": 1} for i in range(10)]
     assert "OGIVE_MAX_VALUES" in why_refused(orjson.dumps({"a": sparse, "b": sparse}))
