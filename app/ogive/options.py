@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 import orjson
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -64,9 +64,15 @@ def parse_options(model: type[Model], *places: Given) -> Model:
                         "invalid-option", f"'{name}' is given twice with different values."
                     )
     try:
-        return model.model_validate(merged)
+        return model.model_validate(merged) if merged else cast(Model, _defaults(model))
     except ValidationError as error:
         raise RequestError("invalid-option", _explain(error)) from None
+
+
+@cache
+def _defaults(model: type[Options]) -> Options:
+    """Options are frozen, so the requests that give none can share them."""
+    return model()
 
 
 def _hint(name: str, known: dict[str, _Shape]) -> str:

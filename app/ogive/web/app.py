@@ -6,8 +6,8 @@ from contextlib import asynccontextmanager, suppress
 from functools import cache, partial
 
 from fastapi import FastAPI
+from fastapi.middleware.asyncexitstack import AsyncExitStackMiddleware
 from fastapi_offline import FastAPIOffline
-from starlette.exceptions import HTTPException
 from starlette.routing import Route
 
 from ogive import __version__
@@ -18,7 +18,7 @@ from ogive.settings import settings
 from ogive.tuning import return_freed_memory
 from ogive.web.gateway import Gateway
 from ogive.web.openapi import document
-from ogive.web.routes import ROUTES, Endpoint, unrouted
+from ogive.web.routes import ROUTES, Endpoint
 
 _SWEEP_SECONDS = 60
 
@@ -42,8 +42,8 @@ def create_app() -> FastAPI:
     # The router tries each route in turn, so the API's go before the docs.
     app.routes[:0] = [Route(path, Endpoint(path, by), methods=by) for path, by in ROUTES.items()]
     app.include_router(playground)
-    app.add_exception_handler(HTTPException, unrouted)
-    app.add_middleware(Gateway)
+    # The gateway does the work of FastAPI's other default layers: errors and the limit on bodies.
+    app.middleware_stack = Gateway(AsyncExitStackMiddleware(app.router))
     app.openapi = cache(partial(document, app))  # type: ignore[method-assign]
     return app
 

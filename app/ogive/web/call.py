@@ -6,9 +6,12 @@ from collections.abc import Awaitable, Callable, Sequence
 from time import perf_counter
 from typing import NamedTuple
 
-from starlette.types import Receive, Scope, Send
+from starlette.types import Receive, Scope
 
 Header = tuple[bytes, bytes]
+
+HAS_ARRIVED = "ogive.has_arrived"
+"""A key of the scope, set once the server holds the whole body."""
 
 _SAFE_ID = re.compile(rb"[\w.-]{1,64}")
 
@@ -28,6 +31,8 @@ class Call:
         """The path's pattern. Unlike the path, it is safe in logs and metrics."""
         self.owner = b""
         """The digest of the caller's API key."""
+        self.reply: Reply | None = None
+        """Left by a handler of the API, for the gateway to finish and send."""
         self.body_bytes = 0
         self.queue = self.read = self.compute = self.render = 0.0
         """Seconds spent."""
@@ -40,10 +45,6 @@ class Reply(NamedTuple):
     status: int
     body: bytes
     headers: Sequence[Header] = ()
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        await send({"type": "http.response.start", "status": self.status, "headers": self.headers})
-        await send({"type": "http.response.body", "body": self.body})
 
 
 Handler = Callable[[Call], Awaitable[Reply]]

@@ -7,6 +7,7 @@ import asyncio
 import logging
 from time import perf_counter
 
+from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ogive.problems import RequestError
@@ -17,6 +18,7 @@ from ogive.web.compression import compress
 from ogive.web.errors import problem_reply
 from ogive.web.logs import log_request
 from ogive.web.metrics import count_request
+from ogive.web.routes import unrouted
 
 _ALWAYS = (
     (b"vary", b"Accept, Accept-Encoding, Authorization, Origin"),
@@ -44,8 +46,10 @@ class Gateway:
             headers.append((b"content-length", b"%d" % len(body)))
         if origin := call.headers.get(b"origin"):
             headers += cors_headers(origin)
-        await Reply(status, body, headers)(scope, receive, send)
+        await send({"type": "http.response.start", "status": status, "headers": headers})
+        await send({"type": "http.response.body", "body": body})
         seconds = perf_counter() - call.started
+        await asyncio.sleep(0)  # uvloop writes at the end of its turn, and need not wait for a log.
         count_request(call, status, seconds)
         if settings.log_requests:
             log_request(call, status, len(body), seconds)
@@ -65,12 +69,16 @@ class Gateway:
             await self._app(scope, call.receive, keep)
         except RequestError as error:
             return problem_reply(error)
+        except HTTPException as error:
+            return unrouted(scope["path"], error)
         except asyncio.CancelledError:  # Shutdown has waited as long as it may.
             return problem_reply(RequestError("overloaded", "The service is stopping. Try again."))
         except Exception:
             _log.exception("A request failed.", extra={"request_id": call.id.decode()})
             detail = "The service failed. The fault is its own: report this answer's X-Request-ID."
             return problem_reply(RequestError("internal-error", detail))
-        start, *parts = messages
+        if call.reply:
+            return call.reply
+        start, *parts = messages  # From the docs, the playground or the router itself.
         headers = [header for header in start["headers"] if header[0] != b"content-length"]
         return Reply(start["status"], b"".join([part["body"] for part in parts]), headers)

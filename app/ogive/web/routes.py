@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import partial
 from http import HTTPStatus
 
-from fastapi import Request, Response
 from starlette.exceptions import HTTPException
 from starlette.types import Receive, Scope, Send
 
@@ -72,17 +71,14 @@ class Endpoint:
         call.route, call.scope = self.path, scope
         if self.path not in _PUBLIC:
             call.owner = identify(call)
-        reply = await self.handlers[scope["method"]](call)
-        await reply(scope, receive, send)
+        call.reply = await self.handlers[scope["method"]](call)
 
 
-async def unrouted(request: Request, error: Exception) -> Response:
+def unrouted(path: str, error: HTTPException) -> Reply:
     """The router's own refusals, as problems."""
-    if isinstance(error, HTTPException) and error.status_code == HTTPStatus.METHOD_NOT_ALLOWED:
-        allowed = sorted(set((error.headers or {})["Allow"].split(", ")) - {"HEAD"})
-        refusal = RequestError("method-not-allowed", f"This path takes {', '.join(allowed)}.")
-        reply = problem_reply(refusal, (b"allow", ", ".join(allowed).encode()))
-    else:
-        hint = suggestion(request.scope["path"], ROUTES)
-        reply = problem_reply(RequestError("not-found", f"There is no such path. {hint}"))
-    return Response(reply.body, reply.status, {k.decode(): v.decode() for k, v in reply.headers})
+    if error.status_code != HTTPStatus.METHOD_NOT_ALLOWED:
+        hint = suggestion(path, ROUTES)
+        return problem_reply(RequestError("not-found", f"There is no such path. {hint}"))
+    allowed = ", ".join(sorted(set((error.headers or {})["Allow"].split(", ")) - {"HEAD"}))
+    refusal = RequestError("method-not-allowed", f"This path takes {allowed}.")
+    return problem_reply(refusal, (b"allow", allowed.encode()))

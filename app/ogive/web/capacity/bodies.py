@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from ogive.problems import RequestError
 from ogive.settings import MIB, enforce, settings
-from ogive.web.call import Call
+from ogive.web.call import HAS_ARRIVED, Call
 from ogive.web.capacity.admission import overloaded
 
 _SMALL_BYTES = MIB // 2
@@ -36,6 +36,8 @@ async def receive_body(call: Call) -> bytes:
     if declared > min(_SMALL_BYTES, settings.max_body_bytes):
         enforce("max_body_bytes", declared, "bytes in the body")
         _make_room(call, declared)
+    elif HAS_ARRIVED in call.scope:  # As most small ones have, which need no timer.
+        return (await _next_chunk(call))[0]
     now = asyncio.get_running_loop().time()
     patience = min(settings.max_stall_seconds, settings.max_body_seconds)
     arrival = _Arrival(asyncio.timeout_at(now + patience), now)

@@ -6,6 +6,7 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from ogive.problems import RequestError
 from ogive.settings import MIB, settings
+from ogive.web.call import HAS_ARRIVED
 from ogive.web.errors import problem_reply
 
 _MAX_HEAD_BYTES = MIB // 2
@@ -37,6 +38,10 @@ class WatchedProtocol(HttpToolsProtocol):
         self._head_bytes = 0 if head_is_complete else self._head_bytes + len(data)
         if self._head_bytes > _MAX_HEAD_BYTES and not self.transport.is_closing():
             self.send_400_response("")
+
+    def on_message_complete(self) -> None:
+        self.scope[HAS_ARRIVED] = True  # type: ignore[literal-required]
+        super().on_message_complete()
 
     def send_400_response(self, msg: str) -> None:
         _, body, headers = problem_reply(_UNREADABLE, (b"connection", b"close"))
