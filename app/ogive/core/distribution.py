@@ -63,7 +63,7 @@ def summarise(
         x = model.likeliest(budget)
         if len(x) < len(model.values):
             notes.append(Note("thinned", "Only the likeliest categories are listed.", "points"))
-    points = DistributionCurve(x, model.pdf(x), model.cdf(x))
+    points = DistributionCurve(x, *model.curves(x))
     quantiles = Quantiles(probs, model.quantile(probs))
     drawn = model.draw(np.random.default_rng(seed), draws) if draws else np.empty(0)
     arrays = {"points": points.pdf + points.cdf, "quantiles": quantiles.value, "draws": drawn}

@@ -1,12 +1,14 @@
 """Families fitted to one variable, ranked by AIC, each with its tests and its curve."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from ogive.core.families.base import Family
-from ogive.core.families.grid import grid
+from ogive.core.families.grid import grid, landmarks
 from ogive.core.fitting.estimator import Estimator
 from ogive.core.fitting.goodness import GoodnessOfFit, judge
 from ogive.core.fitting.p_values import Bootstrap
@@ -56,12 +58,13 @@ def fit(
 ) -> list[FittedFamily | UndefinedError]:
     """The continuous families, best first; the discrete ones likewise; then those with no fit."""
     data = condense(sample)
+    grid_for = partial(grid, budget=budget, observed=landmarks(sample, budget))
     scored: list[tuple[float, FittedFamily]] = []
     undefined = []
     for estimator in estimators:
         known = {"family": estimator.family.name, "discrete": estimator.family.discrete}
         try:
-            scored.append(_fit_one(estimator, data, budget, bootstrap))
+            scored.append(_fit_one(estimator, data, grid_for, bootstrap))
         except UndefinedError as why:
             undefined.append(UndefinedError(why.code, why.message, **known))
         except ArithmeticError:
@@ -75,19 +78,22 @@ def fit(
 
 
 def _fit_one(
-    estimator: Estimator, data: Quadrature, budget: int, bootstrap: Bootstrap | None
+    estimator: Estimator,
+    data: Quadrature,
+    grid_for: Callable[[Family], Floats],
+    bootstrap: Bootstrap | None,
 ) -> tuple[float, FittedFamily]:
     """The fit, after the AIC that ranks it even where weights leave none to report."""
     sample, k = data.sample, estimator.free_parameters
-    model, errors, remarks = estimator.estimate(data)
-    points = _curve(model, sample, budget)
+    model, errors, remarks, mean_log_density = estimator.estimate(data)
+    points = _curve(model, sample, grid_for(model))
     ks, ad, notes = judge(estimator, model, data, bootstrap)
     notes += remarks
     if not all(map(math.isfinite, errors)):
         notes.append(_NO_ERROR)
     low, high = model.support
     if low <= sample.min and sample.max <= high:
-        loglik = sample.effective_n * data.mean(model.log_density(data.x))
+        loglik = sample.effective_n * (mean_log_density or data.mean(model.log_density(data.x)))
     else:
         loglik = -math.inf
         notes += _no_likelihood("outside_support", "Some values lie outside the fitted support.")
@@ -115,9 +121,8 @@ def _no_likelihood(code: str, message: str) -> list[Note]:
     return [Note(code, message, field) for field in ("loglik", "aic", "bic")]
 
 
-def _curve(model: Family, sample: Sample, budget: int) -> FitCurve:
-    x = grid(model, budget, sample)
-    pdf, cdf = model.pdf(x), model.cdf(x)
+def _curve(model: Family, sample: Sample, x: Floats) -> FitCurve:
+    pdf, cdf = model.curves(x)
     if not math.isfinite(pdf.dot(cdf)):  # A density may have a pole at an end.
         drawable = np.isfinite(pdf + cdf)
         x, pdf, cdf = x[drawable], pdf[drawable], cdf[drawable]

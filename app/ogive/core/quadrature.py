@@ -36,20 +36,18 @@ class Quadrature:
     def is_whole_sample(self) -> bool:
         return self._ranked is None
 
-    @cached_property
+    @property
     def rank_weights(self) -> Floats:
         """The weights that give Σ f(xᵢ) (i − ½) / n."""
         if self._ranked is not None:
             return self._ranked
-        if self.w is None:
-            return np.arange(0.5, len(self.x)) / len(self.x)
-        middles: Floats = self.w.cumsum() - self.w / 2
-        return self.w * middles / self.sample.n
+        return self.middles if self.w is None else self.w * self.middles
 
     @cached_property
-    def steps(self) -> Floats:
-        """The ECDF before each of the sample's values, and after the last."""
-        return self.sample.mass_before(np.arange(self.sample.length + 1)) / self.sample.n
+    def middles(self) -> Floats:
+        """Of the ECDF's steps, where the nodes are the whole sample."""
+        ranks = np.arange(0.5, len(self.x)) if self.w is None else self.w.cumsum() - self.w / 2
+        return ranks / self.sample.n
 
     def mean(self, values: Floats) -> float:
         """The sample's mean of a function that has these values at the nodes."""

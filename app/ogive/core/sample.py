@@ -71,23 +71,23 @@ class Sample(Observations):
         order = self.values.argsort()
         return self.values[order], self.weights[order]
 
-    @property
+    @cached_property
     def x(self) -> Floats:
         """The values in ascending order."""
         return self._ordered[0]
 
-    @property
+    @cached_property
     def w(self) -> Floats | None:
         """The weights of `x`."""
         return self._ordered[1]
 
-    @property
+    @cached_property
     def min(self) -> float:
-        return self._ordered[0].item(0)
+        return self.x.item(0)
 
-    @property
+    @cached_property
     def max(self) -> float:
-        return self._ordered[0].item(-1)
+        return self.x.item(-1)
 
     @cached_property
     def moments(self) -> Moments:

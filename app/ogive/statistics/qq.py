@@ -100,11 +100,11 @@ class QQ(OneVariable):
         if self.given_model:
             return against_model(data, self.given_model, self.level, self._budget)
         try:
-            model, _, notes = Estimator(FAMILIES[self.family]).estimate(condense(data))
+            estimate = Estimator(FAMILIES[self.family]).estimate(condense(data))
         except UndefinedError as why:
             raise UndefinedError(why.code, why.message, family=self.family) from None
-        plot = against_model(data, model, self.level, self._budget)
-        plot.notes += notes
+        plot = against_model(data, estimate.model, self.level, self._budget)
+        plot.notes += estimate.notes
         return plot
 
     @property

@@ -32,6 +32,8 @@ class Estimate(NamedTuple):
     std_errors: Sequence[float]
     """In the order of the parameters."""
     notes: Sequence[Note] = ()
+    mean_log_density: float | None = None
+    """Over the data, where it has a closed form."""
 
 
 class ParameterError(OptionError):
@@ -48,7 +50,7 @@ class Family(ABC):
     discrete: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
-        for name, value in self.parameters.items():
+        for name, value in zip(self.parameter_names(), vars(self).values(), strict=True):
             if not 0 < value < math.inf:
                 self.require(math.isfinite(value), f"a finite {name}")
                 self.require(name not in self.positive, f"{name} above 0")
@@ -157,11 +159,10 @@ class Family(ABC):
     def at_scores(self, z: Floats) -> Floats:
         return self.quantile(ndtr(z))
 
-    def pdf(self, x: Floats) -> Floats:
-        """The density or mass, for any x."""
+    def curves(self, x: Floats) -> tuple[Floats, Floats]:
+        """The density or mass, and the CDF, for any x."""
         inside = self._nearest_inside(x)
-        density = np.exp(self.log_density(inside))
-        return density if inside is x else np.where(inside == x, density, 0.0)
+        return np.where(inside == x, np.exp(self.log_density(inside)), 0.0), self.cdf(x)
 
     def cdf(self, x: Floats) -> Floats:
         return self.split(x)[0]
@@ -183,9 +184,3 @@ class Family(ABC):
         if low > -math.inf:
             x = np.maximum(x, low)
         return x if high == math.inf else np.minimum(x, high)
-
-
-def symmetric_tails(z: Floats, smaller: Floats) -> tuple[Floats, Floats]:
-    """Both tails of a distribution symmetric about 0, from P(Z ≤ −|z|)."""
-    larger, is_left = 1 - smaller, z < 0
-    return np.where(is_left, smaller, larger), np.where(is_left, larger, smaller)

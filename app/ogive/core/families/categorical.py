@@ -37,12 +37,10 @@ class Categorical:
     def likeliest(self, count: int) -> Floats:
         return np.sort(self.values[(-self._masses).argsort(kind="stable")[:count]])
 
-    def pdf(self, x: Floats) -> Floats:
+    def curves(self, x: Floats) -> tuple[Floats, Floats]:
         places = self.values[:-1].searchsorted(x)
-        return np.where(self.values[places] == x, self._masses[places], 0.0)
-
-    def cdf(self, x: Floats) -> Floats:
-        return self._below[self.values.searchsorted(x, "right")]
+        mass = np.where(self.values[places] == x, self._masses[places], 0.0)
+        return mass, self._below[self.values.searchsorted(x, "right")]
 
     def probability(self, low: float, high: float) -> float:
         return min(float(self._masses[(low <= self.values) & (self.values <= high)].sum()), 1.0)

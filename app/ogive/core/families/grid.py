@@ -11,29 +11,31 @@ from ogive.core.sample import Sample
 
 _BODY = np.array([0.0005, 0.9995])
 _FARTHEST_SCORE = 7.0
+_NOTHING = np.empty(0)
 
 
-def grid(model: Family, budget: int, sample: Sample | None = None) -> Floats:
-    """At most `budget` ascending points that span 99.9% of the model, and the sample.
+def landmarks(sample: Sample, budget: int) -> Floats:
+    """Its extremes and, for its ECDF, a quarter of the budget in even quantiles between them."""
+    steps = (budget - 2) // 4 + 1
+    return sample.x[sample.position_of(np.arange(steps + 1.0) * (sample.n / steps))]
+
+
+def grid(model: Family, budget: int, observed: Floats = _NOTHING) -> Floats:
+    """At most `budget` ascending points that span 99.9% of the model, and a sample's landmarks.
 
     Half are the model's quantiles, even in normal score, which follow the density however heavy
-    its tails and however far an outlier. A quarter are the sample's, for its ECDF. The rest are
-    even. A discrete family gets whole numbers: all of them, budget permitting.
+    its tails and however far an outlier. The rest are even. A discrete family gets whole numbers:
+    all of them, budget permitting.
     """
-    low, high = _span(model, sample)
+    low, high = _span(model, observed)
     if model.discrete and high - low < budget:
         return np.arange(low, high + 1)
-    even, of_model, of_sample = _shares(budget, sample is not None)
-    first, last = model.scores(np.array([low, high])).tolist()
+    ends, inner = np.array([low, high]), observed[1:-1]
+    even, of_model = _shares(budget, len(inner))
+    first, last = model.scores(ends).tolist()
     first, last = max(first, -_FARTHEST_SCORE), min(last, _FARTHEST_SCORE)
-    parts = [
-        np.array([low, high]),
-        low + (high - low) * even,
-        model.at_scores(first + (last - first) * of_model),
-    ]
-    if sample is not None:
-        parts.append(sample.x[sample.position_of(of_sample * sample.n)])
-    x = np.concatenate(parts)
+    quantiles = model.at_scores(first + (last - first) * of_model)
+    x = np.concatenate([ends, low + (high - low) * even, quantiles, inner])
     if model.discrete:
         x = x.round()
     x.sort()
@@ -43,21 +45,20 @@ def grid(model: Family, budget: int, sample: Sample | None = None) -> Floats:
 
 
 @lru_cache(maxsize=4)
-def _shares(budget: int, has_sample: bool) -> tuple[Floats, Floats, Floats]:
-    """Between 0 and 1: of the span, of the model's normal scores, and of the sample."""
-    of_model, of_sample = (budget - 2) // 2, (budget - 2) // 4 if has_sample else 0
-    even = budget - 2 - of_model - of_sample
+def _shares(budget: int, taken: int) -> tuple[Floats, Floats]:
+    """Between 0 and 1: of the span, and of the model's normal scores."""
+    of_model = (budget - 2) // 2
+    even = budget - 2 - of_model - taken
     return (
         np.arange(1, even + 1) / (even + 1),
         np.arange(0.9, of_model) / (of_model + 1),  # Off centre, so no middle is taken twice.
-        np.arange(0.5, of_sample) / of_sample,
     )
 
 
-def _span(model: Family, sample: Sample | None) -> tuple[float, float]:
+def _span(model: Family, observed: Floats) -> tuple[float, float]:
     low, high = model.quantile(_BODY).tolist()
-    if sample is not None:
-        low, high = min(low, sample.min), max(high, sample.max)
+    if len(observed):
+        low, high = min(low, observed.item(0)), max(high, observed.item(-1))
     if not math.isfinite(high - low):
         raise OverflowError
     # A density that stops short close by, as the uniform's does, is drawn to its end.

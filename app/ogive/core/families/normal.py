@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from ogive.core.families.base import Estimate, Family, Shape, symmetric_tails
+from ogive.core.families.base import Estimate, Family, Shape
 from ogive.core.moments import Moments
 from ogive.core.quadrature import Quadrature
 from ogive.core.results import Floats
@@ -27,12 +27,23 @@ class Normal(Family):
         return (x - self.mu) / self.sigma
 
     def log_density(self, x: Floats) -> Floats:
-        z = self._score(x)
-        return -0.5 * z * z - (math.log(self.sigma) + LOG_ROOT_TAU)
+        return self._log_density_at(self._score(x))
+
+    def _log_density_at(self, z: Floats) -> Floats:
+        return -0.5 * z * z + self._log_height
+
+    @property
+    def _log_height(self) -> float:
+        """The log density at the median."""
+        return -math.log(self.sigma) - LOG_ROOT_TAU
+
+    def curves(self, x: Floats) -> tuple[Floats, Floats]:
+        z = self.scores(x)
+        return np.exp(self._log_density_at(z)), ndtr(z)
 
     def tails(self, x: Floats) -> tuple[Floats, Floats]:
         z = self._score(x)
-        return symmetric_tails(z, ndtr(np.copysign(z, -1.0)))
+        return ndtr(z), ndtr(-z)
 
     def cdf(self, x: Floats) -> Floats:
         return ndtr(self.scores(x))
@@ -59,8 +70,9 @@ class Normal(Family):
     @classmethod
     def maximum_likelihood(cls, data: Quadrature) -> Estimate:
         found, n = cls._normal_moments(data), data.sample.effective_n
-        sigma = found.population_std
-        return Estimate(cls(found.mean, sigma), (sigma / math.sqrt(n), sigma / math.sqrt(2 * n)))
+        model = cls(found.mean, found.population_std)
+        errors = model.sigma / math.sqrt(n), model.sigma / math.sqrt(2 * n)
+        return Estimate(model, errors, (), model._log_height - 0.5)  # z has mean 0 and variance 1.
 
     @classmethod
     def matching(cls, target: Shape) -> Self:
@@ -82,10 +94,13 @@ class Lognormal(Normal):
     def _score(self, x: Floats) -> Floats:
         return super()._score(np.log(x))
 
-    def log_density(self, x: Floats) -> Floats:
+    def _log_density_at(self, z: Floats) -> Floats:
         # The Jacobian is −ln x = −mu − sigma z, so written that x = 0 has the density 0.
-        z = self._score(x)
-        return z * (-0.5 * z - self.sigma) - (self.mu + math.log(self.sigma) + LOG_ROOT_TAU)
+        return z * (-0.5 * z - self.sigma) + self._log_height
+
+    @property
+    def _log_height(self) -> float:
+        return super()._log_height - self.mu
 
     def at_scores(self, z: Floats) -> Floats:
         return np.exp(super().at_scores(z))

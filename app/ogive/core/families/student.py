@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.special import digamma, poch, stdtr, stdtrit
 
-from ogive.core.families.base import Estimate, Family, Shape, symmetric_tails
+from ogive.core.families.base import Estimate, Family, Shape
 from ogive.core.families.solving import maximise
 from ogive.core.quadrature import Quadrature
 from ogive.core.results import Floats, Note, UndefinedError
@@ -36,7 +36,8 @@ class StudentT(Family):
 
     def tails(self, x: Floats) -> tuple[Floats, Floats]:
         z = (x - self.location) / self.scale
-        return symmetric_tails(z, np.asarray(stdtr(self.df, -np.abs(z))))
+        smaller = stdtr(self.df, -np.abs(z))
+        return np.where(z < 0, smaller, 1 - smaller), np.where(z < 0, 1 - smaller, smaller)
 
     def quantile(self, p: Floats) -> Floats:
         size = np.abs(stdtrit(self.df, p))

@@ -2,7 +2,7 @@
 
 With Fᵢ the model's CDF at the i-th smallest value, and mᵢ = (i − ½) / n (Stephens 1974):
 
-    D  = max(i / n − Fᵢ, Fᵢ − (i − 1) / n)
+    D  = max |Fᵢ − mᵢ| + 1 / 2n
     A² = −n − 2 Σ (mᵢ ln Fᵢ + (1 − mᵢ) ln(1 − Fᵢ))
 """
 
@@ -32,7 +32,7 @@ def distances(model: Family, data: Quadrature) -> Distances:
         return _discrete_distances(model, sample)
     below, above = model.split(data.x)
     if data.is_whole_sample:
-        gaps = np.maximum(data.steps[1:] - below, below - data.steps[:-1])
+        gaps = np.abs(below - data.middles) + (0.5 if data.w is None else data.w / 2) / sample.n
         ks = gaps.item(gaps.argmax())
     else:
         ks = _largest_gap(model, sample.x)

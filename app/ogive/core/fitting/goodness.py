@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from ogive.core.families.base import Family
 from ogive.core.fitting.distances import Distances, distances, touches_edge
 from ogive.core.fitting.estimator import Estimator
@@ -14,7 +16,7 @@ from ogive.core.fitting.p_values import (
     tabulated_p_values,
 )
 from ogive.core.quadrature import Quadrature
-from ogive.core.results import Note, UndefinedError
+from ogive.core.results import Floats, Note, UndefinedError
 from ogive.core.sample import Sample
 
 _TIES = Note(
@@ -81,7 +83,9 @@ def _has_tie_above(sample: Sample, count: float) -> bool:
     if sample.w is not None:
         return bool(sample.run_masses().max() > count)
     # So long a run holds two neighbouring probes, which spares a pass over the data.
-    x = sample.x
-    probes = x[:: max(int(count) // 2, 1)]
-    tied = probes[1:][probes[1:] == probes[:-1]]
-    return bool(len(tied) and (x.searchsorted(tied, "right") - x.searchsorted(tied)).max() > count)
+    x, lag = sample.x, int(count)
+    return _repeats(x[:: max(lag // 2, 1)], 1) and _repeats(x, lag)
+
+
+def _repeats(x: Floats, lag: int) -> bool:
+    return bool(np.count_nonzero(x[lag:] == x[:-lag]))
