@@ -81,6 +81,15 @@ async def from_upload(file: UploadFile):
     return describe_csv(file.file)
 
 
+@app.post("/unchecked/{form}")
+async def by_polars_alone(form: str, request: Request):
+    """The least that Ogive's own reader of tables takes, told the format and trusting the file."""
+    scan = getattr(pl, f"scan_{form}")
+    return as_response(
+        jobs.describe(scan(await request.body()).select("x").collect()["x"].to_numpy())
+    )
+
+
 @app.post("/polars/{job}")
 async def from_frame(job: str, request: Request):
     """Any JSON table, through orjson and Polars: records, nulls, groups or many columns."""

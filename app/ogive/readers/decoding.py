@@ -17,11 +17,14 @@ class Decoded(NamedTuple):
 
 
 def decode(content: bytes, encoding: str | None = None) -> Decoded:
-    # Tables are not prose, so the library's measure of messy text is given no say.
+    # Tables are not prose, so the library's measure of messy text is given no say, and the
+    # least of samples. It still checks that all the text is valid.
     matches = from_bytes(
         content,
         cp_isolation=[encoding] if encoding else _ENCODINGS,
         threshold=float("inf"),
+        steps=1,
+        chunk_size=16,
         preemptive_behaviour=False,
     )
     if not matches:

@@ -25,6 +25,11 @@ def tally(text: bytes | memoryview, needle: bytes) -> int:
     return total
 
 
+def longest_line(text: bytes) -> int:
+    ends = (np.frombuffer(b"\n%b\n" % text, np.uint8) == ord("\n")).nonzero()[0]
+    return int((ends[1:] - ends[:-1]).max()) - 1
+
+
 def found_in(text: bytes, needles: Collection[str], start: int) -> set[str]:
     """Those that occur from `start` on. Each block is searched for all while it is in the cache."""
     sought = {needle.encode() for needle in needles}

@@ -152,7 +152,7 @@ def assemble(columns: list[Column], cells: pl.DataFrame, layout: Layout, source:
         notes.append(Note("skipped_rows", f"{message} To choose, send skip_footer."))
     total = layout.first_total
     if total is None and len(cells) > HEAD_ROWS:  # Further down, only equality is quick enough.
-        texts = (column for column in cells[:, :3] if column.dtype == pl.String)
+        texts = (column for column in cells.get_columns()[:3] if column.dtype == pl.String)
         found = (reduce(or_, map(text.eq, _TOTAL_LABELS)) for text in texts)
         total = next((is_total.arg_max() for is_total in found if is_total.any()), None)
     notes += _judge_ends(columns, layout)
@@ -186,11 +186,15 @@ def _set_aside(cells: pl.DataFrame, layout: Layout) -> tuple[Mask, Mask]:
     """The blank rows, and the rows that are comments or repeat the header."""
     is_blank, is_aside = np.zeros((2, len(cells)), bool)
     suspects = may_be_aside(cells.to_series(), layout)
-    if suspects.any():
+    if not suspects.any():
+        return is_blank, is_aside
+    rows, doubtful = suspects.to_numpy(), cells.filter(suspects)
+    if all(column.null_count() == len(doubtful) for column in doubtful):  # As empty lines are.
+        is_blank[rows] = True
+    else:
         texts = [pl.col(name).str.strip_chars().fill_null("") for name in cells.columns]
         blank = pl.all_horizontal(text == "" for text in texts)
-        flags = cells.filter(suspects).select(blank=blank, aside=_is_aside(texts, layout.header))
-        rows = suspects.to_numpy()
+        flags = doubtful.select(blank=blank, aside=_is_aside(texts, layout.header))
         is_blank[rows], is_aside[rows] = flags["blank"].to_numpy(), flags["aside"].to_numpy()
     return is_blank, is_aside
 

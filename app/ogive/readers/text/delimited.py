@@ -14,7 +14,7 @@ from ogive.readers.table import Source, Table, Wanted
 from ogive.readers.tally import blocks, tally
 from ogive.readers.text.body import read_all, read_wanted
 from ogive.readers.text.dialect import Dialect, find_dialect
-from ogive.readers.text.long_aligned import long_to_tabs
+from ogive.readers.text.plain_aligned import quickly_to_tabs
 from ogive.readers.text.splitting import Rows, as_row, line_start, records
 from ogive.settings import enforce, settings
 
@@ -34,7 +34,7 @@ def read_delimited(text: bytes, options: FileOptions, wanted: Wanted) -> Table:
     delimiter = dialect.delimiter
     if delimiter == " ":
         text, dialect = (
-            long_to_tabs(text, options.skip_footer or 0),
+            quickly_to_tabs(text, options.skip_footer or 0),
             dialect._replace(delimiter="\t"),
         )
     head, lines_before = _head(text, dialect, len(opening))
@@ -80,7 +80,7 @@ def _opening(text: bytes) -> list[bytes]:
             )
         lines.append(line)
         size += len(line)
-        counted += line[:1] not in b"#\r\n" and bool(line.strip(b",; \t\r\n"))
+        counted += line[0] not in b"#\r\n" and bool(line.strip(b",; \t\r\n"))
         if counted == HEAD_ROWS or size > _MOST_HEAD_BYTES:
             break
     return lines

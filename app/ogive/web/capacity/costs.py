@@ -10,6 +10,7 @@ from ogive.readers import gzip
 from ogive.readers.files import is_packed
 from ogive.readers.json.document import is_json, opens_object
 from ogive.readers.table import Table, Wanted
+from ogive.readers.tally import longest_line
 from ogive.selection.options import RowOptions
 from ogive.settings import settings
 from ogive.statistics.base import Operation
@@ -54,7 +55,7 @@ def of_payload(payload: Payload) -> Cost:
     if is_json(file):
         return _of_json(file, len(file))
     cost = _of_text(len(file), _FILE_BYTE_SECONDS)
-    if cost.seconds < LIGHT_SECONDS and max(map(len, file.splitlines()), default=0) > _LONG_LINE:
+    if cost.seconds < LIGHT_SECONDS and longest_line(file) > _LONG_LINE:
         return cost._replace(seconds=LIGHT_SECONDS)
     return cost
 

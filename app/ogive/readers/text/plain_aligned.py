@@ -1,4 +1,4 @@
-"""Long aligned text. Its ends need every rule, but plain rows between them only need counting."""
+"""Aligned text, quickly. Its ends may need every rule, but plain rows only need counting."""
 
 from contextlib import suppress
 
@@ -13,14 +13,14 @@ _BLOCK = 2**18
 _TAB, _NEWLINE, _SPACE = b"\t\n "
 
 
-def long_to_tabs(text: bytes, footer: int = 0) -> bytes:
+def quickly_to_tabs(text: bytes, footer: int = 0) -> bytes:
     """The same result as `to_tabs`."""
     start, stop = text.find(b"\n", _END_BYTES) + 1, text.rfind(b"\n", 0, -_END_BYTES) + 1
-    if (
-        0 < start < stop
-        and footer < HEAD_ROWS
-        and all(text.find(mark, start, stop) < 0 for mark in b'"#')
-    ):
+    if not 0 < start < stop:
+        width = len(text.partition(b"\n")[0].split())
+        if width and (whole := _plain_rows(text, 0, len(text), width)):
+            return b"".join(whole)
+    elif footer < HEAD_ROWS:
         with suppress(RequestError):  # Reading the whole names the right line.
             above = text.count(b"\n", 0, start)
             *head, tail = to_tabs(text[:start] + text[stop:], footer).split(b"\n", above)
@@ -33,7 +33,9 @@ def long_to_tabs(text: bytes, footer: int = 0) -> bytes:
 
 
 def _plain_rows(text: bytes, start: int, stop: int, width: int) -> list[bytes] | None:
-    """None unless each line has `width` words."""
+    """None unless each line has `width` words and a line end, and no quotes or comment sign."""
+    if text[stop - 1] != _NEWLINE or any(text.find(mark, start, stop) >= 0 for mark in b'"#'):
+        return None
     pieces = []
     while start < stop:
         end = text.find(b"\n", min(start + _BLOCK, stop - 1)) + 1
