@@ -33,6 +33,8 @@ SAMPLES = {
     "counts": rng.poisson(2, 5000).astype(float),
     "zero-inflated": rng.lognormal(3, 0.5, 3000) * (rng.random(3000) < 0.6),
     "timestamps": 1.7e15 + rng.normal(0, 300, 1000).round(),
+    "few pareto": rng.pareto(1.5, 1000) + 1,
+    "islands": np.concatenate([abs(z(600)), [40, 42.2, 90], z(5) + 150]),
 }
 
 
@@ -94,6 +96,23 @@ def test_a_view_has_the_true_height_and_mass_and_changes_nothing_else(view):
     assert (got["n"], got["bandwidth"]) == (whole["n"], whole["bandwidth"])
     x = np.linspace(max(view[0], 0), view[1], 4000)
     assert_faithful(values, got, mass=np.trapezoid(exact(values, got, x), x))
+
+
+@pytest.mark.parametrize("view", [(20, 140), (40.1, 150), (0, 89.5), (42.9, 300)])
+def test_a_view_may_start_or_end_in_an_empty_stretch_or_on_a_lone_bump(view):
+    values = SAMPLES["islands"]
+    got = series("kde", values, range=view, bandwidth=0.2)
+    x = np.linspace(*view, 10_000)
+    assert (got["points"]["x"][0], got["points"]["x"][-1]) == view
+    assert_faithful(values, got, mass=np.trapezoid(exact(values, got, x), x))
+
+
+@pytest.mark.parametrize("bandwidths", [1, 2.4, 3, 4])
+def test_a_view_that_stops_short_of_a_bound_still_has_what_is_reflected_there(bandwidths):
+    view = 0.02 * bandwidths, 1 - 0.02 * bandwidths
+    got = series("kde", plotting_positions(2000), range=view, bandwidth=0.02)
+    assert got["bounds"] == [0, 1]
+    assert curve(got)[1] == pytest.approx(1, abs=0.001)
 
 
 def test_a_view_far_from_the_data_is_flat():

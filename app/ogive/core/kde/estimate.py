@@ -145,7 +145,7 @@ def _unlogged(positions: Floats, exact_ends: tuple[float, ...]) -> Floats:
 
 
 def _notes(line: Line, how: Smoothing, is_positive: bool) -> list[Note]:
-    if max(line.height_error, abs(line.area_error)) <= _TOLERANCE:
+    if line.error <= _TOLERANCE:
         return []
     advice = ", or try scale=log" if is_positive and not how.log else ""
     message = (

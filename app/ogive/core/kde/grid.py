@@ -23,6 +23,10 @@ class Line(NamedTuple):
     area_error: float
     """As a share of the mass."""
 
+    @property
+    def error(self) -> float:
+        return max(self.height_error, abs(self.area_error))
+
 
 def measure(guide: Guide, x: Floats, density: Floats) -> Line:
     """How far the line through these points strays from the guide."""
@@ -41,14 +45,28 @@ def draw(guide: Guide, budget: int) -> Line:
         x = np.arange(budget) * ((high - low) / (budget - 1)) + low
         x[-1] = high
         even = measure(guide, x, np.interp(x, guide.x, guide.density))
-        if max(even.height_error, abs(even.area_error)) <= _ENOUGH:
+        if even.error <= _ENOUGH:
             return even
     guide = _without_empty_stretches(guide)
-    kept = np.arange(len(guide.x))
-    if len(kept) > budget:
-        spare = budget // 50
-        kept = _balanced(guide, _refined(guide, budget - spare), spare)
+    if len(guide.x) <= budget:
+        return measure(guide, guide.x, guide.density)
+    if line := _every_bump(guide, budget):
+        return line
+    spare = budget // 50
+    kept = _balanced(guide, _refined(guide, budget - spare), spare)
     return measure(guide, guide.x[kept], guide.density[kept])
+
+
+def _every_bump(guide: Guide, budget: int) -> Line | None:
+    """None unless the budget is ample to draw them all, each from foot to foot."""
+    is_kept = guide.density == 0
+    is_kept[0] = is_kept[-1] = True
+    room = budget - int(np.count_nonzero(is_kept))
+    if room < 0.75 * budget:
+        return None
+    is_kept[_by_curvature(guide.x, guide.density, room)] = True
+    line = measure(guide, guide.x[is_kept], guide.density[is_kept])
+    return line if line.error <= _ENOUGH / 2 else None
 
 
 def _without_empty_stretches(guide: Guide) -> Guide:
@@ -71,7 +89,7 @@ def _refined(guide: Guide, budget: int) -> Ints:
         missed: Floats = np.abs(drawn - (area[right] - area[left]))
         return missed
 
-    kept = _by_curvature(x, height, budget // 2)
+    kept = np.union1d(_by_curvature(x, height, max(budget // 2 - 2, 0), _GOOD / 2), [0, len(x) - 1])
     for rounds_left in range(_ROUNDS, 0, -1):
         gaps = np.abs(np.interp(x, x[kept], height[kept]) - height)
         missed_height = np.maximum.reduceat(gaps, kept[:-1])
@@ -117,10 +135,13 @@ def _balanced(guide: Guide, kept: Ints, spare: int) -> Ints:
     return kept
 
 
-def _by_curvature(x: Floats, height: Floats, count: int) -> Ints:
-    """A chord's error is length² × f″ / 8, so equal errors need points as dense as √|f″|."""
+def _by_curvature(x: Floats, height: Floats, count: int, floor: float = 0.0) -> Ints:
+    """Up to `count` inner positions, where the curve is above the `floor`.
+
+    A chord's error is length² × f″ / 8, so equal errors need points as dense as √|f″|.
+    """
     lengths = np.diff(x)
     bends = np.abs(np.diff(np.diff(height) / lengths)) * np.minimum(lengths[1:], lengths[:-1])
-    need = np.sqrt(bends * (height[1:-1] > _GOOD / 2)).cumsum()
-    inner = need.searchsorted(np.linspace(0, need[-1], count)[1:-1]) + 1
-    return np.union1d(inner, [0, len(x) - 1])
+    need = np.sqrt(bends * (height[1:-1] > floor)).cumsum()
+    places: Ints = need.searchsorted(np.arange(1, count + 1) / (count + 1) * need[-1]) + 1
+    return places

@@ -15,11 +15,12 @@ from ogive.core.kde.cells import cell_starts, condense, lattice_positions, linea
 from ogive.core.kde.curve import Curve
 from ogive.core.kde.kernels import Kernel
 from ogive.core.kde.sums import KernelSum
-from ogive.core.results import Floats
+from ogive.core.results import Floats, Ints
 
 _NODES_PER_BANDWIDTH = 14
 """Binning and then interpolating stays within (1/14)² / 8 = 0.064% of the Gaussian peak."""
 _MAX_NODES = 2**15
+_SPARSE_FROM = 2**12
 _PROBES_PER_BANDWIDTH = 6
 _PROBE_OFFSETS = np.union1d(np.arange(-27, 28), np.arange(-54, 55, 3))
 """Close together over a bump, then out to where it is zero."""
@@ -64,13 +65,15 @@ def survey(curve: Curve, low: float, high: float, budget: int) -> Guide:
 
 def _on_lattice(curve: Curve, low: float, high: float, step: float) -> Guide:
     sample, taps = curve.sample, _taps(curve.kernel)
-    margin, inner = len(taps) // 2 + 1, max(math.ceil((high - low) / step - 1e-3), 1)
+    reach, inner = len(taps) // 2 + 1, max(math.ceil((high - low) / step - 1e-3), 1)
+    margin = 2 * reach  # A bound may lie one reach out of view, and mirror images one beyond that.
     origin, size = low - margin * step, inner + 2 * margin + 2
     part = slice(*sample.span_of(low - curve.reach, high + curve.reach))
     masses = linear_binning(*lattice_positions(sample, part, origin, step), size)
-    nodes = np.arange(-margin, size - margin) * step + low
-    open_density = np.convolve(masses, taps, "same") / (sample.n * curve.bandwidth)
-    x = nodes[margin : margin + inner + 1].copy()
+    kept = _within_reach(masses, reach) if size > _SPARSE_FROM else np.arange(size)
+    nodes = (kept - margin) * step + low
+    open_density = np.convolve(masses[kept], taps, "same") / (sample.n * curve.bandwidth)
+    x = nodes[margin : -margin - 1].copy()
     x[-1] = high
     density = reflected(
         lambda at: np.interp(at, nodes, open_density, 0, 0), x, curve.bounds, curve.reach
@@ -78,6 +81,15 @@ def _on_lattice(curve: Curve, low: float, high: float, step: float) -> Guide:
     # A view beside a far taller peak needs more accuracy than the lattice has.
     is_accurate = not curve.kernel.is_compact and density.max() >= 0.7 * open_density.max() > 0
     return Guide(x, density, trapezoids(x, density), is_accurate)
+
+
+def _within_reach(masses: Floats, reach: int) -> Ints:
+    """The nodes but for the middles of wide gaps. Closing those up alters no convolution."""
+    occupied = (masses != 0).nonzero()[0]
+    is_kept = np.ones(len(masses), np.bool_)
+    for gap in (np.diff(occupied) > 2 * reach + 1).nonzero()[0].tolist():
+        is_kept[occupied[gap] + reach + 1 : occupied[gap + 1] - reach] = False
+    return is_kept.nonzero()[0]
 
 
 def _around_the_data(curve: Curve, low: float, high: float, count: int, peak: float) -> Guide:
