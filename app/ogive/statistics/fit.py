@@ -55,16 +55,16 @@ class Fit(OneVariable):
             for name in names
         ]
 
-    @property
-    def _untabulated(self) -> int:
+    @cached_property
+    def untabulated(self) -> int:
         return sum((each.family.name, self.method) not in TABULATED for each in self.estimators)
 
     def seconds(self, values: int) -> float:
-        if not self._untabulated:
+        if not self.untabulated:
             curves = 3e-4 + (self.max_points or 0) * 5e-7
             return curves + values * (2e-7 if self.weight_columns() else 2e-8)
         each_fit = 5e-3 + values * 2e-6 + (self.max_points or 0) * 1e-5
-        return self._untabulated * each_fit + (1 if self.bootstrap else 0)
+        return self.untabulated * each_fit + (1 if self.bootstrap else 0)
 
     def select(self, table: Table, notes: list[Note]) -> list[Group[Sample]]:
         groups = super().select(table, notes)
@@ -72,7 +72,7 @@ class Fit(OneVariable):
             sizes = (max(g.data.n, _LEAST_REPLICATE) for g in groups if not g.data.sampled)
             enforce(
                 "max_bootstrap_values",
-                self.bootstrap * self._untabulated * sum(sizes),
+                self.bootstrap * self.untabulated * sum(sizes),
                 f"values to simulate (bootstrap × families × n, and n counts as at least "
                 f"{_LEAST_REPLICATE:,}); ask for fewer samples or families",
             )

@@ -49,7 +49,6 @@ class Gateway:
         await send({"type": "http.response.start", "status": status, "headers": headers})
         await send({"type": "http.response.body", "body": body})
         seconds = perf_counter() - call.started
-        await asyncio.sleep(0)  # uvloop writes at the end of its turn, and need not wait for a log.
         count_request(call, status, seconds)
         if settings.log_requests:
             log_request(call, status, len(body), seconds)
