@@ -117,6 +117,12 @@ def files(ours, theirs):
     def stock(frame):
         return theirs.request("/stock/describe", as_json(frame["x"].to_numpy()))
 
+    def both_read(kind):
+        def content(frame):
+            return saved(getattr(frame, f"write_{kind}"))
+
+        return lambda f: raw(content(f)), lambda f: theirs.request(f"/unchecked/{kind}", content(f))
+
     def raw(content):
         return ours.request("/v1/describe?x=x", content, "application/octet-stream")
 
@@ -149,6 +155,9 @@ def files(ours, theirs):
         "Parquet, against stock JSON": (lambda frame: raw(saved(frame.write_parquet)), stock),
         "Arrow, against stock JSON": (lambda frame: raw(saved(frame.write_ipc)), stock),
         "Arrow of that column alone": (lambda frame: raw(saved(frame[["x"]].write_ipc)), stock),
+        "CSV, against Polars alone": both_read("csv"),
+        "Parquet, against Polars alone": both_read("parquet"),
+        "Arrow, against Polars alone": both_read("ipc"),
     }
     for label, (own, peer) in cases.items():
         versus(label, *((own(frame), peer(frame)) for frame in frames))
