@@ -48,6 +48,12 @@ def test_unicode_and_windows_text_needs_no_option(encoding):
     assert list(contents("°C,½\n1,2\n".encode(encoding))) == ["°C", "½"]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_only_accent_may_come_at_the_very_end(encoding):
+    text = "n,city\n" + "1,Lima\n" * 100_000 + "2,São Tomé\n"
+    assert contents(text.encode(encoding))["city"][-1] == "São Tomé"
+
+
 @pytest.mark.parametrize("encoding", ["cp1251", "shift_jis", "utf-16-le", "UTF8", "utf-8-sig"])
 def test_any_other_encoding_can_be_named(encoding):
     assert contents("Цена\n5\n".encode(encoding), encoding=encoding) == {"Цена": [5]}

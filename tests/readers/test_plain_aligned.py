@@ -29,7 +29,13 @@ def test_a_long_file_reads_as_it_would_line_by_line(odd, line_end):
         assert outcome(plain_aligned.quickly_to_tabs, text) == outcome(to_tabs, text)
 
 
-WORDS = st.sampled_from(["1", "-2.5", "1,5", "New", "York", "NA", "a:b", '"a', 'b"', "#"])
+@pytest.mark.parametrize("line", [b"7 8\x009", b"7 8 9\x1a", b"7 \x1b8 9"])
+def test_a_control_character_is_no_blank(line):
+    text = b"a b c\n1 2 3\n4 5 6\n%b\n" % line
+    assert outcome(plain_aligned.quickly_to_tabs, text) == outcome(to_tabs, text)
+
+
+WORDS = st.sampled_from(["1", "-2.5", "1,5", "New", "York", "NA", "a:b", '"a', 'b"', "#", "8\x009"])
 
 
 @given(st.data(), st.integers(1, 4), st.sampled_from(["\n", "\r\n", " \n"]))

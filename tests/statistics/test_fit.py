@@ -200,6 +200,31 @@ def test_rounded_data_is_warned_of(n):
     assert not warning_codes(ask("fit", sample_of("normal", n).round(4), family="normal"))
 
 
+@pytest.mark.parametrize("tied", range(20, 70, 4))
+def test_a_tie_is_warned_of_only_above_half_of_d(tied):
+    x = np.append(-np.log(plotting_positions(500)), [0.7] * tied)
+    answer = ask("fit", x, family="normal")
+    is_large = tied / len(x) > answer["series"][0]["ks"]["statistic"] / 2
+    assert ("ties" in warning_codes(answer)) == is_large
+
+
+def test_the_curve_follows_the_data_where_the_model_does_not():
+    x = np.append(z(900), z(100) + 1e4)
+    ecdf = series("fit", x, family="normal")["points"]["ecdf"]
+    assert np.diff(ecdf).max() <= 0.01
+
+
+@pytest.mark.parametrize("budget", [2, 194, 512])
+def test_the_curve_spans_values_of_next_to_no_weight(budget):
+    data = {"x": [-500, 1, 2, 3, 1000], "w": [1e-20, 0.2, 1, 1, 1e-20]}
+    x = series("fit", data, weights="w", family="normal", max_points=budget)["points"]["x"]
+    assert (x[0], x[-1]) == (-500, 1000)
+
+
+def test_a_lognormal_blurred_by_rounding_does_not_outrank_the_normal():
+    assert ask("fit", 1.7e15 + np.arange(25))["series"][0]["family"] == "normal"
+
+
 @pytest.mark.parametrize("family", TYPICAL)
 def test_counts_equal_repeated_rows(family):
     x, counts = sample_of(family, 150), np.arange(150) % 4 + 1

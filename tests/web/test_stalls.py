@@ -61,6 +61,12 @@ def test_a_client_that_stalls_at_any_point_is_cut_off(url):
         assert silent.recv(1) == half_headers.recv(1) == b""
 
 
+def test_a_whole_request_does_not_vouch_for_the_one_that_stalls_behind_it(url):
+    second = b"POST /v1/describe HTTP/1.1\r\nhost: ogive\r\ncontent-length: 100\r\n\r\n[1,"
+    with begin_post(url, 5, b"[1,2]" + second) as link:
+        assert [answer_on(link)[0], answer_on(link)[0]] == [200, 408]
+
+
 def test_a_client_that_never_reads_its_answer_is_cut_off(url):
     body = b'{"data": {"a": [0, 1], "b": [0, 1], "c": [0, 1], "d": [0, 1]}, "bins": 100000}'
     with begin_post(url, len(body), body, "/v1/histogram") as link:

@@ -1,9 +1,7 @@
 """Families fitted to one variable, ranked by AIC, each with its tests and its curve."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -58,13 +56,13 @@ def fit(
 ) -> list[FittedFamily | UndefinedError]:
     """The continuous families, best first; the discrete ones likewise; then those with no fit."""
     data = condense(sample)
-    grid_for = partial(grid, budget=budget, observed=landmarks(sample, budget))
+    observed = landmarks(sample, budget)
     scored: list[tuple[float, FittedFamily]] = []
     undefined = []
     for estimator in estimators:
         known = {"family": estimator.family.name, "discrete": estimator.family.discrete}
         try:
-            scored.append(_fit_one(estimator, data, grid_for, bootstrap))
+            scored.append(_fit_one(estimator, data, observed, budget, bootstrap))
         except UndefinedError as why:
             undefined.append(UndefinedError(why.code, why.message, **known))
         except ArithmeticError:
@@ -80,20 +78,23 @@ def fit(
 def _fit_one(
     estimator: Estimator,
     data: Quadrature,
-    grid_for: Callable[[Family], Floats],
+    observed: Floats,
+    budget: int,
     bootstrap: Bootstrap | None,
 ) -> tuple[float, FittedFamily]:
     """The fit, after the AIC that ranks it even where weights leave none to report."""
     sample, k = data.sample, estimator.free_parameters
     model, errors, remarks, mean_log_density = estimator.estimate(data)
-    points = _curve(model, sample, grid_for(model))
+    points = _curve(model, sample, grid(model, budget, observed))
     ks, ad, notes = judge(estimator, model, data, bootstrap)
     notes += remarks
     if not all(map(math.isfinite, errors)):
         notes.append(_NO_ERROR)
     low, high = model.support
     if low <= sample.min and sample.max <= high:
-        loglik = sample.effective_n * (mean_log_density or data.mean(model.log_density(data.x)))
+        if mean_log_density is None:
+            mean_log_density = data.mean(model.log_density(data.x))
+        loglik = sample.effective_n * mean_log_density
     else:
         loglik = -math.inf
         notes += _no_likelihood("outside_support", "Some values lie outside the fitted support.")

@@ -26,6 +26,7 @@ def tally(text: bytes | memoryview, needle: bytes) -> int:
 
 
 def longest_line(text: bytes) -> int:
+    """Only a line feed ends a line here."""
     ends = (np.frombuffer(b"\n%b\n" % text, np.uint8) == ord("\n")).nonzero()[0]
     return int((ends[1:] - ends[:-1]).max()) - 1
 

@@ -42,7 +42,7 @@ def create_app() -> FastAPI:
     # The router tries each route in turn, so the API's go before the docs.
     app.routes[:0] = [Route(path, Endpoint(path, by), methods=by) for path, by in ROUTES.items()]
     app.include_router(playground)
-    # The gateway does the work of FastAPI's other default layers: errors and the limit on bodies.
+    # In place of add_middleware, whose further layers would repeat Ogive's errors and limits.
     app.middleware_stack = Gateway(AsyncExitStackMiddleware(app.router))
     app.openapi = cache(partial(document, app))  # type: ignore[method-assign]
     return app

@@ -17,7 +17,9 @@ _NOTHING = np.empty(0)
 def landmarks(sample: Sample, budget: int) -> Floats:
     """Its extremes and, for its ECDF, a quarter of the budget in even quantiles between them."""
     steps = (budget - 2) // 4 + 1
-    return sample.x[sample.position_of(np.arange(steps + 1.0) * (sample.n / steps))]
+    x = sample.x[sample.position_of(np.arange(steps + 1.0) * (sample.n / steps))]
+    x[0], x[-1] = sample.min, sample.max  # Even if they weigh next to nothing.
+    return x
 
 
 def grid(model: Family, budget: int, observed: Floats = _NOTHING) -> Floats:

@@ -50,7 +50,7 @@ def draw(guide: Guide, budget: int) -> Line:
     guide = _without_empty_stretches(guide)
     if len(guide.x) <= budget:
         return measure(guide, guide.x, guide.density)
-    if line := _every_bump(guide, budget):
+    if (line := _every_bump(guide, budget)) is not None:
         return line
     spare = budget // 50
     kept = _balanced(guide, _refined(guide, budget - spare), spare)
@@ -62,11 +62,11 @@ def _every_bump(guide: Guide, budget: int) -> Line | None:
     is_kept = guide.density == 0
     is_kept[0] = is_kept[-1] = True
     room = budget - int(np.count_nonzero(is_kept))
-    if room < 0.75 * budget:
+    if room < 0.75 * budget:  # So many feet leave too few points for the bumps.
         return None
     is_kept[_by_curvature(guide.x, guide.density, room)] = True
     line = measure(guide, guide.x[is_kept], guide.density[is_kept])
-    return line if line.error <= _ENOUGH / 2 else None
+    return line if line.error <= 2 * _GOOD else None  # Refining would gain little more.
 
 
 def _without_empty_stretches(guide: Guide) -> Guide:

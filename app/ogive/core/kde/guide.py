@@ -21,6 +21,7 @@ _NODES_PER_BANDWIDTH = 14
 """Binning and then interpolating stays within (1/14)² / 8 = 0.064% of the Gaussian peak."""
 _MAX_NODES = 2**15
 _SPARSE_FROM = 2**12
+"""On fewer nodes, finding the gaps costs more than convolving them."""
 _PROBES_PER_BANDWIDTH = 6
 _PROBE_OFFSETS = np.union1d(np.arange(-27, 28), np.arange(-54, 55, 3))
 """Close together over a bump, then out to where it is zero."""

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from ogive.problems import RequestError
-from ogive.readers.cells.spelling import ANY_NUMBER, UNIT, cell_type
+from ogive.readers.cells.spelling import UNIT, cell_type
 from ogive.readers.options import FileOptions
 
 _DELIMITERS = "\t;|,"
@@ -17,7 +17,6 @@ _has_escaped_quote = re.compile(r'\\"[^\t,;|\r\n"]').search
 _has_spaced_numbers = re.compile(r"[0-9]  +-?[0-9]").search
 _ends_in_number = re.compile(r"(?:^|\s)[-+]?[0-9.]+$").search
 _ends_in_unit = re.compile(rf"[^,]+, (?:{UNIT}|[kcm]m|[km]g|m[ls]|°[CF]|кг|см|мм)\s*").fullmatch
-_is_number = re.compile(ANY_NUMBER).fullmatch
 _is_comma_decimal = re.compile(r"-?[0-9]+(?:,[0-9]+)?").fullmatch
 
 
@@ -134,7 +133,7 @@ def _one_or_several() -> RequestError:
 
 
 def _has_numeric_commas(line: str) -> bool:
-    return all(_is_number(word) for word in line.split() if "," in word)
+    return all(cell_type(word) == "number" for word in line.split() if "," in word)
 
 
 def _is_aligned(first: str, sample: list[str]) -> bool:

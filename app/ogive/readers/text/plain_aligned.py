@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 import numpy as np
+from stringzilla import find_first_of
 
 from ogive.problems import RequestError
 from ogive.readers.layout.profile import HEAD_ROWS
@@ -10,6 +11,7 @@ from ogive.readers.text.aligned import to_tabs
 
 _END_BYTES = 2**18
 _BLOCK = 2**18
+_NOT_PLAIN = b'"#' + bytes(range(32)).translate(None, b"\t\n\r")
 _TAB, _NEWLINE, _SPACE = b"\t\n "
 
 
@@ -33,8 +35,8 @@ def quickly_to_tabs(text: bytes, footer: int = 0) -> bytes:
 
 
 def _plain_rows(text: bytes, start: int, stop: int, width: int) -> list[bytes] | None:
-    """None unless each line has `width` words and a line end, and no quotes or comment sign."""
-    if text[stop - 1] != _NEWLINE or any(text.find(mark, start, stop) >= 0 for mark in b'"#'):
+    """None unless each line has `width` plain words and a line end."""
+    if text[stop - 1] != _NEWLINE or find_first_of(text, _NOT_PLAIN, start, stop) >= 0:
         return None
     pieces = []
     while start < stop:
