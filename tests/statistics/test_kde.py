@@ -115,6 +115,30 @@ def test_a_view_that_stops_short_of_a_bound_still_has_what_is_reflected_there(ba
     assert curve(got)[1] == pytest.approx(1, abs=0.001)
 
 
+@pytest.mark.parametrize("start", [4.4, 4.6, 6, 8.5])
+@pytest.mark.parametrize("end", [14, 400])
+def test_a_view_has_the_tail_of_a_tall_spike_beside_it(start, end):
+    data = {"x": [0, 10], "n": [10**7, 1]}
+    got = series("kde", data, counts="n", bandwidth=1, bounds="none", range=[start, end])
+    x, density = curve(got)
+    truth = np.average(stats.norm.pdf(x[:, None], data["x"]), axis=1, weights=data["n"])
+    assert np.abs(density - truth).max() <= 0.001 * truth.max()
+
+
+@pytest.mark.parametrize("view", [(-5, 0), (5, 6), (-9, -8)])
+def test_a_view_beyond_a_bound_is_flat_even_if_it_touches_it(view):
+    got = series("kde", [0, 0, 1, 2, 5], bandwidth=1, bounds=[0, 5], range=view)
+    assert got["points"] == {"x": list(view), "density": [0, 0]}
+
+
+@pytest.mark.parametrize("factor", [0.1, 1 / 3, 7e5])
+def test_rescaling_weights_keeps_the_bandwidth_at_an_effective_size_of_just_ten(factor):
+    x = [31, 9, 5, 13, 19, 25, 7, 21, 6, 11, 15, 17]
+    w = np.array([2, 1, 2, 2, 1, 1, 3, 1, 3, 2, 1, 1])
+    got, rescaled = (series("kde", {"x": x, "w": each}, weights="w") for each in (w, w * factor))
+    assert rescaled["bandwidth"] == pytest.approx(got["bandwidth"])
+
+
 def test_a_view_far_from_the_data_is_flat():
     x, density = curve(series("kde", [1, 2, 4], range=[1000, 1e9]))
     assert (x[0], x[-1], density.max()) == (1000, 1e9, 0)

@@ -28,7 +28,9 @@ class Observations:
             scaled = weights / heaviest
             scaled *= length / scaled.sum()
             self.weights, self.sampled = scaled, True
-            self.effective_n = length**2 / float(scaled @ scaled)
+            size = length**2 / float(scaled @ scaled)
+            # Rules change at whole sizes, and rounding must not decide on which side this falls.
+            self.effective_n = round(size, 0) if abs(size - round(size)) < 1e-14 * size else size
 
     def row_numbers(self, positions: Ints) -> Ints:
         """The input's data rows, counted from 1, at these positions among the observations."""

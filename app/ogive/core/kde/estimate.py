@@ -99,8 +99,9 @@ def _line(curve: Curve, view: View | None, budget: int) -> Line:
         return _line_in_units(curve, view, budget, 2.0 ** round(math.log2(curve.bandwidth)))
     cut = min(curve.kernel.reach, 4) * curve.bandwidth
     low, high = view or (curve.sample.min - cut, curve.sample.max + cut)
-    if low < curve.bounds[1] and high > curve.bounds[0]:
-        low, high = max(low, curve.bounds[0]), min(high, curve.bounds[1])
+    if low >= curve.bounds[1] or high <= curve.bounds[0]:
+        return Line(np.array([low, high]), np.zeros(2), 0.0, 0.0)
+    low, high = max(low, curve.bounds[0]), min(high, curve.bounds[1])
     guide = survey(curve, low, high, budget)
     line = draw(guide, budget)
     if guide.is_accurate:

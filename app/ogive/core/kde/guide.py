@@ -67,11 +67,12 @@ def survey(curve: Curve, low: float, high: float, budget: int) -> Guide:
 def _on_lattice(curve: Curve, low: float, high: float, step: float) -> Guide:
     sample, taps = curve.sample, _taps(curve.kernel)
     reach, inner = len(taps) // 2 + 1, max(math.ceil((high - low) / step - 1e-3), 1)
-    margin = 2 * reach  # A bound may lie one reach out of view, and mirror images one beyond that.
+    # Mirror images lie up to two reaches out of view, and a tall spike is felt from as far.
+    margin = 2 * reach
     origin, size = low - margin * step, inner + 2 * margin + 2
-    part = slice(*sample.span_of(low - curve.reach, high + curve.reach))
+    part = slice(*sample.span_of(low - 2 * curve.reach, high + 2 * curve.reach))
     masses = linear_binning(*lattice_positions(sample, part, origin, step), size)
-    kept = _within_reach(masses, reach) if size > _SPARSE_FROM else np.arange(size)
+    kept = _within_reach(masses, reach, margin + 2) if size > _SPARSE_FROM else np.arange(size)
     nodes = (kept - margin) * step + low
     open_density = np.convolve(masses[kept], taps, "same") / (sample.n * curve.bandwidth)
     x = nodes[margin : -margin - 1].copy()
@@ -84,12 +85,13 @@ def _on_lattice(curve: Curve, low: float, high: float, step: float) -> Guide:
     return Guide(x, density, trapezoids(x, density), is_accurate)
 
 
-def _within_reach(masses: Floats, reach: int) -> Ints:
+def _within_reach(masses: Floats, reach: int, ends: int) -> Ints:
     """The nodes but for the middles of wide gaps. Closing those up alters no convolution."""
     occupied = (masses != 0).nonzero()[0]
     is_kept = np.ones(len(masses), np.bool_)
     for gap in (np.diff(occupied) > 2 * reach + 1).nonzero()[0].tolist():
         is_kept[occupied[gap] + reach + 1 : occupied[gap + 1] - reach] = False
+    is_kept[:ends] = is_kept[-ends:] = True
     return is_kept.nonzero()[0]
 
 
