@@ -39,3 +39,23 @@ def test_a_log_scale_returns_observations_exactly():
     got = series("boxplot", [3, 10, 100, 1000, 7000], scale="log")
     assert (got["lower_whisker"], got["median"], got["upper_whisker"]) == (3, 100, 7000)
     assert (got["upper_fence"], got["outliers"]) == (pytest.approx(1e6), 0)
+
+
+@pytest.mark.parametrize("statistic", ["describe", "boxplot"])
+def test_a_decimal_on_a_fence_is_no_outlier(statistic):
+    assert series(statistic, [0.1, 0.2, 0.3, 0.3, 0.45])["outliers"] == 0
+    assert series(statistic, [0.1, 0.2, 0.3, 0.3, 0.450000001])["outliers"] == 1
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_doublings_on_a_log_scale_have_the_box_of_their_exponents(seed):
+    exponents = np.random.default_rng(seed).normal(4, 1.2, 41).round()
+    got, exact = series("boxplot", 2**exponents, scale="log"), series("boxplot", exponents)
+    assert got["outliers"] == exact["outliers"]
+    for mark in "lower_whisker", "upper_whisker":
+        assert got[mark] == 2 ** exact[mark]
+    assert got["lower_fence"] <= got["lower_whisker"] <= got["upper_whisker"] <= got["upper_fence"]
+
+
+def test_a_large_offset_does_not_widen_the_fences():
+    assert series("boxplot", 1.7e15 + np.array([0, 0, 1, 2, 6]))["outliers"] == 1

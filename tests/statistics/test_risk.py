@@ -55,3 +55,13 @@ def test_mixed_forms_and_absurd_grids_are_refused(configure):
     assert "OGIVE_MAX_BINS" in refusal("risk", data, slopes=many, intercepts=many)
     configure(max_model_cells=10_000)
     assert "OGIVE_MAX_MODEL_CELLS" in refusal("risk", data, slopes=many)
+
+
+@given(st.lists(st.tuples(st.integers(-20, 20), st.integers(1, 5)), min_size=1, max_size=12))
+def test_under_weights_no_constant_has_less_absolute_loss_than_the_best(rows):
+    x, w = np.array(rows, float).T.copy()
+    got, rescaled = (
+        series("risk", {"x": x, "w": each}, weights="w", loss="absolute") for each in (w, w / 10)
+    )
+    assert got["min_risk"] == pytest.approx(min(np.average(abs(x - c), weights=w) for c in x))
+    assert got["intercept"] == rescaled["intercept"]

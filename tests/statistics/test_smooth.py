@@ -73,3 +73,10 @@ def test_observations_are_real_rows_with_the_extremes_among_them():
     for axis, values in data.items():
         assert seen[axis] == values[np.array(seen["row"]) - 1].tolist()
         assert {values.min(), values.max()} <= set(seen[axis])
+
+
+@pytest.mark.parametrize("factor", [0.1, 1 / 3, 7e5])
+def test_rescaling_weights_does_not_move_a_window_that_ends_between_two_rows(factor):
+    data, w = {"x": [1, 2, 3, 4, 5, 6], "y": [6, 8, 2, 8, 2, 5]}, np.array([3, 1, 3, 1, 2, 2])
+    got, rescaled = (series("smooth", data | {"w": each}, weights="w") for each in (w, w * factor))
+    assert rescaled["points"]["fitted"] == pytest.approx(got["points"]["fitted"])

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from ogive.core.describe import fences, mass_outside
+from ogive.core.fences import fences
 from ogive.core.results import Floats, Ints, Points, Result
 from ogive.core.sample import Sample
 from ogive.core.thinning import ranks_keeping_tails
@@ -45,8 +45,7 @@ class BoxWithOutliers(Box):
 def box(sample: Sample, whiskers: Whiskers, coef: float, log: bool) -> Box:
     scaled = sample.logged if log else sample
     q1, median, q3 = scaled.quartiles
-    low, high = fences(scaled, coef)
-    first, stop = scaled.span_of(low, high)
+    low, high, first, stop = fences(scaled, coef)
     if whiskers == "data":
         ends = min(scaled.x.item(first), q1), max(scaled.x.item(stop - 1), q3)
     else:
@@ -55,14 +54,14 @@ def box(sample: Sample, whiskers: Whiskers, coef: float, log: bool) -> Box:
     marks = q1, median, q3, low, high, *ends, median - notch, median + notch
     if log:
         marks = sample.unlog(np.array(marks)).tolist()
-    return Box(*marks, mass_outside(sample, first, stop))
+    return Box(*marks, sample.mass_outside(first, stop))
 
 
 def boxplot(
     sample: Sample, whiskers: Whiskers, coef: float, log: bool, budget: int
 ) -> BoxWithOutliers:
     scaled = sample.logged if log else sample
-    first, stop = scaled.span_of(*fences(scaled, coef))
+    _, _, first, stop = fences(scaled, coef)
     values = sample.values
     beyond = ((values < sample.x[first]) | (values > sample.x[stop - 1])).nonzero()[0]
     beyond = beyond[values[beyond].argsort(kind="stable")]

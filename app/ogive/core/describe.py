@@ -6,11 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ogive.core.fences import TUKEY_COEF, fences
 from ogive.core.results import Floats, Note, Points, Result
 from ogive.core.sample import Sample
 from ogive.core.threads import both
-
-TUKEY_COEF = 1.5
 
 
 @dataclass
@@ -53,7 +52,7 @@ def describe(sample: Sample, probs: Floats) -> Description:
     q1, median, q3 = sample.quartiles  # This sorts, which both threads need done.
     moments, mode = both(lambda: sample.moments, lambda: _mode(sample), sample.length)
     variance = moments.std * moments.std
-    first, stop = sample.span_of(*fences(sample, TUKEY_COEF))
+    _, _, first, stop = fences(sample, TUKEY_COEF)
     return Description(
         sum=math.nan if sample.sampled else moments.sum,
         mean=moments.mean,
@@ -72,22 +71,10 @@ def describe(sample: Sample, probs: Floats) -> Description:
         skewness=moments.skewness,
         kurtosis=moments.kurtosis,
         distinct=len(sample.run_bounds) - 1,
-        outliers=mass_outside(sample, first, stop),
+        outliers=sample.mass_outside(first, stop),
         points=Quantiles(probs, sample.quantiles(probs)),
         notes=_explain_nulls(sample),
     )
-
-
-def fences(sample: Sample, coef: float) -> tuple[float, float]:
-    """Tukey's fences: `coef` interquartile ranges beyond the quartiles."""
-    q1, _, q3 = sample.quartiles
-    return q1 - coef * (q3 - q1), q3 + coef * (q3 - q1)
-
-
-def mass_outside(sample: Sample, first: int, stop: int) -> float:
-    before, through = sample.mass_before(np.array([first, stop])).tolist()
-    mass: float = before + (sample.n - through)
-    return mass if sample.sampled else int(mass)
 
 
 def _mode(sample: Sample) -> float | None:

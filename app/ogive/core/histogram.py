@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from ogive.core.bins import Binning
-from ogive.core.describe import mass_outside
 from ogive.core.results import Floats, Points, Result
 from ogive.core.sample import Sample
 
@@ -41,8 +40,8 @@ def histogram(sample: Sample, binning: Binning, log: bool) -> Binned:
     widths = np.log1p((right - left) / left) if log else right - left
     return Binned(
         width=binning.width,
-        below=mass_outside(sample, first, sample.length) if first else 0,
-        above=mass_outside(sample, 0, stop) if stop < sample.length else 0,
+        below=sample.mass_outside(first, sample.length) if first else 0,
+        above=sample.mass_outside(0, stop) if stop < sample.length else 0,
         points=Bars(left, right, sample.as_counts(count), count / sample.n / widths),
         notes=list(binning.notes),
     )

@@ -51,7 +51,7 @@ def risk_of_constants(
     sample: Sample, loss: RiskLoss, at: Floats | None, budget: int
 ) -> RiskProfile:
     """By default the candidates are the best one and an even grid over the data."""
-    best = sample.moments.mean if loss == "squared" else sample.quartiles[1]
+    best = sample.moments.mean if loss == "squared" else _halfway_value(sample)
     if at is None:
         shares = np.linspace(0, 1, budget - 1)
         grid = (sample.min * (1 - shares) + sample.max * shares).clip(sample.min, sample.max)
@@ -59,6 +59,14 @@ def risk_of_constants(
     risks = _mean_loss(sample, loss, np.append(at, best))
     points = Candidates(at, np.zeros(len(at)), risks[:-1])
     return RiskProfile("constant", loss, best, 0.0, float(risks[-1]), points, notes=_notes(points))
+
+
+def _halfway_value(sample: Sample) -> float:
+    """The median. Under sampling weights the usual one is smoothed, and no minimiser."""
+    if not sample.sampled:
+        return sample.quartiles[1]
+    low, high = sample.x[sample.position_of(np.array([0.5 - 1e-12, 0.5]) * sample.n)].tolist()
+    return float(low / 2 + high / 2)
 
 
 def risk_of_lines(

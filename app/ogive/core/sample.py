@@ -161,11 +161,18 @@ class Sample(Observations):
         """The weight of `x[:position]` for each position: from 0 to `n`."""
         return positions.astype(np.float64) if self.w is None else self._cumulative[positions]
 
+    def mass_outside(self, first: int, stop: int) -> float:
+        """The weight beyond `x[first:stop]`, as the response gives it."""
+        before, through = self.mass_before(np.array([first, stop])).tolist()
+        mass: float = before + (self.n - through)
+        return mass if self.sampled else int(mass)
+
     def position_of(self, mass: Floats) -> Ints:
         """The position in `x` that holds each rank, counted from 0 in the expanded data."""
         if self.w is None:
             return np.minimum(mass.astype(np.int64), self.length - 1)
-        return self._cumulative[1:-1].searchsorted(mass, "right")
+        # The nudge settles a rank between two rows, whichever way the weights have rounded.
+        return self._cumulative[1:-1].searchsorted(mass * (1 + 1e-13 * self.sampled), "right")
 
     def quantiles(self, probs: Floats) -> Floats:
         """Linear interpolation between order statistics: Hyndman and Fan's type 7."""
@@ -185,7 +192,8 @@ class Sample(Observations):
         x, before = self.x, self._cumulative
         centre, area = self._quantile_integral
         stop = start + width
-        first, last = self.position_of(start), self.position_of(stop - 1e-12 * width)
+        first = before[1:-1].searchsorted(start, "right")
+        last = before[1:-1].searchsorted(stop - 1e-12 * width, "right")
         inside = area[last] - area[first]
         inside += (stop - before[last]) * (x[last] - centre)
         inside -= (start - before[first]) * (x[first] - centre)

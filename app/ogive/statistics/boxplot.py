@@ -3,7 +3,7 @@ from typing import Annotated
 from pydantic import Field
 
 from ogive.core.boxplot import BoxWithOutliers, Whiskers, boxplot
-from ogive.core.describe import TUKEY_COEF
+from ogive.core.fences import TUKEY_COEF
 from ogive.core.results import OBSERVATION_POINTS
 from ogive.core.sample import Sample
 from ogive.statistics.axes import Scaled
