@@ -14,7 +14,7 @@ from ogive.core.families.table import FAMILIES
 from ogive.core.fitting.estimator import Estimator
 from ogive.core.fitting.goodness import judge
 from ogive.core.fitting.p_values import TABULATED, Bootstrap
-from ogive.core.quadrature import condense
+from ogive.core.fitting.quadrature import condense
 from ogive.core.results import UndefinedError
 from ogive.core.sample import Sample
 

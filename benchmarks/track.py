@@ -15,9 +15,9 @@ import numpy as np
 import orjson
 
 _PEERS = """
-import gc, sys, uvicorn, ogive.tuning
-ogive.tuning.restart_with_huge_pages()
-ogive.tuning.tune()
+import gc, sys, uvicorn, ogive.server.tuning
+ogive.server.tuning.restart_with_huge_pages()
+ogive.server.tuning.tune()
 from benchmarks.peers import app
 gc.freeze()
 uvicorn.run(app, port=int(sys.argv[-1]), access_log=False, proxy_headers=False)

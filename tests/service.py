@@ -14,7 +14,7 @@ import orjson
 from fastapi.testclient import TestClient
 from jsonschema_rs import Draft202012Validator
 
-from ogive.web.app import create_app
+from ogive.api.app import create_app
 
 ROOT = Path(__file__).parent.parent
 app = create_app()

@@ -1,4 +1,4 @@
-from ogive.cli import main
+from ogive.server.cli import main
 
 if __name__ == "__main__":
     main()

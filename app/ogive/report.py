@@ -7,8 +7,8 @@ from functools import cache
 from typing import Any, get_type_hints
 
 from ogive.core.results import Note, Points, Result, UndefinedError
-from ogive.readers.table import Source
-from ogive.selection.select import Group
+from ogive.data.table import Source
+from ogive.query.select import Group
 from ogive.settings import enforce
 
 _OUT_OF_RANGE = "The value is undefined, or beyond what float64 can hold."

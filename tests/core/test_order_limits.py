@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import betaincinv
 
-from ogive.core.order_limits import order_limits
+from ogive.core.fitting.order_limits import order_limits
 from ogive.core.thinning import ranks_keeping_tails
 
 

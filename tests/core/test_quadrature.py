@@ -5,7 +5,7 @@ from scipy import stats
 from ogive.core.families.table import FAMILIES
 from ogive.core.fitting.distances import distances
 from ogive.core.fitting.estimator import Estimator
-from ogive.core.quadrature import Quadrature, condense
+from ogive.core.fitting.quadrature import Quadrature, condense
 from ogive.core.sample import Sample
 from tests.families import IN_SCIPY, TYPICAL, sample_of
 from tests.references import plotting_positions

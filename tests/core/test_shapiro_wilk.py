@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import shapiro
 
-from ogive.core.shapiro_wilk import shapiro_wilk
+from ogive.core.fitting.shapiro_wilk import shapiro_wilk
 
 
 @pytest.mark.parametrize("n", [3, 4, 5, 6, 11, 12, 200, 5000])

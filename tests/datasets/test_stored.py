@@ -11,11 +11,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from ogive.api.routes import OPERATIONS
 from ogive.core.sample import Sample
 from ogive.datasets.store import current_store
-from ogive.selection import select
+from ogive.query import select
 from ogive.statistics.base import DataOperation
-from ogive.web.routes import OPERATIONS
 from tests.service import client, post, store
 
 AWKWARD = b"""zip,price,stray,blank,big,flag,day,ambiguous,money,town

@@ -4,10 +4,10 @@ import math
 
 import pytest
 
+from ogive.data.table import Wanted
 from ogive.problems import RequestError
 from ogive.readers.files import read_file
 from ogive.readers.options import FileOptions
-from ogive.readers.table import Wanted
 
 EVERYTHING = Wanted(everything=True)
 

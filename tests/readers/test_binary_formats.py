@@ -9,10 +9,10 @@ import polars as pl
 import pytest
 import xlsxwriter
 
+from ogive.data.table import Wanted
 from ogive.readers.binary import sandbox
 from ogive.readers.binary.arrow_layout import is_plain_arrow
 from ogive.readers.files import is_packed
-from ogive.readers.table import Wanted
 from tests.readers.binary_files import npy, ods, ods_row, written, xls, xlsx
 from tests.readers.reading import contents, labels, read, values, why_refused
 from tests.service import ask, refusal, series

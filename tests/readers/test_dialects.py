@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ogive.readers.table import Wanted
+from ogive.data.table import Wanted
 from ogive.readers.text import delimited
 from tests.readers.reading import contents, labels, read, values, why_refused
 from tests.service import client, series

@@ -8,10 +8,10 @@ import numpy as np
 import polars as pl
 import pytest
 
+from ogive.api.payload import unpack
 from ogive.problems import RequestError
 from ogive.readers.options import FileOptions
 from ogive.statistics.inspect import Inspect
-from ogive.web.payload import unpack
 from tests.readers.binary_files import npy, written, xls, xlsx
 
 FRAME = pl.DataFrame(

@@ -1,8 +1,8 @@
 import pandas as pd
 import pytest
 
+from ogive.data.table import Wanted
 from ogive.problems import RequestError
-from ogive.readers.table import Wanted
 from tests.readers.reading import contents, read, values, why_refused
 
 YEARS = "2020,5\n2021,6\n"

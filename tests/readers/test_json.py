@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ogive.api.payload import unpack
 from ogive.problems import RequestError
 from ogive.readers import tally
 from ogive.readers.json import columns as json_columns
 from ogive.readers.json import numbers as json_numbers
 from ogive.readers.json import records as json_records
 from ogive.readers.options import FileOptions
-from ogive.web.payload import unpack
 from tests.readers.reading import EVERYTHING, contents, labels, read, values, why_refused
 from tests.service import client, refusal, series
 

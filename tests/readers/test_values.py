@@ -3,7 +3,7 @@ from datetime import UTC, date, datetime
 import polars as pl
 import pytest
 
-from ogive.readers.cells.labels import encode_labels
+from ogive.data.labels import encode_labels
 from tests.readers.reading import contents, labels, read, values, why_refused
 from tests.service import ask, refusal, series, warning_codes
 

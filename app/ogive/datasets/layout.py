@@ -15,9 +15,9 @@ import numpy as np
 import polars as pl
 
 from ogive.core.results import Floats, Note
+from ogive.data.table import Column, Kind, Source, Table
 from ogive.problems import Kind as ProblemKind
 from ogive.problems import RequestError
-from ogive.readers.table import Column, Kind, Source, Table
 
 Part = Literal["cells", "unreadable"]
 

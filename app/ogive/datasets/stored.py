@@ -11,11 +11,11 @@ import polars as pl
 
 from ogive.core.observations import Frame
 from ogive.core.results import Floats
+from ogive.data.labels import Labels, encode_labels
+from ogive.data.table import Column, Kind, Numbers, Table
 from ogive.datasets.cache import Cache
 from ogive.datasets.layout import Manifest, Part, read_part, spell
 from ogive.problems import RequestError
-from ogive.readers.cells.labels import Labels, encode_labels
-from ogive.readers.table import Column, Kind, Numbers, Table
 
 T = TypeVar("T")
 

@@ -4,8 +4,8 @@ import time
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from ogive.data.table import Kind, Source, Table, Wanted
 from ogive.datasets.layout import Draft, Manifest
-from ogive.readers.table import Kind, Source, Table, Wanted
 from ogive.report import Caveat
 from ogive.settings import settings
 from ogive.statistics.base import DataOperation

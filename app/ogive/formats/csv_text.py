@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 import polars.selectors as cs
 
-from ogive.core.describe import Quantiles
 from ogive.core.results import Points
+from ogive.core.summaries.describe import Quantiles
 from ogive.problems import RequestError, quoted, suggestion
 from ogive.report import Reason, Report, Reports
 from ogive.statistics.summary import reports_of

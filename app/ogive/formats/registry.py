@@ -5,8 +5,8 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
-from ogive.formats.charts.images import to_image
-from ogive.formats.charts.spec import to_vega_lite
+from ogive.charts.images import to_image
+from ogive.charts.spec import to_vega_lite
 from ogive.formats.csv_text import to_csv
 from ogive.formats.json_text import to_json
 from ogive.formats.options import FormatName, FormatOptions

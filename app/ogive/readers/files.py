@@ -2,6 +2,7 @@
 
 import re
 
+from ogive.data.table import Table, Wanted
 from ogive.problems import RequestError
 from ogive.readers import gzip
 from ogive.readers.binary.columnar import read_columnar, read_npy
@@ -9,7 +10,6 @@ from ogive.readers.binary.workbook import read_workbook
 from ogive.readers.decoding import decode
 from ogive.readers.json.document import is_json, read_json_file
 from ogive.readers.options import FileOptions
-from ogive.readers.table import Table, Wanted
 from ogive.readers.text.delimited import read_delimited
 
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")

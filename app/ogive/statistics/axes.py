@@ -4,9 +4,9 @@ from typing import Literal, Self
 
 from pydantic import model_validator
 
-from ogive.core.bins import View
-from ogive.readers.table import Column
-from ogive.selection.cleaning import Use
+from ogive.core.histograms.bins import View
+from ogive.data.table import Column
+from ogive.query.cleaning import Use
 from ogive.statistics.fields import Interval
 from ogive.statistics.variables import OneVariable
 

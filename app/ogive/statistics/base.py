@@ -9,16 +9,16 @@ import numpy as np
 
 from ogive.core.observations import Frame
 from ogive.core.results import Note, OptionError, Result, UndefinedError
+from ogive.data.table import Table, Wanted
 from ogive.datasets.options import DatasetOptions
 from ogive.formats.options import FormatOptions
 from ogive.options import Options
 from ogive.problems import RequestError
+from ogive.query.grouping import lookalike_keys
+from ogive.query.options import RowOptions
+from ogive.query.select import Data, Group
 from ogive.readers.options import FileOptions
-from ogive.readers.table import Table, Wanted
 from ogive.report import Report
-from ogive.selection.grouping import lookalike_keys
-from ogive.selection.options import RowOptions
-from ogive.selection.select import Data, Group
 from ogive.statistics.fields import Budget
 
 Outcome = Result | Sequence[Result | UndefinedError]

@@ -2,10 +2,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from ogive.core.boxplot import BoxWithOutliers, Whiskers, boxplot
-from ogive.core.fences import TUKEY_COEF
 from ogive.core.results import OBSERVATION_POINTS
 from ogive.core.sample import Sample
+from ogive.core.summaries.boxplot import BoxWithOutliers, Whiskers, boxplot
+from ogive.core.summaries.fences import TUKEY_COEF
 from ogive.statistics.axes import Scaled
 
 

@@ -4,14 +4,14 @@ from functools import partial
 
 import numpy as np
 
-from ogive.core.correlation import CorrelationMethod, Correlations, correlate
+from ogive.core.association.correlation import CorrelationMethod, Correlations, correlate
 from ogive.core.observations import Frame
 from ogive.core.results import OBSERVATION_POINTS, Note
+from ogive.data.table import Table, Wanted
 from ogive.problems import RequestError
-from ogive.readers.table import Table, Wanted
-from ogive.selection.cleaning import Transform, Use
-from ogive.selection.options import Names
-from ogive.selection.select import Group, select_frames
+from ogive.query.cleaning import Transform, Use
+from ogive.query.options import Names
+from ogive.query.select import Group, select_frames
 from ogive.settings import enforce
 from ogive.statistics.base import Statistic
 from ogive.statistics.variables import numeric_columns

@@ -1,7 +1,7 @@
 import numpy as np
 
-from ogive.core.describe import Description, describe
 from ogive.core.sample import Sample
+from ogive.core.summaries.describe import Description, describe
 from ogive.statistics.fields import Probabilities
 from ogive.statistics.variables import OneVariable
 

@@ -5,14 +5,14 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from ogive.core.distribution import DistributionSummary, Model, summarise
 from ogive.core.families.categorical import Categorical
+from ogive.core.families.distribution import DistributionSummary, Model, summarise
 from ogive.core.families.table import FAMILIES, FamilyName
 from ogive.core.observations import Observations
 from ogive.core.results import CURVE_POINTS, UndefinedError
-from ogive.readers.table import Table
+from ogive.data.table import Table
+from ogive.query.select import Group
 from ogive.report import Report
-from ogive.selection.select import Group
 from ogive.settings import enforce
 from ogive.statistics.base import Operation, PointOptions
 from ogive.statistics.fields import Count, Positions, Probabilities

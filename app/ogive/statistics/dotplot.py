@@ -1,5 +1,5 @@
-from ogive.core.dotplot import Stacked, dotplot
 from ogive.core.sample import Sample
+from ogive.core.summaries.dotplot import Stacked, dotplot
 from ogive.statistics.axes import Scaled
 from ogive.statistics.fields import Count
 

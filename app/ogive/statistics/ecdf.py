@@ -1,8 +1,8 @@
 import numpy as np
 
-from ogive.core.ecdf import Cumulative, ecdf, ecdf_at
 from ogive.core.results import CURVE_POINTS
 from ogive.core.sample import Sample
+from ogive.core.summaries.ecdf import Cumulative, ecdf, ecdf_at
 from ogive.statistics.axes import Zoomed
 from ogive.statistics.fields import Level, Positions
 

@@ -4,13 +4,13 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from ogive.core.families.table import FAMILIES, FamilyName
-from ogive.core.fit import FittedFamily, fit
 from ogive.core.fitting.estimator import Estimator, Method
+from ogive.core.fitting.fit import FittedFamily, fit
 from ogive.core.fitting.p_values import TABULATED, Bootstrap
 from ogive.core.results import CURVE_POINTS, Note
 from ogive.core.sample import Sample
-from ogive.readers.table import Table
-from ogive.selection.select import Group
+from ogive.data.table import Table
+from ogive.query.select import Group
 from ogive.settings import enforce
 from ogive.statistics.base import Outcome
 from ogive.statistics.variables import OneVariable

@@ -5,11 +5,11 @@ from typing import Self
 import numpy as np
 from pydantic import model_validator
 
-from ogive.core.bins import Binning, Rule, choose_edges, edges_of_width, given_edges
-from ogive.core.histogram import Binned, histogram
+from ogive.core.histograms.bins import Binning, Rule, choose_edges, edges_of_width, given_edges
+from ogive.core.histograms.histogram import Binned, histogram
 from ogive.core.results import CURVE_POINTS
 from ogive.core.sample import Sample
-from ogive.selection.select import Group
+from ogive.query.select import Group
 from ogive.settings import settings
 from ogive.statistics.axes import ScaledAndZoomed
 from ogive.statistics.fields import Count, Edges, Positive

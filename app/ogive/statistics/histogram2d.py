@@ -5,12 +5,12 @@ from typing import Annotated
 
 from pydantic import Field
 
-from ogive.core.bins import Binning, Rule, choose_edges
-from ogive.core.histogram2d import GridCounts, histogram2d
+from ogive.core.histograms.bins import Binning, Rule, choose_edges
+from ogive.core.histograms.histogram2d import GridCounts, histogram2d
 from ogive.core.observations import Frame
 from ogive.core.results import OBSERVATION_POINTS
 from ogive.core.sample import Sample
-from ogive.selection.select import Group
+from ogive.query.select import Group
 from ogive.settings import enforce
 from ogive.statistics.fields import Count
 from ogive.statistics.variables import TwoVariables

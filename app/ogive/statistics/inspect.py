@@ -3,8 +3,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
+from ogive.data.table import Column, Kind, Source, Table, Wanted
 from ogive.problems import RequestError
-from ogive.readers.table import Column, Kind, Source, Table, Wanted
 from ogive.report import Caveat
 from ogive.statistics.base import DataOperation
 

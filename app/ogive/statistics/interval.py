@@ -1,5 +1,5 @@
-from ogive.core.interval import ConfidenceIntervals, confidence_intervals
 from ogive.core.sample import Sample
+from ogive.core.summaries.interval import ConfidenceIntervals, confidence_intervals
 from ogive.statistics.fields import Level
 from ogive.statistics.variables import OneVariable
 

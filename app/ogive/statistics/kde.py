@@ -10,8 +10,8 @@ from ogive.core.kde.estimate import Density, Smoothing, kde
 from ogive.core.kde.kernels import KernelName
 from ogive.core.results import CURVE_POINTS, Note
 from ogive.core.sample import Sample
-from ogive.readers.table import Table
-from ogive.selection.select import Group
+from ogive.data.table import Table
+from ogive.query.select import Group
 from ogive.settings import enforce
 from ogive.statistics.axes import ScaledAndZoomed
 from ogive.statistics.fields import Positions, Positive

@@ -10,11 +10,11 @@ from pydantic import Field
 
 from ogive.core.observations import Variable
 from ogive.core.results import Floats
+from ogive.data.names import NameIndex
+from ogive.data.table import Column
 from ogive.problems import RequestError, quoted, suggestion
+from ogive.query.cleaning import TRANSFORMS, Transform
 from ogive.readers.cells.dates import DAYS, SECONDS, read_dates
-from ogive.readers.names import NameIndex
-from ogive.readers.table import Column
-from ogive.selection.cleaning import TRANSFORMS, Transform
 from ogive.settings import enforce
 
 Cell = float | str | bool

@@ -1,8 +1,8 @@
-from ogive.core.pmf import Frequencies, pmf
 from ogive.core.results import CURVE_POINTS
 from ogive.core.sample import Sample
-from ogive.readers.table import Column
-from ogive.selection.cleaning import Use
+from ogive.core.summaries.pmf import Frequencies, pmf
+from ogive.data.table import Column
+from ogive.query.cleaning import Use
 from ogive.statistics.variables import OneVariable
 
 

@@ -7,14 +7,14 @@ from pydantic import model_validator
 from ogive.core.families.base import Family
 from ogive.core.families.table import FAMILIES, FamilyName
 from ogive.core.fitting.estimator import Estimator
-from ogive.core.qq import QQPlot, QQReference, against_model, against_sample
-from ogive.core.quadrature import condense
+from ogive.core.fitting.qq import QQPlot, QQReference, against_model, against_sample
+from ogive.core.fitting.quadrature import condense
 from ogive.core.results import OBSERVATION_POINTS, Note, UndefinedError
 from ogive.core.sample import Sample
+from ogive.data.table import Table, Wanted
 from ogive.problems import RequestError, quoted
-from ogive.readers.table import Table, Wanted
-from ogive.selection.cleaning import Transform, Use
-from ogive.selection.select import Group, select_samples
+from ogive.query.cleaning import Transform, Use
+from ogive.query.select import Group, select_samples
 from ogive.statistics.fields import Level
 from ogive.statistics.variables import OneVariable
 

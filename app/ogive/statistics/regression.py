@@ -5,16 +5,16 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import AfterValidator, Field, model_validator
 
+from ogive.core.models.regression import regress
+from ogive.core.models.results import Loss, Model, RegressionFit
 from ogive.core.observations import Frame, Variable
-from ogive.core.regression.model import regress
-from ogive.core.regression.results import Loss, Model, RegressionFit
 from ogive.core.results import Note
+from ogive.data.table import Table, Wanted
 from ogive.problems import RequestError, quoted
-from ogive.readers.table import Table, Wanted
+from ogive.query.cleaning import Use
+from ogive.query.options import Names
+from ogive.query.select import Group, select_frames
 from ogive.report import Report
-from ogive.selection.cleaning import Use
-from ogive.selection.options import Names
-from ogive.selection.select import Group, select_frames
 from ogive.settings import enforce
 from ogive.statistics.fields import Level
 from ogive.statistics.new_rows import NewRows, dates_as_numbers, read_new_rows

@@ -3,13 +3,19 @@ from typing import Any, Self
 import numpy as np
 from pydantic import model_validator
 
+from ogive.core.models.risk import (
+    DEFAULT_SLOPES,
+    RiskLoss,
+    RiskProfile,
+    risk_of_constants,
+    risk_of_lines,
+)
 from ogive.core.observations import Frame
 from ogive.core.results import CURVE_POINTS, Floats, Note
-from ogive.core.risk import DEFAULT_SLOPES, RiskLoss, RiskProfile, risk_of_constants, risk_of_lines
 from ogive.core.sample import Sample
-from ogive.readers.table import Table, Wanted
-from ogive.selection.cleaning import Transform, Use
-from ogive.selection.select import Group, select_frames
+from ogive.data.table import Table, Wanted
+from ogive.query.cleaning import Transform, Use
+from ogive.query.select import Group, select_frames
 from ogive.settings import enforce
 from ogive.statistics.fields import Positions
 from ogive.statistics.variables import OneVariable

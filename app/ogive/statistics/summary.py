@@ -3,13 +3,13 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from ogive.data.table import Table, Wanted
 from ogive.options import parse_options
 from ogive.problems import RequestError, quoted, suggestion
+from ogive.query.cleaning import Transform
+from ogive.query.options import Names, RowOptions
 from ogive.readers.options import FileOptions
-from ogive.readers.table import Table, Wanted
 from ogive.report import Report, Reports
-from ogive.selection.cleaning import Transform
-from ogive.selection.options import Names, RowOptions
 from ogive.settings import enforce
 from ogive.statistics.base import DataOperation, PointOptions, Statistic
 from ogive.statistics.fields import Interval

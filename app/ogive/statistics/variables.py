@@ -7,11 +7,11 @@ from pydantic import Field
 from ogive.core.observations import Frame
 from ogive.core.results import Note
 from ogive.core.sample import Sample
+from ogive.data.table import Column, Table, Wanted
 from ogive.problems import RequestError, quoted
-from ogive.readers.table import Column, Table, Wanted
-from ogive.selection.cleaning import Transform, Use
-from ogive.selection.options import Names, RowOptions
-from ogive.selection.select import Group, select_frames, select_samples
+from ogive.query.cleaning import Transform, Use
+from ogive.query.options import Names, RowOptions
+from ogive.query.select import Group, select_frames, select_samples
 from ogive.settings import enforce
 from ogive.statistics.base import Statistic
 

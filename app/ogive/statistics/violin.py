@@ -1,5 +1,5 @@
+from ogive.core.kde.violin import DensityWithBox, violin
 from ogive.core.sample import Sample
-from ogive.core.violin import DensityWithBox, violin
 from ogive.statistics.boxplot import BoxOptions
 from ogive.statistics.kde import KdeOptions
 

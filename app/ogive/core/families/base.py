@@ -10,7 +10,7 @@ from typing import ClassVar, Literal, NamedTuple, Self
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from ogive.core.quadrature import Quadrature
+from ogive.core.fitting.quadrature import Quadrature
 from ogive.core.results import Floats, Note, OptionError
 
 Domain = Literal["real", "positive", "non-negative", "unit", "count"]

@@ -10,7 +10,7 @@ from scipy.special import betaincinv, betaln, digamma, xlog1py, xlogy, zeta
 from ogive.core.families.base import Estimate, Family, Shape
 from ogive.core.families.incomplete import LARGEST_BETA_SHAPE, beta_tails
 from ogive.core.families.saddlepoint import log_binomial
-from ogive.core.quadrature import Quadrature
+from ogive.core.fitting.quadrature import Quadrature
 from ogive.core.results import Floats, UndefinedError
 
 _MOST_CONCENTRATED = 1e9

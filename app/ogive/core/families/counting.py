@@ -12,7 +12,7 @@ from ogive.core.families.discrete import Discrete
 from ogive.core.families.incomplete import LARGEST_BETA_SHAPE, beta_tails, gamma_tails
 from ogive.core.families.saddlepoint import log_binomial, log_poisson
 from ogive.core.families.solving import positive_root
-from ogive.core.quadrature import Quadrature
+from ogive.core.fitting.quadrature import Quadrature
 from ogive.core.results import Floats, UndefinedError
 
 _LEAST_DISPERSION = 1e-5

@@ -11,7 +11,7 @@ from ogive.core.families.base import Estimate, Family, Shape
 from ogive.core.families.incomplete import gamma_quantile, gamma_tails
 from ogive.core.families.saddlepoint import divergence, log_poisson
 from ogive.core.families.solving import positive_root
-from ogive.core.quadrature import Quadrature
+from ogive.core.fitting.quadrature import Quadrature
 from ogive.core.results import Floats
 
 _SERIES_FROM = 1000

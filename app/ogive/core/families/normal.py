@@ -8,8 +8,8 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from ogive.core.families.base import Estimate, Family, Shape
+from ogive.core.fitting.quadrature import Quadrature
 from ogive.core.moments import Moments
-from ogive.core.quadrature import Quadrature
 from ogive.core.results import Floats
 
 LOG_ROOT_TAU = math.log(math.tau) / 2

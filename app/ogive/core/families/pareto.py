@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from ogive.core.families.base import Estimate, Family, Shape
-from ogive.core.quadrature import Quadrature
+from ogive.core.fitting.quadrature import Quadrature
 from ogive.core.results import Floats
 
 

@@ -10,7 +10,7 @@ from scipy.special import erf, erfcx, log_ndtr, ndtr, ndtri, owens_t
 
 from ogive.core.families.base import Estimate, Family, Shape
 from ogive.core.families.solving import maximise
-from ogive.core.quadrature import Quadrature
+from ogive.core.fitting.quadrature import Quadrature
 from ogive.core.results import Floats, Note, UndefinedError
 
 _HALF_NORMAL_MEAN = math.sqrt(2 / math.pi)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy  # scipy.optimize loads on first use, which spares start-up its cost.
 
-from ogive.core.quadrature import Quadrature
+from ogive.core.fitting.quadrature import Quadrature
 from ogive.core.results import Floats, UndefinedError
 
 Terms = Callable[[Floats, float], tuple[Floats, Floats, Floats]]

@@ -9,7 +9,7 @@ from scipy.special import digamma, poch, stdtr, stdtrit
 
 from ogive.core.families.base import Estimate, Family, Shape
 from ogive.core.families.solving import maximise
-from ogive.core.quadrature import Quadrature
+from ogive.core.fitting.quadrature import Quadrature
 from ogive.core.results import Floats, Note, UndefinedError
 
 _AT_LIMIT = Note(

@@ -9,7 +9,7 @@ from scipy.special import gammaln, xlogy
 
 from ogive.core.families.base import Estimate, Family, Shape
 from ogive.core.families.solving import positive_root
-from ogive.core.quadrature import Quadrature
+from ogive.core.fitting.quadrature import Quadrature
 from ogive.core.results import Floats
 
 _GUMBEL_STD = math.pi / math.sqrt(6)

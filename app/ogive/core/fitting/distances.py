@@ -13,7 +13,7 @@ import numpy as np
 from scipy.special import rel_entr
 
 from ogive.core.families.base import Family
-from ogive.core.quadrature import Quadrature, condense
+from ogive.core.fitting.quadrature import Quadrature, condense
 from ogive.core.results import Floats
 from ogive.core.sample import Sample
 

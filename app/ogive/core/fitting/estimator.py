@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 from ogive.core.families.base import Domain, Estimate, Family, ParameterError
 from ogive.core.families.counting import Binomial
 from ogive.core.families.discrete import LARGEST_COUNT
-from ogive.core.quadrature import Quadrature
+from ogive.core.fitting.quadrature import Quadrature
 from ogive.core.results import UndefinedError
 from ogive.core.sample import Sample
 

@@ -15,7 +15,7 @@ from ogive.core.fitting.p_values import (
     bootstrap_p_values,
     tabulated_p_values,
 )
-from ogive.core.quadrature import Quadrature
+from ogive.core.fitting.quadrature import Quadrature
 from ogive.core.results import Floats, Note, UndefinedError
 from ogive.core.sample import Sample
 

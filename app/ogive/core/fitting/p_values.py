@@ -21,7 +21,7 @@ from scipy.special import log_ndtr
 from ogive.core.families.base import Family
 from ogive.core.fitting.distances import Distances, distances
 from ogive.core.fitting.estimator import Estimator
-from ogive.core.quadrature import condense
+from ogive.core.fitting.quadrature import condense
 from ogive.core.results import Floats, UndefinedError
 from ogive.core.sample import Sample
 

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ogive.core.bins import View
+from ogive.core.histograms.bins import View
 from ogive.core.kde.bandwidth import RULES, RuleName
 from ogive.core.kde.bounds import OPEN, Bounds, natural_bounds
 from ogive.core.kde.curve import Curve

@@ -9,15 +9,15 @@ import numpy as np
 import polars as pl
 from numpy.lib import format as npy
 
+from ogive.data.names import unique_names
+from ogive.data.table import Column, Source, Table, Wanted
 from ogive.problems import RequestError
 from ogive.readers.binary.arrow_layout import is_plain_arrow
 from ogive.readers.binary.sandbox import confined, damaged
 from ogive.readers.cells.numerals import Notation
 from ogive.readers.cells.typed import DeferredColumn, SeriesColumn
 from ogive.readers.cells.written import TextColumn
-from ogive.readers.names import unique_names
 from ogive.readers.options import FileOptions
-from ogive.readers.table import Column, Source, Table, Wanted
 from ogive.settings import enforce
 
 Format = Literal["parquet", "arrow"]

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import polars as pl
 
+from ogive.data.names import fold
 from ogive.problems import RequestError, quoted, suggestion
-from ogive.readers.names import fold
 from ogive.settings import enforce
 
 

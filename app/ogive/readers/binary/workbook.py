@@ -3,15 +3,15 @@
 import polars as pl
 
 from ogive.core.results import Note
+from ogive.data.names import fold
+from ogive.data.table import Source, Table, Wanted
 from ogive.problems import RequestError, quoted
 from ogive.readers.binary.sandbox import confined
 from ogive.readers.binary.sheets import Sheet, load_sheets
 from ogive.readers.layout.grid import lay_out, stripped_rows, tabulate
 from ogive.readers.layout.header import find_header
 from ogive.readers.layout.profile import HEAD_ROWS
-from ogive.readers.names import fold
 from ogive.readers.options import FileOptions
-from ogive.readers.table import Source, Table, Wanted
 
 _MOST_LISTED = 30
 

@@ -3,10 +3,10 @@
 import numpy as np
 import polars as pl
 
+from ogive.data.table import Numbers
 from ogive.problems import RequestError, quoted
 from ogive.readers.cells.spelling import DATE, MISSING, MONTHS
 from ogive.readers.options import DateOrder
-from ogive.readers.table import Numbers
 
 DAYS = "days since 1970-01-01"
 SECONDS = "seconds since 1970-01-01"

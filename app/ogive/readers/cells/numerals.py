@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from ogive.data.table import Numbers
 from ogive.problems import RequestError, quoted
 from ogive.readers.cells.spelling import (
     ANY_NUMBER,
@@ -18,7 +19,6 @@ from ogive.readers.cells.spelling import (
     shown_marks,
 )
 from ogive.readers.options import FileOptions, Mark
-from ogive.readers.table import Numbers
 
 _SAMPLE = 32
 _affixed = re.compile(rf"({UNIT}\s?)?-?[0-9.,]+(\s?{UNIT})?").fullmatch

@@ -8,8 +8,8 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from ogive.data.table import Column, Kind, Numbers
 from ogive.readers.cells.dates import DAYS, SECONDS, TIME_OF_DAY
-from ogive.readers.table import Column, Kind, Numbers
 
 _TICKS = {"ms": 1e3, "us": 1e6, "ns": 1e9}
 

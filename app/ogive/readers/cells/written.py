@@ -5,12 +5,12 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from ogive.data.table import Column, Kind, Numbers
 from ogive.problems import RequestError
 from ogive.readers.cells.dates import read_dates
 from ogive.readers.cells.numerals import Notation, read_numerals
 from ogive.readers.cells.spelling import ANY_NUMBER, DATE, MISSING, cell_type
 from ogive.readers.cells.typed import blank_codes, is_mostly_read, without_codes
-from ogive.readers.table import Column, Kind, Numbers
 
 _PATTERNS: dict[Kind, str] = {"number": ANY_NUMBER, "date": DATE, "boolean": "(?i:true|false)"}
 

@@ -7,6 +7,7 @@ import msgspec
 import numpy as np
 import polars as pl
 
+from ogive.data.table import Column, Numbers
 from ogive.problems import RequestError, quoted
 from ogive.readers.cells.numerals import Notation
 from ogive.readers.cells.spelling import MISSING
@@ -15,7 +16,6 @@ from ogive.readers.cells.written import TextColumn
 from ogive.readers.json.numbers import POLARS_PAYS_FROM, flat_numbers
 from ogive.readers.json.syntax import Span, enforce_depth, parse
 from ogive.readers.options import FileOptions
-from ogive.readers.table import Column, Numbers
 from ogive.readers.tally import tally
 
 _NULL = type(None)

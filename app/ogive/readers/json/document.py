@@ -6,15 +6,15 @@ from functools import partial
 from typing import Any
 
 from ogive.core.results import Note
+from ogive.data.names import unique_names
+from ogive.data.table import Column, Source, Table, Wanted
 from ogive.problems import RequestError, quoted
 from ogive.readers.cells.typed import DeferredColumn
 from ogive.readers.decoding import decode
 from ogive.readers.json.columns import array_column, items_column
 from ogive.readers.json.records import Items, read_numbered, read_records, read_rows
 from ogive.readers.json.syntax import FAULTS, Span, enforce_size, malformed, members, parse
-from ogive.readers.names import unique_names
 from ogive.readers.options import FileOptions
-from ogive.readers.table import Column, Source, Table, Wanted
 from ogive.readers.tally import tally
 from ogive.settings import enforce, settings
 

@@ -9,6 +9,8 @@ import numpy as np
 import polars as pl
 
 from ogive.core.results import Ints, Mask, Note
+from ogive.data.names import unique_names
+from ogive.data.table import Column, Source, Table, Wanted
 from ogive.readers.cells.numerals import Notation
 from ogive.readers.cells.spelling import shown_marks
 from ogive.readers.cells.written import TextColumn
@@ -17,9 +19,7 @@ from ogive.readers.layout.header import Header
 from ogive.readers.layout.other_tables import another_table
 from ogive.readers.layout.profile import HEAD_ROWS, Row, cell, count_filled
 from ogive.readers.layout.totals import count_totals, doubt, ends_that_sum_up, first_total_label
-from ogive.readers.names import unique_names
 from ogive.readers.options import FileOptions
-from ogive.readers.table import Column, Source, Table, Wanted
 
 _TOTAL_LABELS = "Total", "TOTAL"
 ASIDE_MARKS = "#", *_TOTAL_LABELS

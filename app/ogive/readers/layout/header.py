@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from itertools import chain, pairwise
 from typing import NamedTuple
 
+from ogive.data.names import fold
+from ogive.data.table import Wanted
 from ogive.problems import RequestError
 from ogive.readers.cells.spelling import cell_type
 from ogive.readers.layout.descriptions import after_descriptions
 from ogive.readers.layout.other_tables import refuse_table_above, refuse_table_below
 from ogive.readers.layout.profile import Profile, Row, cell, count_filled, profile_of, reach
 from ogive.readers.layout.years import hold_years, is_sound, is_year, lists_years
-from ogive.readers.names import fold
 from ogive.readers.options import FileOptions
-from ogive.readers.table import Wanted
 
 # A key is named by a word such as year. A unit is short or plural: nm, sec, hours.
 _names_a_key = re.compile(r"[^\W\d][^\d/(-]{2,}[^\W\ds]").fullmatch

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from ogive.core.results import Floats
+from ogive.data.table import Column
 from ogive.problems import RequestError
 from ogive.readers.cells.spelling import cell_type
 from ogive.readers.layout.profile import Profile, Row, cell, count_filled
-from ogive.readers.table import Column
 
 Summary = Callable[[Floats], Any]
 

@@ -6,13 +6,13 @@ from functools import cache
 
 import polars as pl
 
+from ogive.data.table import Column, Numbers, Source, Table, Wanted
 from ogive.problems import RequestError
 from ogive.readers.cells.typed import DeferredColumn, NumberColumn
 from ogive.readers.cells.written import TextColumn
 from ogive.readers.layout.footer import count_notes, is_plain_data
 from ogive.readers.layout.grid import Layout, assemble, may_be_aside, tabulate
 from ogive.readers.layout.profile import Row, cell
-from ogive.readers.table import Column, Numbers, Source, Table, Wanted
 from ogive.readers.text.splitting import REFUSALS, Rows, as_row, records
 from ogive.settings import enforce, settings
 

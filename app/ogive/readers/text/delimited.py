@@ -5,12 +5,12 @@ from itertools import islice
 
 import numpy as np
 
+from ogive.data.table import Source, Table, Wanted
 from ogive.problems import RequestError
 from ogive.readers.layout.grid import lay_out
 from ogive.readers.layout.header import Header, find_header
 from ogive.readers.layout.profile import HEAD_ROWS, Row, reach
 from ogive.readers.options import FileOptions
-from ogive.readers.table import Source, Table, Wanted
 from ogive.readers.tally import blocks, tally
 from ogive.readers.text.body import read_all, read_wanted
 from ogive.readers.text.dialect import Dialect, find_dialect

@@ -1,0 +1,119 @@
+"""Estimates of each step's time and memory, made before the step is taken."""
+
+from contextlib import suppress
+from math import prod
+from typing import NamedTuple
+
+from ogive.api.payload import Payload
+from ogive.data.table import Table, Wanted
+from ogive.formats.registry import Format
+from ogive.problems import RequestError
+from ogive.query.options import RowOptions
+from ogive.readers import gzip
+from ogive.readers.files import is_packed
+from ogive.readers.json.document import is_json, opens_object
+from ogive.readers.tally import longest_line
+from ogive.settings import settings
+from ogive.statistics.base import Operation
+
+LIGHT_SECONDS = 0.005
+"""Below this, a step runs on the event loop: a thread would add much and spare others little."""
+
+_JSON_BYTE_SECONDS = 6e-9
+_FILE_BYTE_SECONDS = 2e-8
+_LONG_LINE = 400
+_FEW_MEMBERS = 32
+_COLUMN_SECONDS = 3e-4
+_LABEL_SECONDS = 1e-7
+_SERIES_SECONDS = 1.5e-4
+_POINT_SECONDS = 3e-7
+_BYTES_FOR_A_BYTE_READ = 10
+_BYTES_FOR_A_VALUE = 64
+_POINT_OPTIONS = {"max_points", "bins", "dots", "edges", "at", "probs"}
+
+
+class Cost(NamedTuple):
+    seconds: float
+    memory: int
+
+
+def of_body(body: bytes, content_type: str) -> Cost:
+    """Of parting its options from its data. A bare file has none."""
+    if body.startswith(gzip.MAGIC):
+        return _of_packed()
+    has_options = opens_object(body) or "form-data" in content_type.lower()
+    return _of_text(len(body) if has_options else 0, _JSON_BYTE_SECONDS)
+
+
+def of_payload(payload: Payload) -> Cost:
+    """A column takes as long to set up as 100 kB of numbers to parse, so width counts too."""
+    if payload.data is not None:
+        return _of_json(payload.data.body, len(payload.data))
+    file = payload.file or b""
+    if is_packed(file):
+        return _of_packed()
+    if is_json(file):
+        return _of_json(file, len(file))
+    cost = _of_text(len(file), _FILE_BYTE_SECONDS)
+    if cost.seconds < LIGHT_SECONDS and longest_line(file) > _LONG_LINE:
+        return cost._replace(seconds=LIGHT_SECONDS)
+    return cost
+
+
+def _of_json(body: bytes, size: int) -> Cost:
+    cost, colon = _of_text(size, _JSON_BYTE_SECONDS), -1
+    for _ in range(_FEW_MEMBERS):
+        colon = body.find(b":", colon + 1)
+        if colon < 0:
+            return cost
+    return cost._replace(seconds=LIGHT_SECONDS + size * _FILE_BYTE_SECONDS)
+
+
+def _of_text(size: int, byte_seconds: float) -> Cost:
+    return Cost(size * byte_seconds, size * _BYTES_FOR_A_BYTE_READ)
+
+
+def _of_packed() -> Cost:
+    """A few bytes may unpack to the largest body allowed."""
+    return Cost(1, settings.max_body_bytes * _BYTES_FOR_A_BYTE_READ)
+
+
+def of_answer(operation: Operation, table: Table, wanted: Wanted, form: Format) -> Cost:
+    rows = table.source.rows
+    columns = len(table.columns) if wanted.everything else max(len(wanted.numbers), 1)
+    labelled = rows * len(wanted.labels)
+    fixed = form.seconds + columns * _COLUMN_SECONDS + labelled * _LABEL_SECONDS
+    for_series = _SERIES_SECONDS + _points_asked(operation) * _POINT_SECONDS
+    seconds = fixed + operation.seconds(rows * columns) + columns * for_series
+    if seconds < LIGHT_SECONDS and _has_many_levels(table, wanted):
+        seconds = 1  # A model has a term for each level, and costs their square for each row.
+    if seconds < LIGHT_SECONDS and isinstance(operation, RowOptions) and operation.by:
+        series = columns * _groups(table, operation.by)
+        seconds = fixed + series * (operation.seconds(rows * columns // series) + for_series)
+    return Cost(seconds, (rows * columns + labelled) * _BYTES_FOR_A_VALUE)
+
+
+def _has_many_levels(table: Table, wanted: Wanted) -> bool:
+    with suppress(RequestError):  # Selection will say what is wrong.
+        columns = map(table.column, wanted.numbers)
+        return any(
+            each.kind == "text" and len(each.labels.names) > _FEW_MEMBERS for each in columns
+        )
+    return False
+
+
+def _points_asked(operation: Operation) -> int:
+    """The options that let a few values make a large answer."""
+    points = 0
+    for name in operation.model_fields_set & _POINT_OPTIONS:
+        value = getattr(operation, name)
+        points += len(value) if isinstance(value, list) else value if isinstance(value, int) else 0
+    return points
+
+
+def _groups(table: Table, by: list[str]) -> int:
+    """At most so many. The columns keep their labels, so counting them wastes nothing."""
+    with suppress(RequestError):  # Selection will say what is wrong.
+        combinations = prod(len(table.column(name).labels.names) + 1 for name in by)
+        return max(min(combinations, table.source.rows), 1)
+    return 1

@@ -1,0 +1,88 @@
+"""Pydantic models of the responses, derived from the core's own result types."""
+
+import ast
+import inspect
+import operator
+from dataclasses import is_dataclass
+from functools import cache, reduce
+from itertools import pairwise
+from types import GenericAlias, UnionType
+from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
+
+from pydantic import BaseModel, ConfigDict, Field, create_model
+
+from ogive.core.results import Floats, Ints, Points, Result
+from ogive.data.table import Source
+from ogive.report import Caveat, Reports, SeriesHead
+from ogive.statistics.base import Operation
+from ogive.statistics.summary import SUMMARISED
+
+_CLOSED = ConfigDict(extra="forbid")
+
+
+@cache
+def response_model(declared: type[Operation]) -> type[BaseModel]:
+    title = declared.__name__
+    if declared.result is Reports:
+        parts: dict[str, Any] = {
+            name: (response_model(each), Field(default_factory=dict))
+            for name, each in SUMMARISED.items()
+        }
+        results = create_model(f"{title}Results", __config__=_CLOSED, **parts)
+        return create_model(f"{title}Response", __config__=_CLOSED, results=(results, ...))
+    shape: type = declared.result
+    if Result not in shape.__mro__:
+        return model_of(shape)
+    series = _fields(SeriesHead) | _fields(declared.result, nullable=True)
+    envelope: dict[str, Any] = {
+        "statistic": Literal[declared.name],
+        "series": GenericAlias(list, create_model(f"{title}Series", __config__=_CLOSED, **series)),
+        "warnings": _json_type(list[Caveat]),
+        "source": _json_type(Source | None),
+    }
+    return create_model(f"{title}Response", __config__=_CLOSED, **envelope)
+
+
+@cache
+def model_of(shape: type) -> type[BaseModel]:
+    """A dataclass as it stands in JSON: every field present, and any float perhaps null."""
+    generated = (shape.__doc__ or "").startswith(f"{shape.__name__}(")
+    summary = None if generated else inspect.getdoc(shape)
+    return create_model(shape.__name__, __config__=_CLOSED, __doc__=summary, **_fields(shape))
+
+
+def _fields(shape: type, nullable: bool = False) -> dict[str, Any]:
+    descriptions = _attribute_docstrings(shape)
+    fields = {}
+    for name, hint in get_type_hints(shape).items():
+        if name != "notes":
+            is_points = isinstance(hint, type) and issubclass(hint, Points)
+            annotation = _json_type(hint) | None if nullable and not is_points else _json_type(hint)
+            fields[name] = annotation, Field(description=descriptions.get(name))
+    return fields
+
+
+def _attribute_docstrings(shape: type) -> dict[str, str]:
+    found = {}
+    for base in filter(is_dataclass, reversed(shape.__mro__)):
+        definition = ast.parse(inspect.getsource(base)).body[0]
+        for pair in pairwise(ast.iter_child_nodes(definition)):
+            match pair:
+                case ast.AnnAssign(ast.Name(name)), ast.Expr(ast.Constant(str(text))):
+                    found[name] = inspect.cleandoc(text)
+    return found
+
+
+def _json_type(hint: Any) -> Any:
+    if hint == Floats:
+        return list[float | None]
+    if hint == Ints:
+        return list[int]
+    if hint is float:
+        return float | None
+    if isinstance(hint, type) and is_dataclass(hint):
+        return model_of(hint)
+    origin, arguments = get_origin(hint), map(_json_type, get_args(hint))
+    if origin in (Union, UnionType):
+        return reduce(operator.or_, arguments)
+    return GenericAlias(origin, tuple(arguments)) if origin in (list, dict) else hint

@@ -1,0 +1,29 @@
+"""SVG and PNG, drawn by a child process, as vl-convert holds the interpreter while it works."""
+
+from threading import Lock
+from typing import Any
+
+from ogive.charts.painter import paint
+from ogive.charts.spec import to_vega_lite
+from ogive.children import Children
+from ogive.problems import RequestError
+from ogive.settings import settings
+
+_painter = Children(kept=1)
+_one_at_a_time = Lock()  # A second renderer would double the memory.
+
+
+def to_image(kind: str, answer: Any, operation: Any) -> bytes:
+    spec = to_vega_lite(answer, operation).decode()
+    try:
+        with _one_at_a_time:
+            picture = _painter.call(settings.max_chart_seconds, paint, kind, spec)
+    except ChildProcessError:
+        raise RequestError(
+            "limit-exceeded",
+            f"The renderer stopped, or did not finish within {settings.max_chart_seconds:g} s "
+            "(OGIVE_MAX_CHART_SECONDS). Ask for fewer groups or a lower max_points.",
+        ) from None
+    if picture is None:
+        raise RequestError("invalid-value", "These values cannot be drawn. Ask for format=json.")
+    return picture

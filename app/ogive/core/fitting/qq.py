@@ -1,0 +1,131 @@
+"""Quantile–quantile plots (Wilk and Gnanadesikan 1968), against a model or a second sample."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtri
+
+from ogive.core.families.base import Family
+from ogive.core.fitting.order_limits import order_limits
+from ogive.core.results import Floats, Note, Points, Result, UndefinedError
+from ogive.core.sample import Sample
+from ogive.core.thinning import ranks_keeping_tails
+
+_QUARTERS = np.array([0.25, 0.75])
+_BELOW_ONE = math.nextafter(1, 0)
+_FLAT = Note(
+    "constant", "The horizontal quartiles are equal, so no line joins them.", "quartile_line"
+)
+_OPEN_BAND = Note(
+    "open_band", "A limit of the band is null where it lies beyond the reference sample.", "points"
+)
+
+
+@dataclass
+class QQPoints(Points):
+    theoretical: Floats
+    """The quantile of the model, or of the reference sample."""
+    sample: Floats
+    lower: Floats
+    """The pointwise band in which `sample` should lie."""
+    upper: Floats
+
+
+@dataclass
+class QQLine:
+    slope: float
+    intercept: float
+
+
+@dataclass
+class QQReference:
+    """The sample on the horizontal axis."""
+
+    column: str | None
+    group: dict[str, str | None]
+    n: int
+    missing: int
+    dropped: int
+
+
+@dataclass
+class QQPlot(Result):
+    family: str | None
+    """Null for two samples."""
+    parameters: dict[str, float] | None
+    """As given, or else fitted by maximum likelihood. Null for two samples."""
+    reference: QQReference | None
+    """Null for one sample."""
+    line: QQLine
+    """y = x, on which the points lie if the two distributions are the same."""
+    quartile_line: QQLine | None
+    """Through the first and third quartiles."""
+    points: QQPoints
+
+
+def against_model(sample: Sample, model: Family, level: float, budget: int) -> QQPlot:
+    """The i-th smallest value against the model's quantile at (i − ½) / n."""
+    values, ranks = _order_statistics(sample, budget)
+    n = sample.effective_n
+    probs = np.concatenate([(ranks - 0.5) / n, *order_limits(ranks, n, level), _QUARTERS])
+    quantiles = model.quantile(np.minimum(probs, _BELOW_ONE, out=probs))
+    if not np.isfinite(quantiles).all():
+        raise OverflowError
+    theoretical, lower, upper = quantiles[:-2].reshape(3, -1)
+    line = _quartile_line(quantiles[-2:], sample)
+    points = QQPoints(theoretical, values, lower, upper)
+    notes = [] if line else [_FLAT]
+    return QQPlot(model.name, model.parameters, None, QQLine(1.0, 0.0), line, points, notes=notes)
+
+
+def _order_statistics(sample: Sample, budget: int) -> tuple[Floats, Floats]:
+    """The values to plot, and their ranks from 1 among `effective_n`."""
+    if not sample.sampled:
+        ranks = ranks_keeping_tails(sample.n, budget).astype(np.float64)
+        return sample.x[sample.position_of(ranks)], ranks + 1
+    # Each row stands at the middle of its weight. Tied rows share theirs, as they have no order.
+    rows = ranks_keeping_tails(sample.length, budget)
+    values = sample.x[rows]
+    first, stop = sample.x.searchsorted(values, "left"), sample.x.searchsorted(values, "right")
+    before, through = sample.mass_before(first), sample.mass_before(stop)
+    middle = before + (through - before) * (rows - first + 0.5) / (stop - first)
+    share = np.clip(middle / sample.n, 1e-15, 1 - 1e-15)
+    return values, share * sample.effective_n + 0.5
+
+
+def against_sample(
+    sample: Sample, other: Sample, reference: QQReference, level: float, budget: int
+) -> QQPlot:
+    """Both samples' quantiles, at the order statistics of the smaller, as R's `qqplot` has them.
+
+    If the two have one distribution, their ECDFs differ at p with the variance
+    p (1 − p) (1 / n + 1 / m). The band is that margin, read through the reference's quantiles.
+    """
+    if not other.n:
+        raise UndefinedError("no_reference", "The reference has no values.", reference=reference)
+    size = min(sample.n, other.n)
+    ranks = ranks_keeping_tails(size, budget)
+    p = ranks / (size - 1) if size > 1 else np.array([0.5])
+    middle = (ranks + 0.5) / size
+    variance = middle * (1 - middle) * (1 / sample.effective_n + 1 / other.effective_n)
+    margin = ndtri((1 - level) / 2) * np.sqrt(variance)
+    lower, upper = (
+        np.where((limit >= 0) & (limit <= 1), other.quantiles(limit.clip(0, 1)), np.nan)
+        for limit in (p + margin, p - margin)
+    )
+    line = _quartile_line(other.quantiles(_QUARTERS), sample)
+    points = QQPoints(other.quantiles(p), sample.quantiles(p), lower, upper)
+    notes = [_OPEN_BAND] if line else [_OPEN_BAND, _FLAT]
+    return QQPlot(None, None, reference, QQLine(1.0, 0.0), line, points, notes=notes)
+
+
+def _quartile_line(horizontal: Floats, sample: Sample) -> QQLine | None:
+    left, right = horizontal.tolist()
+    if left == right:
+        return None
+    q1, _, q3 = sample.quartiles
+    slope = (q3 - q1) / (right - left)
+    if not math.isfinite(intercept := q1 - slope * left):
+        raise OverflowError
+    return QQLine(slope, intercept)

@@ -1,0 +1,1 @@
+"""Bin edges, and counts in them along one axis or two."""

@@ -1,0 +1,47 @@
+"""Counts and densities in bins that are [a, b), the last one closed."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ogive.core.histograms.bins import Binning
+from ogive.core.results import Floats, Points, Result
+from ogive.core.sample import Sample
+
+
+@dataclass
+class Bars(Points):
+    left: Floats
+    right: Floats
+    count: Floats
+    density: Floats
+    """count / (n × width); per unit of ln x on a log scale."""
+
+
+@dataclass
+class Binned(Result):
+    width: float | None
+    """Of every bin, in ln x on a log scale; null where they are uneven."""
+    below: float
+    """How many values lie below the first bin."""
+    above: float
+    """How many values lie above the last bin."""
+    points: Bars
+
+
+def histogram(sample: Sample, binning: Binning, log: bool) -> Binned:
+    edges = binning.edges
+    first, stop = sample.span_of(edges[0], edges[-1])
+    cuts = sample.x.searchsorted(edges)
+    cuts[-1] = stop
+    before = sample.mass_before(cuts)
+    count = before[1:] - before[:-1]
+    left, right = edges[:-1], edges[1:]
+    widths = np.log1p((right - left) / left) if log else right - left
+    return Binned(
+        width=binning.width,
+        below=sample.mass_outside(first, sample.length) if first else 0,
+        above=sample.mass_outside(0, stop) if stop < sample.length else 0,
+        points=Bars(left, right, sample.as_counts(count), count / sample.n / widths),
+        notes=list(binning.notes),
+    )

@@ -1,0 +1,144 @@
+"""Least squares by Householder QR, a block of rows at a time.
+
+Where rounding could show in the answer, one step of iterative refinement follows, with residuals
+and their products in extended precision (Björck 1996, "Numerical Methods for Least Squares
+Problems": the corrected seminormal equations).
+"""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from scipy.linalg.lapack import dgeqrf, dtrtri
+
+from ogive.core.models.design import Design
+from ogive.core.models.extended import Extended
+from ogive.core.results import Floats, UndefinedError
+
+_EPSILON = 2.0**-52
+_ALIASED = 1e-11
+"""A term is aliased if earlier ones give it to this share of its length."""
+_ILL_CONDITIONED = 100
+_CLOSE_FIT = 1e-4
+
+
+@dataclass
+class Solution:
+    """A fit in the design's working units."""
+
+    whitener: Floats
+    """R⁻¹, with a row of zeros for each aliased term: X R⁻¹ has orthonormal columns."""
+    coefficients: Floats
+    aliased: list[int]
+    null_space: Floats
+    """For each aliased term, a column of coefficients that changes no fitted value."""
+    effects: Floats
+    """Qᵀy: the least-squares fit along each orthonormal column."""
+    correction: Floats | None = None
+    """Further digits of the coefficients."""
+    residuals: Floats | None = None
+    """Given where y − Xβ in plain arithmetic would not do."""
+    exact: bool = False
+    """The residuals were no more than rounding in the input, and are taken as 0."""
+
+    @property
+    def rank(self) -> int:
+        return len(self.effects)
+
+
+def triangle(blocks: Iterable[Floats]) -> Floats:
+    """The square R of a QR factorisation. Each block holds some rows, transposed, and is spoilt."""
+    stack: list[Floats] = []
+    for block in blocks:
+        size = len(block)
+        factor = np.zeros((size, size))
+        packed = dgeqrf(block.T, lwork=32 * size, overwrite_a=True)[0][:size]
+        factor[: len(packed)] = packed
+        factor *= _upper_ones(size)
+        stack.append(factor)
+        if len(stack) * size > 4096:
+            stack = [triangle([np.concatenate(stack).T])]
+    return stack[0] if len(stack) == 1 else triangle([np.concatenate(stack).T])
+
+
+@lru_cache(maxsize=16)
+def _upper_ones(size: int) -> Floats:
+    return np.tri(size).T
+
+
+def least_squares(design: Design) -> Solution:
+    weights = design.frame.weights
+    factor = triangle(
+        design.block(rows) if weights is None else design.block(rows) * np.sqrt(weights[rows])
+        for rows in design.slices()
+    )
+    lengths = np.hypot.reduce(factor, axis=0)
+    rounding = _EPSILON * (lengths + design.offsets() * math.sqrt(design.frame.n))
+    noise = (_ALIASED * lengths + rounding)[:-1]
+    columns, y = factor[:-1, :-1], factor[:-1, -1]
+    whitener, singular = dtrtri(columns)
+    if singular or not (noise @ np.abs(whitener)).max() < 1:
+        solution = _without_aliased(columns, y, noise)
+    else:
+        solution = Solution(whitener, whitener @ y, [], whitener[:, :0], y)
+    unexplained = abs(factor[-1, -1])
+    if solution.aliased:
+        unexplained = math.hypot(unexplained, *(y - columns @ solution.coefficients))
+    inflation = (lengths[:-1] @ np.abs(solution.whitener)).max()
+    floor = rounding[-1] + rounding[:-1] @ np.abs(solution.coefficients)
+    is_close = unexplained <= max(_CLOSE_FIT * lengths[-1], 2 * floor)
+    # Going back from centred powers to plain ones cancels digits, however good the fit.
+    if is_close or inflation > _ILL_CONDITIONED or design.degree > 1:
+        residuals = _refine(design, solution)
+        weighted = residuals if weights is None else residuals * weights
+        solution.exact = math.sqrt(weighted @ residuals) <= floor / 2
+        solution.residuals = np.zeros_like(residuals) if solution.exact else residuals
+    return solution
+
+
+def _without_aliased(columns: Floats, y: Floats, noise: Floats) -> Solution:
+    """Gram–Schmidt on the columns of R, passing over each that the earlier ones already give."""
+    size = len(columns)
+    basis, whitener, null_space = np.zeros((3, size, size))
+    rank, aliased = 0, list[int]()
+    for term, column in enumerate(columns.T):
+        rest, recipe = column.copy(), np.eye(1, size, term)[0]
+        for _ in range(2):  # The second pass restores orthogonality.
+            shares = basis[:rank] @ rest
+            rest -= shares @ basis[:rank]
+            recipe -= shares @ whitener[:rank]
+        length = math.sqrt(rest @ rest)
+        if length > noise @ np.abs(recipe):
+            basis[rank], whitener[rank] = rest / length, recipe / length
+            rank += 1
+        else:
+            null_space[term] = recipe
+            aliased.append(term)
+    if not rank:
+        raise UndefinedError("constant", "Every predictor is 0, and there is no intercept.")
+    effects, whitener = basis[:rank] @ y, whitener[:rank].T
+    return Solution(whitener, whitener @ effects, aliased, null_space[aliased].T, effects)
+
+
+def _refine(design: Design, solution: Solution) -> Floats:
+    """Sets the solution's correction, and returns the residuals that go with it."""
+    weights = design.frame.weights
+    residuals = np.empty(design.frame.length)
+    signed = Extended(np.append(-solution.coefficients, 1)[:, None])
+    highs, lows = [], []
+    for rows in design.slices():
+        block = design.extended_block(rows)
+        errors = block.times(signed).total(0)
+        residuals[rows] = errors.high
+        if weights is not None:
+            errors = errors.times(Extended(weights[rows]))
+        high, low = block.times(errors).total(1)
+        highs.append(high)
+        lows.append(low)
+    gradient = Extended(np.array(highs), np.array(lows)).total(0).high[:-1]
+    solution.correction = solution.whitener @ (gradient @ solution.whitener)
+    for rows in design.slices():
+        residuals[rows] -= solution.correction @ design.block(rows)[:-1]
+    return residuals

@@ -1,0 +1,1 @@
+"""Summaries of one variable that follow from its order and moments."""

@@ -1,0 +1,114 @@
+"""The numbers that summarise one variable."""
+
+import math
+from bisect import bisect_left
+from dataclasses import dataclass
+
+import numpy as np
+
+from ogive.core.results import Floats, Note, Points, Result
+from ogive.core.sample import Sample
+from ogive.core.summaries.fences import TUKEY_COEF, fences
+from ogive.core.threads import both
+
+
+@dataclass
+class Quantiles(Points):
+    p: Floats
+    value: Floats
+
+
+@dataclass
+class Description(Result):
+    sum: float
+    mean: float
+    std: float
+    """The standard deviation, dividing by n − 1."""
+    variance: float
+    sem: float
+    """The standard error of the mean."""
+    min: float
+    q1: float
+    median: float
+    q3: float
+    max: float
+    range: float
+    iqr: float
+    mad: float
+    """The median absolute deviation from the median, unscaled."""
+    mode: float | None
+    """The smallest most frequent value; null if none repeats."""
+    skewness: float
+    """Bias-adjusted (G1)."""
+    kurtosis: float
+    """Excess kurtosis, bias-adjusted (G2)."""
+    distinct: int
+    outliers: float
+    """How many values lie strictly beyond the quartiles ± 1.5 IQR."""
+    points: Quantiles
+
+
+def describe(sample: Sample, probs: Floats) -> Description:
+    q1, median, q3 = sample.quartiles  # This sorts, which both threads need done.
+    moments, mode = both(lambda: sample.moments, lambda: _mode(sample), sample.length)
+    variance = moments.std * moments.std
+    _, _, first, stop = fences(sample, TUKEY_COEF)
+    return Description(
+        sum=math.nan if sample.sampled else moments.sum,
+        mean=moments.mean,
+        std=moments.std,
+        variance=math.nan if moments.std and not variance else variance,  # Underflow is not 0.
+        sem=moments.std / math.sqrt(sample.effective_n),
+        min=sample.min,
+        q1=q1,
+        median=median,
+        q3=q3,
+        max=sample.max,
+        range=sample.max - sample.min,
+        iqr=q3 - q1,
+        mad=_median_absolute_deviation(sample, median),
+        mode=mode,
+        skewness=moments.skewness,
+        kurtosis=moments.kurtosis,
+        distinct=len(sample.run_bounds) - 1,
+        outliers=sample.mass_outside(first, stop),
+        points=Quantiles(probs, sample.quantiles(probs)),
+        notes=_explain_nulls(sample),
+    )
+
+
+def _mode(sample: Sample) -> float | None:
+    if len(sample.run_bounds) > sample.n:
+        return None
+    masses = sample.run_masses()
+    # Sums of weights that differ by rounding alone are ties.
+    commonest = (masses >= masses.max() * (1 - 1e-12) if sample.sampled else masses).argmax()
+    return float(sample.x[sample.run_bounds[commonest]])
+
+
+def _median_absolute_deviation(sample: Sample, median: float) -> float:
+    if sample.w is not None:
+        return Sample.like(sample, np.abs(sample.x - median), sample.w).quartiles[1]
+    value, n = sample.x.item, sample.n
+
+    def smallest(k: int) -> float:
+        """The k values nearest to the median are neighbours, so bisection finds their window."""
+        start = bisect_left(
+            range(n - k), True, key=lambda i: median - value(i) <= value(i + k) - median
+        )
+        return max(median - value(start), value(start + k - 1) - median)
+
+    return smallest((n + 1) // 2) / 2 + smallest(n // 2 + 1) / 2
+
+
+def _explain_nulls(sample: Sample) -> list[Note]:
+    notes = []
+    if sample.sampled:
+        notes.append(Note("weighted", "A sum has no meaning under sampling weights.", "sum"))
+    needs = {"std": 1, "variance": 1, "sem": 1, "skewness": 2, "kurtosis": 3}
+    for field, size in needs.items():
+        if sample.effective_n <= size:
+            notes.append(Note("too_few", f"{field} needs n above {size}.", field))
+        elif size > 1 and sample.min == sample.max:
+            notes.append(Note("constant", f"Equal values have no {field}.", field))
+    return notes

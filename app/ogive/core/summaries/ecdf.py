@@ -1,0 +1,81 @@
+"""The share of values ≤ x, with a simultaneous band.
+
+The band is p ± √(ln(2 / α) / 2n): Dvoretzky, Kiefer and Wolfowitz (1956), with Massart's (1990)
+constant.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ogive.core.histograms.bins import View
+from ogive.core.results import Floats, Points, Result
+from ogive.core.sample import Sample
+
+
+@dataclass
+class Steps(Points):
+    x: Floats
+    p: Floats
+    lower: Floats
+    upper: Floats
+
+
+@dataclass
+class Cumulative(Result):
+    max_error: float
+    """The widest gap between steps through these points and the true ones."""
+    points: Steps
+
+
+def ecdf(sample: Sample, level: float, view: View | None, budget: int) -> Cumulative:
+    x = _step_positions(sample, budget) if view is None else _steps_in_view(sample, view, budget)
+    curve = ecdf_at(sample, x, level)
+    just_before = sample.mass_before(sample.x.searchsorted(x[1:], "left")) / sample.n
+    curve.max_error = float((just_before - curve.points.p[:-1]).max(initial=0))
+    return curve
+
+
+def ecdf_at(sample: Sample, x: Floats, level: float) -> Cumulative:
+    p = sample.mass_before(sample.x.searchsorted(x, "right")) / sample.n
+    margin = math.sqrt(math.log(2 / (1 - level)) / (2 * sample.effective_n))
+    return Cumulative(0.0, Steps(x, p, np.maximum(p - margin, 0), np.minimum(p + margin, 1)))
+
+
+def _step_positions(sample: Sample, budget: int) -> Floats:
+    """Every distinct value or, past the budget, those at even shares and more in the tails."""
+    if sample.length > budget:
+        # At least half the budget is even in p, which bounds the error by 2 / budget.
+        per_tail = budget // 8
+        even = np.arange(budget - 2 * per_tail) / (budget - 2 * per_tail - 1)
+        # From the outermost even share to the last observation, in equal ratios.
+        tail = even[1] * (sample.n * even[1]) ** -(np.arange(1, per_tail + 1) / max(per_tail, 1))
+        ranks = np.concatenate([even, tail, 1 - tail * 1.000001]) * sample.n
+        ranks.sort()
+        x = sample.x[sample.position_of(ranks)]
+        x[0], x[-1] = sample.min, sample.max
+        steps: Floats = x[np.concatenate([[True], x[1:] != x[:-1]])]
+        if _has_more_values_than(sample, budget):
+            return steps
+    return sample.x[sample.run_bounds[:-1]]
+
+
+def _has_more_values_than(sample: Sample, count: int) -> bool:
+    """Most samples show it in a few of their rows."""
+    some = sample.x[:: max(sample.length // (4 * count), 1)]
+    return (
+        int(np.count_nonzero(some[1:] != some[:-1])) >= count or len(sample.run_bounds) > count + 1
+    )
+
+
+def _steps_in_view(sample: Sample, view: View, budget: int) -> Floats:
+    """An end of the view that cuts the data is a point too, so the curve enters at its height."""
+    low, high = view
+    seen = sample.within(low, high)
+    if not seen.n or budget < 6:
+        shares = np.linspace(0, 1, budget)[1:-1]
+        inner = seen.x[seen.position_of(shares * seen.n)] if seen.n else seen.values
+        return np.unique(np.concatenate([inner, view]))
+    ends = [low] * (sample.min < low < seen.min) + [high] * (seen.max < high < sample.max)
+    return np.union1d(_step_positions(seen, budget - len(ends)), ends)

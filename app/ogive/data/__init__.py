@@ -1,0 +1,1 @@
+"""`Table` and `Column`: what every reader produces and every query reads."""

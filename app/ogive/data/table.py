@@ -1,0 +1,143 @@
+"""What every reader produces: named columns that can be read as numbers or as labels."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, TypeVar
+
+import numpy as np
+import polars as pl
+
+from ogive.core.results import Floats, Mask, Note
+from ogive.data.labels import Labels, encode_labels
+from ogive.data.names import NameIndex
+from ogive.problems import RequestError, quoted, suggestion
+
+T = TypeVar("T")
+Kind = Literal["number", "boolean", "date", "text", "empty"]
+
+
+@dataclass
+class Numbers:
+    values: Floats
+    """NaN where a cell is missing or unreadable. Never written to."""
+    unreadable: Mask | None = None
+    unit: str | None = None
+    """A currency sign, "%", or for dates and times what the numbers count."""
+
+    @cached_property
+    def is_moderate(self) -> bool:
+        """True only if all are finite and below 2^53. Quicker to tell than `extent`."""
+        return bool(np.vdot(self.values, self.values) < 2.0**106)
+
+    @cached_property
+    def extent(self) -> tuple[float, float]:
+        """The least and the greatest value; NaN if any value is."""
+        if not len(self.values):
+            return np.nan, np.nan
+        return float(np.minimum.reduce(self.values)), float(np.maximum.reduce(self.values))
+
+
+class Column(ABC):
+    """Cells are interpreted on first use, so an unused column costs nothing and refuses nothing."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @property
+    @abstractmethod
+    def kind(self) -> Kind:
+        """What most cells are. A "number" column may hold a few unreadable ones. Never raises."""
+
+    @property
+    @abstractmethod
+    def numbers(self) -> Numbers:
+        """Cached. Raises a RequestError where the column reads in two ways."""
+
+    @property
+    @abstractmethod
+    def cells(self) -> pl.Series:
+        """The cells as written (`007`, `NA`, every digit); blank ones are null or spaces."""
+
+    @cached_property
+    def labels(self) -> Labels:
+        return encode_labels(self.cells)
+
+
+@dataclass
+class Source:
+    """How the data was read."""
+
+    format: str
+    rows: int
+    """Data rows read, before `where` and cleaning."""
+    units: dict[str, str] = field(default_factory=dict)
+    """The unit of each column used that has one."""
+    encoding: str | None = None
+    delimiter: str | None = None
+    """Of delimited text. A space stands for any run of blanks, and empty text for one column."""
+    header: bool | None = None
+    """Whether a row of the text or sheet gave the columns' names."""
+    sheet: str | None = None
+    sheets: list[str] = field(default_factory=list)
+    skipped_above: int = 0
+    """Rows above the data that were left out, apart from the header."""
+    skipped_within: int = 0
+    """Blank rows, comments and repeats of the header among the data."""
+    skipped_below: int = 0
+    """Notes and totals below the data."""
+
+
+class Wanted(NamedTuple):
+    """The columns that a request names, so that a reader can pass over the others."""
+
+    numbers: Sequence[str] = ()
+    labels: Sequence[str] = ()
+    everything: bool = False
+    any_sheet: bool = False
+    """Where several sheets would do, take the first instead of asking."""
+
+    def positions(self, names: Sequence[str]) -> set[int]:
+        asked = {*self.numbers, *self.labels}
+        found = range(len(names)) if self.everything else map(NameIndex(names).find, asked)
+        return {position for position in found if position is not None}
+
+    def is_met_by(self, table: "Table") -> bool:
+        index = NameIndex([column.name for column in table.columns])
+        try:
+            return all(index.find(name) is not None for name in (*self.numbers, *self.labels))
+        except RequestError:  # Several columns have the name.
+            return True
+
+
+@dataclass
+class Table:
+    columns: Sequence[Column]
+    """Their names are distinct."""
+    source: Source
+    notes: list[Note] = field(default_factory=list)
+    _selections: dict[Hashable, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._index = NameIndex([column.name for column in self.columns])
+
+    def column(self, name: str) -> Column:
+        position = self._index.find(name)
+        if position is None:
+            names = [column.name for column in self.columns]
+            hint = suggestion(name, names)
+            if name in ("x", "y"):  # The default, which the caller may never have typed.
+                hint = f"Name one with {name}=. {hint}"
+            raise RequestError("unknown-column", f"There is no column {quoted(name)}. {hint}")
+        return self.columns[position]
+
+    def remember(self, key: Hashable, select: Callable[[], T]) -> T:
+        """Keep a selection, so that statistics on the same rows share its cleaning and sort."""
+        if key not in self._selections:
+            self._selections[key] = select()
+        selection: T = self._selections[key]
+        return selection

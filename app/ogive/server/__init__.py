@@ -1,0 +1,1 @@
+"""The command line, uvicorn, logs and the tuning of the process."""
