@@ -47,14 +47,27 @@ class Variable:
 
 
 class Frame(Observations):
-    """Several variables, observed together, in the order of the input."""
+    """Variables observed together, in the order of the input, under roles such as `x` and `y`."""
 
     def __init__(
         self,
-        variables: list[Variable],
+        roles: dict[str, list[Variable]],
         counts: Floats | None = None,
         weights: Floats | None = None,
         rows: Ints | None = None,
     ) -> None:
-        super().__init__(np.size(variables[0].values), counts, weights, rows)
-        self.variables = variables
+        self.roles = roles
+        super().__init__(np.size(self.variables[0].values), counts, weights, rows)
+
+    @property
+    def variables(self) -> list[Variable]:
+        """All of them, whatever their roles."""
+        return [variable for variables in self.roles.values() for variable in variables]
+
+    def __contains__(self, role: str) -> bool:
+        return role in self.roles
+
+    def __getitem__(self, role: str) -> Variable:
+        """The only variable in a role."""
+        (variable,) = self.roles[role]
+        return variable

@@ -1,6 +1,6 @@
 """Groups of clean observations, ready for the core."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -15,6 +15,8 @@ from ogive.query.options import RowOptions
 from ogive.query.partition import partition
 
 Data = TypeVar("Data", bound=Observations)
+Roles = dict[str, list[Use]]
+"""The columns that a statistic reads, by the part that they play: `x`, `y`, `cluster`."""
 
 
 @dataclass
@@ -34,40 +36,47 @@ def select_samples(table: Table, options: RowOptions, use: Use) -> list[Group[Sa
         and table.column(use.column).numbers.extent[0] > 0
     ):
         use = use._replace(domain="real")  # The same rows, so the same sort can serve.
-    return _remembered(table, options, (use,), _sample, False)
+    return _remembered(table, options, {"x": [use]}, _sample, False)
 
 
 def select_frames(
-    table: Table, options: RowOptions, uses: Sequence[Use], pairwise: bool = False
+    table: Table, options: RowOptions, roles: Roles, pairwise: bool = False
 ) -> list[Group[Frame]]:
-    """Several columns, as a frame for each group, which is named after the last of them.
+    """Several columns, as a frame for each group, which is named after `y` if there is one.
 
     A row goes if any of its values is missing or, with `pairwise`, stays with NaN in that place
     while two values remain.
     """
-    return _remembered(table, options, tuple(uses), Frame, pairwise)
+    return _remembered(table, options, roles, Frame, pairwise)
 
 
 def _sample(
-    variables: list[Variable], counts: Floats | None, weights: Floats | None, rows: Ints | None
+    roles: dict[str, list[Variable]],
+    counts: Floats | None,
+    weights: Floats | None,
+    rows: Ints | None,
 ) -> Sample:
-    return Sample(variables[0].values, counts, weights, rows, variables[0].levels)
+    (x,) = roles["x"]
+    return Sample(x.values, counts, weights, rows, x.levels)
 
 
-Build = Callable[[list[Variable], Floats | None, Floats | None, Ints | None], Data]
+Build = Callable[[dict[str, list[Variable]], Floats | None, Floats | None, Ints | None], Data]
 
 
 def _remembered(
-    table: Table, options: RowOptions, uses: tuple[Use, ...], build: Build[Data], pairwise: bool
+    table: Table, options: RowOptions, roles: Roles, build: Build[Data], pairwise: bool
 ) -> list[Group[Data]]:
     rows = tuple(options.by or ()), options.conditions(), options.counts, options.weights
+    uses = tuple((role, *each) for role, each in roles.items())
     key = uses, rows, options.invalid, build, pairwise
-    return table.remember(key, lambda: _select(table, options, uses, build, pairwise))
+    return table.remember(key, lambda: _select(table, options, roles, build, pairwise))
 
 
 def _select(
-    table: Table, options: RowOptions, uses: tuple[Use, ...], build: Build[Data], pairwise: bool
+    table: Table, options: RowOptions, roles: Roles, build: Build[Data], pairwise: bool
 ) -> list[Group[Data]]:
+    parts = [role for role, each in roles.items() for _ in each]
+    uses = [use for each in roles.values() for use in each]
     columns = [table.column(use.column) for use in uses]
     paired = [table.column(name) for name in options.key_columns() + options.weight_columns()]
     _require_equal_lengths(columns + paired)
@@ -80,17 +89,18 @@ def _select(
     for key, rows, missing, dropped in partition(
         cleaned, weight, chosen, by, pairwise, counted=options.counts is not None
     ):
-        variables = []
-        for column, each in zip(columns, cleaned, strict=True):
+        variables: dict[str, list[Variable]] = {role: [] for role in roles}
+        for role, column, each in zip(parts, columns, cleaned, strict=True):
             if each.is_vast:
                 refuse_blurred_integers(column, rows)
-            variables.append(Variable(column.name, _take(each.values, rows), each.levels))
+            variables[role].append(Variable(column.name, _take(each.values, rows), each.levels))
         mass = None if weight is None else _take(weight.values, rows)
         counts, weights = (None, mass) if options.counts is None else (mass, None)
         data = build(variables, counts, weights, rows)
         if data.n > EXACT_INTEGERS:
             raise RequestError("limit-exceeded", "The counts of a group may total at most 2^53.")
-        groups.append(Group(columns[-1].name, key, data, missing, dropped))
+        named = variables.get("y", [] if pairwise else variables["x"])
+        groups.append(Group(named[0].name if named else None, key, data, missing, dropped))
     return groups
 
 

@@ -1,5 +1,4 @@
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -52,16 +51,16 @@ class Correlation(Statistic[Frame]):
         if self.y is None and self.y_transform:
             raise RequestError("invalid-option", "y_transform needs y.")
         names = self.x or numeric_columns(table, self, notes)
-        uses = [Use(name, self.transform) for name in names]
+        roles = {"x": [Use(name, self.transform) for name in names]}
         if self.y is not None:
-            others = [use for use in uses if self.x or use.column != table.column(self.y).name]
-            uses = [*others, Use(self.y, self.y_transform)]
-        if len(uses) < 2:
+            y = table.column(self.y).name
+            others = [use for use in roles["x"] if self.x or use.column != y]
+            roles = {"x": others, "y": [Use(y, self.y_transform)]}
+        if sum(map(len, roles.values())) < 2:
             raise RequestError(
                 "no-data", "A correlation needs two numeric columns. Name them in x."
             )
-        groups = select_frames(table, self, uses, pairwise=True)
-        return [replace(group, column=None) for group in groups] if self.y is None else groups
+        return select_frames(table, self, roles, pairwise=True)
 
     def plan(self, groups: list[Group[Frame]]) -> Callable[[Frame], Correlations]:
         size = len(groups[0].data.variables)

@@ -40,8 +40,8 @@ class Histogram2d(TwoVariables):
         enforce("max_bins", math.prod(counts), "cells in the grid")
         side = math.isqrt(self.max_points or OBSERVATION_POINTS)
         grid = []
-        for axis, bins in enumerate(asked):
-            samples = [Sample.like(frame, frame.variables[axis].values) for frame in frames]
+        for axis, bins in zip("xy", asked, strict=True):
+            samples = [Sample.like(frame, frame[axis].values) for frame in frames]
             # Round edges may need two bins where the data straddles one of them.
             grid.append(choose_edges(samples, bins if side > 1 or counts else 1, budget=side))
         return grid

@@ -98,21 +98,23 @@ class Regression(TwoVariables):
             if column not in predictors:
                 detail = f"Column {quoted(column.name)} is in categorical: name it in x as well."
                 raise RequestError("invalid-option", detail)
-        uses = [] if self.cluster is None else [Use(self.cluster, labels=True)]
+        uses = []
         for name, column in zip(self.x, predictors, strict=True):
             is_labels = column in labelled or column.kind == "text"
             uses.append(Use(name, labels=True) if is_labels else Use(name, self.transform))
-        return select_frames(table, self, [*uses, Use(self.y, self.y_transform)])
+        roles = {"x": uses, "y": [Use(self.y, self.y_transform)]}
+        if self.cluster is not None:
+            roles["cluster"] = [Use(self.cluster, labels=True)]
+        return select_frames(table, self, roles)
 
     def plan(self, groups: list[Group[Frame]]) -> Callable[[Frame], RegressionFit]:
-        predictors = slice(self.cluster is not None, -1)
         predict = None
         if self.predict is not None:
-            variables = groups[0].data.variables[predictors]
+            variables = groups[0].data.roles["x"]
             predict = read_new_rows(self.predict, variables, self.transform)
         cells = coefficients = 0
         for group in groups:
-            terms = self.intercept + sum(map(self._terms, group.data.variables[predictors]))
+            terms = self.intercept + sum(map(self._terms, group.data.roles["x"]))
             enforce("max_model_terms", terms, "terms in the model (one for each level or power)")
             # A model costs at least its square of terms, however few its rows.
             cells += terms * (max(group.data.length, terms) + (len(predict[0]) if predict else 0))

@@ -15,7 +15,7 @@ from ogive.core.results import CURVE_POINTS, Floats, Note
 from ogive.core.sample import Sample
 from ogive.data.table import Table, Wanted
 from ogive.query.cleaning import Transform, Use
-from ogive.query.select import Group, select_frames
+from ogive.query.select import Group, Roles, select_frames
 from ogive.settings import enforce
 from ogive.statistics.fields import Positions
 from ogive.statistics.variables import OneVariable
@@ -62,14 +62,14 @@ class Risk(OneVariable):
             enforce("max_bins", self.slope_count * len(self.intercepts or [0]), "candidate lines")
         return self
 
-    def _line_uses(self) -> list[Use]:
+    def _line_roles(self) -> Roles:
         x, y = self.x[0] if self.x else "x", "y" if self.y is None else self.y
-        return [Use(x, self.transform), Use(y, self.y_transform)]
+        return {"x": [Use(x, self.transform)], "y": [Use(y, self.y_transform)]}
 
     def wanted(self) -> Wanted:
         if not self.of_lines:
             return super().wanted()
-        columns = [use.column for use in self._line_uses()]
+        columns = [use.column for uses in self._line_roles().values() for use in uses]
         return Wanted([*columns, *self.weight_columns()], self.key_columns())
 
     def seconds(self, values: int) -> float:
@@ -81,7 +81,7 @@ class Risk(OneVariable):
     def select(self, table: Table, notes: list[Note]) -> list[Group[Any]]:
         if not self.of_lines:
             return super().select(table, notes)
-        groups = select_frames(table, self, self._line_uses())
+        groups = select_frames(table, self, self._line_roles())
         rows = sum(max(group.data.length, _LEAST_ROWS) for group in groups)
         enforce("max_model_cells", rows * self.slope_count, "cells (rows times slopes)")
         return groups

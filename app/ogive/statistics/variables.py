@@ -38,8 +38,6 @@ class OneVariable(Statistic[Sample]):
 
 
 class TwoVariables(Statistic[Frame]):
-    """The frame's variables are those of `x`, then `y`."""
-
     x: Annotated[list[str], Field(min_length=1, max_length=1)] = ["x"]
     """The column on the horizontal axis, by name or as `column_N`."""
     y: str = "y"
@@ -53,8 +51,8 @@ class TwoVariables(Statistic[Frame]):
         return Wanted([*self.x, self.y, *self.weight_columns()], self.key_columns())
 
     def select(self, table: Table, notes: list[Note]) -> list[Group[Frame]]:
-        uses = Use(self.x[0], self.transform), Use(self.y, self.y_transform)
-        return select_frames(table, self, uses)
+        roles = {"x": [Use(self.x[0], self.transform)], "y": [Use(self.y, self.y_transform)]}
+        return select_frames(table, self, roles)
 
 
 def numeric_columns(table: Table, options: RowOptions, notes: list[Note]) -> list[str]:

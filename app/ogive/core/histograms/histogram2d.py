@@ -31,7 +31,7 @@ class GridCounts(Result):
 
 def histogram2d(frame: Frame, across: Binning, up: Binning) -> GridCounts:
     """The edges must span the data. Along each axis bins are [a, b), the last one closed."""
-    x, y = (variable.values for variable in frame.variables)
+    x, y = frame["x"].values, frame["y"].values
     height = len(up.edges) - 1
     cells = np.empty(frame.length, np.int64)
     for start in range(0, frame.length, BLOCK):

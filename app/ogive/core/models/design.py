@@ -60,13 +60,14 @@ class Categorical(NamedTuple):
 
 
 class Design:
-    """The frame's last variable is the response. A block has a row for each term, then for y."""
+    """A block has a row for each term, then for y."""
 
     def __init__(self, frame: Frame, degree: int, intercept: bool) -> None:
         self.frame = frame
         self.intercept = intercept
         self.degree = degree
-        *self.predictors, response = frame.variables
+        self.predictors, response = frame.roles["x"], frame["y"]
+        self.variables = [*self.predictors, response]
         self.response = _numeric(response.values, 1, intercept)
         self.codings: list[Numeric | Categorical] = []
         has_constant = intercept
@@ -96,7 +97,7 @@ class Design:
         return [slice(start, start + step) for start in range(0, self.frame.length, step)]
 
     def block(self, rows: Rows) -> Floats:
-        return self.encode([variable.values[rows] for variable in self.frame.variables])
+        return self.encode([variable.values[rows] for variable in self.variables])
 
     def encode(self, columns: Sequence[Floats]) -> Floats:
         """The working columns for these predictors' values, and for y if it comes after them."""
@@ -111,7 +112,7 @@ class Design:
         """`block`, together with what its rounding lost."""
         high = self.block(rows)
         low = np.zeros_like(high)
-        for (coding, at), variable in zip(self._places, self.frame.variables, strict=True):
+        for (coding, at), variable in zip(self._places, self.variables, strict=True):
             if isinstance(coding, Numeric):
                 scaled = variable.values[rows] * 2.0**-coding.exponent
                 power = first = exact_sum(scaled, -coding.offset)

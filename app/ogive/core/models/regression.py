@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from copy import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -33,12 +32,10 @@ class _Goodness(NamedTuple):
 def regress(
     frame: Frame, model: Model, predict: Sequence[Floats] | None = None, budget: int | None = None
 ) -> RegressionFit:
-    """The frame holds the predictors, then the response; `predict`, a column for each predictor."""
+    """Fits `y` to the frame's `x`. `predict` holds a column for each predictor."""
     clusters, kind = None, model.covariance
     if kind == "cluster":
-        labels, *variables = frame.variables
-        clusters, frame = labels.values.astype(np.int64), copy(frame)
-        frame.variables = variables
+        clusters = frame["cluster"].values.astype(np.int64)
     elif frame.sampled:
         kind = "hc3"
     design = Design(frame, model.degree, model.intercept)

@@ -24,7 +24,7 @@ def residual_points(
     rows = (
         np.arange(frame.length) if frame.length <= budget else _thin(design, sums, ranked, budget)
     )
-    columns = [variable.values[rows] for variable in frame.variables]
+    columns = [variable.values[rows] for variable in design.variables]
     block = design.encode(columns[:-1])
     residual = sums.residuals[rows]
     leverage = leverages(design, solution.whitener.T @ block, rows)

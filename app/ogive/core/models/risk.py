@@ -73,7 +73,7 @@ def risk_of_lines(
     frame: Frame, loss: RiskLoss, intercepts: Floats | None, slopes: Floats | None, budget: int
 ) -> RiskProfile:
     """Every slope with every intercept. One that is not given is held at its best value."""
-    x, y = (variable.values for variable in frame.variables)
+    x, y = frame["x"].values, frame["y"].values
     notes: list[Note] = []
     intercept, slope = _best_line(frame, loss, notes)
 

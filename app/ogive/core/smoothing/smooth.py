@@ -45,7 +45,7 @@ class Smoothed(Result):
 
 
 def smooth(frame: Frame, method: Smoother, span: float | None, budget: int | None) -> Smoothed:
-    x, y = (variable.values for variable in frame.variables)
+    x, y = frame["x"].values, frame["y"].values
     order = x.argsort()
     weights = None if frame.weights is None else frame.weights[order]
     along, unit = Sample.like(frame, x[order], weights, ascending=True), unit_of(y)
@@ -68,6 +68,6 @@ def smooth(frame: Frame, method: Smoother, span: float | None, budget: int | Non
 def _scatter(frame: Frame, by_x: Ints, budget: int) -> Ints:
     if frame.length <= budget:
         return np.arange(frame.length)
-    y, count = frame.variables[1].values, max(budget // _EXTREME_SHARE, 1)
+    y, count = frame["y"].values, max(budget // _EXTREME_SHARE, 1)
     ends = [largest(y, count), largest(-y, count), by_x[:count], by_x[-count:]][:budget]
     return distinct_rows(*ends, spread_rows(frame, budget - count * len(ends)))
