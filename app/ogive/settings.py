@@ -1,5 +1,6 @@
 """Settings, read once from `OGIVE_*` environment variables."""
 
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -73,11 +74,17 @@ class Settings(BaseSettings):
 
 
 settings = Settings()
+_current: ContextVar[Settings] = ContextVar("settings")
+
+
+def current_settings() -> Settings:
+    """Those of the app that is answering this request."""
+    return _current.get(settings)
 
 
 def enforce(limit: str, amount: float, what: str) -> None:
     """Refuse a request whose `amount` of `what` is past the setting named `limit`."""
-    allowed: int = getattr(settings, limit)
+    allowed: int = getattr(current_settings(), limit)
     if amount > allowed:
         raise RequestError(
             "body-too-large" if limit == "max_body_bytes" else "limit-exceeded",

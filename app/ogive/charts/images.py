@@ -7,7 +7,7 @@ from ogive.charts.painter import paint
 from ogive.charts.spec import to_vega_lite
 from ogive.children import Children
 from ogive.problems import RequestError
-from ogive.settings import settings
+from ogive.settings import current_settings
 
 _painter = Children(kept=1)
 _one_at_a_time = Lock()  # A second renderer would double the memory.
@@ -17,11 +17,11 @@ def to_image(kind: str, answer: Any, operation: Any) -> bytes:
     spec = to_vega_lite(answer, operation).decode()
     try:
         with _one_at_a_time:
-            picture = _painter.call(settings.max_chart_seconds, paint, kind, spec)
+            picture = _painter.call(current_settings().max_chart_seconds, paint, kind, spec)
     except ChildProcessError:
         raise RequestError(
             "limit-exceeded",
-            f"The renderer stopped, or did not finish within {settings.max_chart_seconds:g} s "
+            f"The renderer stopped, or did not finish within {current_settings().max_chart_seconds:g} s "
             "(OGIVE_MAX_CHART_SECONDS). Ask for fewer groups or a lower max_points.",
         ) from None
     if picture is None:

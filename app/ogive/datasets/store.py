@@ -24,7 +24,7 @@ from ogive.datasets.cache import Cache
 from ogive.datasets.layout import FORMAT_VERSION, MANIFEST, Draft, Lease, Manifest, map_numbers
 from ogive.datasets.stored import Dataset, reading, unknown_dataset
 from ogive.problems import RequestError
-from ogive.settings import settings
+from ogive.settings import current_settings
 
 # Nothing else in the directory is ever touched.
 _OURS = re.compile(r"[0-9a-f]{64}(\.incoming|\.outgoing)?")
@@ -43,7 +43,7 @@ class Store:
         identifier = secrets.token_hex(16)
         try:
             self._root.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with self._lock(settings.queue_seconds):
+            with self._lock(current_settings().queue_seconds):
                 self._publish(draft, self._folder(identifier, owner))
         except Timeout:
             raise RequestError("overloaded", "The store is busy. Try again shortly.") from None
@@ -53,11 +53,11 @@ class Store:
 
     def _publish(self, draft: Draft, folder: Path) -> None:
         self._remove_dead()
-        if len(self._census) >= settings.max_datasets:
-            raise _full(f"{settings.max_datasets:,} datasets (OGIVE_MAX_DATASETS)")
+        if len(self._census) >= current_settings().max_datasets:
+            raise _full(f"{current_settings().max_datasets:,} datasets (OGIVE_MAX_DATASETS)")
         used = sum(size for _, size in self._census.values())
-        if used + sum(map(len, draft.files.values())) > settings.max_stored_bytes:
-            raise _full(f"{settings.max_stored_bytes:,} bytes (OGIVE_MAX_STORED_BYTES)")
+        if used + sum(map(len, draft.files.values())) > current_settings().max_stored_bytes:
+            raise _full(f"{current_settings().max_stored_bytes:,} bytes (OGIVE_MAX_STORED_BYTES)")
         incoming = folder.with_suffix(".incoming")
         incoming.mkdir(mode=0o700)
         try:
@@ -123,7 +123,7 @@ class Store:
 
 
 def current_store() -> Store:
-    return _store(settings.data_dir, settings.cache_bytes)
+    return _store(current_settings().data_dir, current_settings().cache_bytes)
 
 
 @cache

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from ogive.data.table import Kind, Source, Table, Wanted
 from ogive.datasets.layout import Draft, Manifest
 from ogive.report import Caveat
-from ogive.settings import settings
+from ogive.settings import current_settings
 from ogive.statistics.base import DataOperation
 
 
@@ -51,7 +51,7 @@ class Upload(DataOperation):
         return 0.02 + values * 2e-7  # It waits for the disk, however small the data.
 
     def report(self, table: Table) -> Draft:
-        return Draft(table, time.time() + settings.dataset_ttl_seconds)
+        return Draft(table, time.time() + current_settings().dataset_ttl_seconds)
 
 
 def dataset_info(identifier: str, manifest: Manifest) -> DatasetInfo:

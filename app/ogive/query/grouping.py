@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ogive.core.results import Mask, Note
 from ogive.data.table import Column, Table
 from ogive.problems import quoted
-from ogive.settings import enforce, settings
+from ogive.settings import current_settings, enforce
 
 GroupKey = dict[str, str | None]
 
@@ -45,7 +45,7 @@ def _matches(column: Column, values: set[str]) -> Mask:
 def lookalike_keys(column: Column) -> list[Note]:
     """North and NORTH stay apart, as codes may differ by case alone, but seldom by design."""
     seen: dict[str, str] = {}
-    for name in column.labels.names[: settings.max_groups]:
+    for name in column.labels.names[: current_settings().max_groups]:
         twin = seen.setdefault(" ".join(name.casefold().rstrip(".").split()), name)
         if twin != name:
             message = (

@@ -10,7 +10,7 @@ from ogive.core.histograms.histogram import Binned, histogram
 from ogive.core.results import CURVE_POINTS
 from ogive.core.sample import Sample
 from ogive.query.select import Group
-from ogive.settings import settings
+from ogive.settings import current_settings
 from ogive.statistics.axes import ScaledAndZoomed
 from ogive.statistics.fields import Count, Edges, Positive
 
@@ -44,7 +44,7 @@ class Histogram(ScaledAndZoomed):
         return self
 
     def seconds(self, values: int) -> float:
-        return super().seconds(values) + (2e-7 * settings.max_bins if self.width else 0)
+        return super().seconds(values) + (2e-7 * current_settings().max_bins if self.width else 0)
 
     def plan(self, groups: list[Group[Sample]]) -> Callable[[Sample], Binned]:
         shared = cache(lambda: self._binning([group.data for group in groups if group.data.n]))
@@ -54,6 +54,8 @@ class Histogram(ScaledAndZoomed):
         if self.edges:
             return given_edges(np.array(self.edges), self.log)
         if self.width:
-            return edges_of_width(samples, self.width, self.view, self.log, settings.max_bins)
+            return edges_of_width(
+                samples, self.width, self.view, self.log, current_settings().max_bins
+            )
         budget = self.max_points or CURVE_POINTS
         return choose_edges(samples, self.bins, self.view, self.log, budget)

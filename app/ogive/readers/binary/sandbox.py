@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from ogive.children import Children
 from ogive.problems import RequestError
-from ogive.settings import settings
+from ogive.settings import current_settings
 
 T = TypeVar("T")
 
@@ -30,7 +30,7 @@ def confined(read: Callable[..., T], content: bytes, *arguments: Any) -> T:
     seconds = min(_LEAST_SECONDS + _SECONDS_PER_BYTE * len(content), _SECONDS)
     try:
         outcome: T | RequestError = _readers.call(
-            seconds, _answer, read, content, arguments, vars(settings)
+            seconds, _answer, read, content, arguments, vars(current_settings())
         )
     except ChildProcessError:
         raise RequestError(
@@ -54,8 +54,8 @@ def damaged() -> RequestError:
 def _answer(
     read: Callable[..., T], content: bytes, arguments: tuple[Any, ...], limits: dict[str, Any]
 ) -> T | RequestError:
-    vars(settings).update(limits)
-    _cap_memory(_SPARE_BYTES + 2 * len(content) + _BYTES_PER_VALUE * settings.max_values)
+    vars(current_settings()).update(limits)
+    _cap_memory(_SPARE_BYTES + 2 * len(content) + _BYTES_PER_VALUE * current_settings().max_values)
     try:
         return read(content, *arguments)
     except RequestError as refusal:

@@ -16,7 +16,7 @@ from ogive.readers.json.records import Items, read_numbered, read_records, read_
 from ogive.readers.json.syntax import FAULTS, Span, enforce_size, malformed, members, parse
 from ogive.readers.options import FileOptions
 from ogive.readers.tally import tally
-from ogive.settings import enforce, settings
+from ogive.settings import current_settings, enforce
 
 _NO_OPTIONS = FileOptions()
 _FORMS = "Send an array of values, an object of such arrays, or an array of records."
@@ -56,7 +56,7 @@ def split_request(
     if data is not None and len(data) == 4 and bytes(data.view) == b"null":
         data = None
     for value in found.values():
-        if len(value) > settings.max_response_points:
+        if len(value) > current_settings().max_response_points:
             enforce("max_response_points", tally(value.view, b","), "values in an option")
     return {name: parse(value) for name, value in found.items()}, data
 

@@ -18,7 +18,7 @@ from ogive.readers.json.syntax import (
     parse,
 )
 from ogive.readers.tally import tally
-from ogive.settings import enforce, settings
+from ogive.settings import current_settings, enforce
 
 Items = list[tuple[str, list[Any]]]
 
@@ -27,7 +27,7 @@ _STRUCTS_PAY_FROM = 100_000
 
 def read_records(span: Span, lines: bool) -> Items:
     enforce_member_count(span)
-    if len(span) > 2 * settings.max_values:
+    if len(span) > 2 * current_settings().max_values:
         enforce("max_values", max(tally(span.view, byte) for byte in (b":", b"{")), "values")
     if len(span) > _STRUCTS_PAY_FROM and (items := _uniform(span, lines)):
         return list(_flatten(items, depth=2))
@@ -71,7 +71,7 @@ def _uniform(span: Span, lines: bool) -> Items | None:
     with suppress(*FAULTS, ValueError):
         keys = msgspec.json.decode(span.body[start : span.body.find(b"}", start) + 1])
         enforce("max_columns", len(keys), "columns")
-        if len(keys) * (len(span)) > 2 * settings.max_values:
+        if len(keys) * (len(span)) > 2 * current_settings().max_values:
             enforce("max_values", len(keys) * tally(span.view, b"{"), "values")
         fields = {f"f{i}": key for i, key in enumerate(keys)}
         record: Any = msgspec.defstruct(

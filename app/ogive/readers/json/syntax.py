@@ -9,7 +9,7 @@ from stringzilla import find_first_of
 
 from ogive.problems import RequestError
 from ogive.readers.tally import tally
-from ogive.settings import enforce, settings
+from ogive.settings import current_settings, enforce
 
 FAULTS = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 WHITESPACE = b" \t\r\n"
@@ -106,14 +106,14 @@ def enforce_member_count(span: Span) -> None:
     if len(span) > 2**22:
         keys = tally(span.view, b":") / tally(span.view, b"{")
         # Colons stand in text too, as in times of day, so those after a key are counted as well.
-        if keys > settings.max_columns:
+        if keys > current_settings().max_columns:
             keys = (tally(span.view, b'":') + tally(span.view, b'" :')) / tally(span.view, b"{")
             enforce("max_columns", keys, "columns")
 
 
 def enforce_size(span: Span) -> None:
     """Refuse text with too many values before any is built. Each takes two bytes at least."""
-    if len(span) > 2 * settings.max_values:
+    if len(span) > 2 * current_settings().max_values:
         enforce("max_values", tally(span.view, b",") + 1, "values")
 
 

@@ -14,7 +14,7 @@ from ogive.readers.layout.footer import count_notes, is_plain_data
 from ogive.readers.layout.grid import Layout, assemble, may_be_aside, tabulate
 from ogive.readers.layout.profile import Row, cell
 from ogive.readers.text.splitting import REFUSALS, Rows, as_row, records
-from ogive.settings import enforce, settings
+from ogive.settings import current_settings, enforce
 
 Types = dict[int, type[pl.DataType]]
 
@@ -131,7 +131,7 @@ def _without_first_column(
 def _read_columns(body: Rows, layout: Layout, notes: int, types: Types) -> pl.DataFrame | None:
     """The last column is the one past the table's, and should be empty."""
     width = len(layout.names)
-    if len(body.text) * len(types) > 2 * settings.max_values:
+    if len(body.text) * len(types) > 2 * current_settings().max_values:
         enforce("max_values", body.lines * len(types), "values")
     # Text in the schema, even unread, would have Polars check all of the UTF-8 again.
     schema = {f"c{i}": types.get(i, pl.Int8) for i in range(width + 1)}

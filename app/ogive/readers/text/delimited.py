@@ -16,7 +16,7 @@ from ogive.readers.text.body import read_all, read_wanted
 from ogive.readers.text.dialect import Dialect, find_dialect
 from ogive.readers.text.plain_aligned import quickly_to_tabs
 from ogive.readers.text.splitting import Rows, as_row, line_start, records
-from ogive.settings import enforce, settings
+from ogive.settings import current_settings, enforce
 
 SELECTION_PAYS_FROM = 100_000
 _MOST_HEAD_LINES = 10_000
@@ -27,7 +27,7 @@ _MOST_HEAD_BYTES = 2 * _LONGEST_LINE
 def read_delimited(text: bytes, options: FileOptions, wanted: Wanted) -> Table:
     text = _with_line_feeds(text)
     text = text[line_start(text, options.skip_rows or 0) :]
-    if len(text) > 2 * settings.max_values:
+    if len(text) > 2 * current_settings().max_values:
         enforce("max_values", tally(text, b"\n") - _MOST_HEAD_LINES, "values")
     opening = _opening(text)
     dialect = find_dialect(b"".join(opening).decode(), options)
@@ -97,7 +97,7 @@ def _head(text: bytes, dialect: Dialect, lines: int) -> tuple[list[Row], list[in
             break
     if head and head[0][0].lower().startswith("sep="):
         head[0] = [""]
-    if max(map(len, head), default=0) > settings.max_columns:
+    if max(map(len, head), default=0) > current_settings().max_columns:
         enforce("max_columns", max(map(reach, head)), "columns")
     return head, lines_before
 
