@@ -15,13 +15,14 @@ _one_at_a_time = Lock()  # A second renderer would double the memory.
 
 def to_image(kind: str, answer: Any, operation: Any) -> bytes:
     spec = to_vega_lite(answer, operation).decode()
+    seconds = current_settings().max_chart_seconds
     try:
         with _one_at_a_time:
-            picture = _painter.call(current_settings().max_chart_seconds, paint, kind, spec)
+            picture = _painter.call(seconds, paint, kind, spec)
     except ChildProcessError:
         raise RequestError(
             "limit-exceeded",
-            f"The renderer stopped, or did not finish within {current_settings().max_chart_seconds:g} s "
+            f"The renderer stopped, or did not finish within {seconds:g} s "
             "(OGIVE_MAX_CHART_SECONDS). Ask for fewer groups or a lower max_points.",
         ) from None
     if picture is None:
