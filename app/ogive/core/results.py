@@ -37,6 +37,22 @@ class Points:
     """Marks a dataclass whose fields are arrays of equal length."""
 
 
+@dataclass
+class Estimate:
+    """A value with its confidence interval. A limit that the data cannot give is null."""
+
+    estimate: float
+    lower: float
+    upper: float
+
+
+@dataclass
+class HypothesisTest:
+    method: str
+    statistic: float
+    p_value: float
+
+
 class UndefinedError(Exception):
     """This data has no such statistic. `known` holds the fields that can be given all the same."""
 
