@@ -13,7 +13,7 @@ def test_whiskers_and_fences_differ():
     values = [*range(1, 9), None, 30]
     got = series("boxplot", values)
     assert (got["upper_whisker"], got["upper_fence"]) == (8, 13)
-    assert got["points"] == {"value": [30], "row": [10]}
+    assert got["points"] == {"value": [30], "row": [10], "weight": [1]}
     got = series("boxplot", values, whiskers="fence")
     assert (got["lower_whisker"], got["upper_whisker"]) == (1, 13)
 
@@ -59,3 +59,14 @@ def test_doublings_on_a_log_scale_have_the_box_of_their_exponents(seed):
 
 def test_a_large_offset_does_not_widen_the_fences():
     assert series("boxplot", 1.7e15 + np.array([0, 0, 1, 2, 6]))["outliers"] == 1
+
+
+@pytest.mark.parametrize("weighting", [{}, {"counts": "k"}, {"weights": "k"}])
+def test_thinned_outliers_have_the_true_tails_by_their_weights(weighting):
+    x, k = np.random.default_rng(2).standard_t(2, 50_000), np.arange(50_000) % 3 + 1
+    got = series("boxplot", {"x": x, "k": k}, x="x", max_points=200, **weighting)
+    value, weight = np.array(got["points"]["value"]), np.array(got["points"]["weight"])
+    mass = k * got["n"] / k.sum() if weighting else np.ones(len(x))
+    assert weight.sum() == pytest.approx(got["outliers"])
+    assert weight[value < 0].sum() == pytest.approx(mass[x < got["lower_fence"]].sum())
+    assert weight[value > 10].sum() == pytest.approx(mass[x > 10].sum(), rel=0.06)

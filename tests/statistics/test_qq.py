@@ -38,6 +38,7 @@ def test_thinning_keeps_both_tails_and_true_pairs(budget):
     assert len(set(got["sample"])) == budget
     assert got["sample"][:ends] + got["sample"][-ends:] == [*x[:ends], *x[-ends:]]
     assert got["theoretical"] == pytest.approx(got["sample"])
+    assert sum(got["weight"]) == 50_000
 
 
 def test_counts_equal_repeated_rows_beyond_the_budget():
@@ -82,7 +83,7 @@ def test_the_two_sample_band_covers_at_its_level():
     x, y = np.random.default_rng(0).lognormal(size=(2, 100_000))
     plots = ask("qq", {"x": x, "y": y, "g": np.arange(100_000) % 1000}, y="y", by="g")["series"]
     for place in (10, 50, 90):
-        _, sample, lower, upper = np.array(
+        _, sample, lower, upper, _ = np.array(
             [[v[place] for v in s["points"].values()] for s in plots]
         ).T
         assert ((lower <= sample) & (sample <= upper)).mean() == pytest.approx(0.95, abs=0.025)

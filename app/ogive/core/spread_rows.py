@@ -1,11 +1,50 @@
 """Choosing rows that look like all of them, and finding the extreme ones, without a sort."""
 
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from ogive.core.observations import Observations
 from ogive.core.results import Floats, Ints
+
+_CANDIDATES_PER_ROW = 16
+
+
+class ShownRows(NamedTuple):
+    rows: Ints
+    """Ascending positions."""
+    weight: Floats
+    """The number of observations that each stands for."""
+
+
+def every_row(data: Observations) -> ShownRows:
+    weight = np.ones(data.length) if data.weights is None else data.weights
+    return ShownRows(np.arange(data.length), weight)
+
+
+def thinned_rows(data: Observations, extremes: Ints, budget: int, along: Floats) -> ShownRows:
+    """The `extremes`, which stand for themselves, and a fair sample that stands for the rest.
+
+    The sample is taken at even steps through a larger one sorted by `along`, a value for each row
+    (Neyman's double sampling, 1938). So even the tails of `along` get their true weight. The
+    weights total n, unless the extremes use up the budget.
+    """
+    extremes = distinct_rows(extremes)
+    own = np.ones(len(extremes)) if data.weights is None else data.weights[extremes]
+    count = budget - len(extremes)
+    if count <= 0:
+        return ShownRows(extremes, own)
+    candidates = spread_rows(data, min(_CANDIDATES_PER_ROW * budget, 2 * data.length))
+    candidates = candidates[~np.isin(candidates, extremes, kind="table")]
+    if not len(candidates):
+        return ShownRows(extremes, own)
+    steps = ((np.arange(count) + 0.5) * (len(candidates) / count)).astype(np.int64)
+    fair, times = np.unique(candidates[along[candidates].argsort()[steps]], return_counts=True)
+    rows = np.concatenate([extremes, fair])
+    weight = np.concatenate([own, times * ((data.n - own.sum()) / count)])
+    order = rows.argsort()
+    return ShownRows(rows[order], weight[order])
 
 
 def spread_rows(data: Observations, count: int) -> Ints:

@@ -1,4 +1,4 @@
-"""Choosing which of many ordered observations to return."""
+"""Choosing which of many ordered observations to return, and how many each stands for."""
 
 import numpy as np
 from scipy.special import ndtr, ndtri
@@ -25,3 +25,13 @@ def ranks_keeping_tails(n: int, budget: int) -> Ints:
     share = (ndtr(reach * (1 - 2 * even)) - ends / n) / (1 - 2 * ends / n)
     middle = ends + np.arange(inner) + (share * (n - budget) + 0.5).astype(np.int64)
     return np.concatenate([np.arange(ends), middle, np.arange(n - ends, n)])
+
+
+def nearest_rank_bounds(ranks: Ints, n: int) -> Ints:
+    """Cuts 0 to n into a run for each ascending rank: the ranks that are nearest to it.
+
+    Run i is from `bounds[i]` up to `bounds[i + 1]`, so the differences are the points' weights.
+    """
+    if not len(ranks):
+        return np.zeros(1, np.int64)
+    return np.concatenate([[0], (ranks[:-1] + ranks[1:]) // 2 + 1, [n]])

@@ -10,7 +10,7 @@ from ogive.core.families.base import Family
 from ogive.core.fitting.order_limits import order_limits
 from ogive.core.results import Floats, Note, Points, Result, UndefinedError
 from ogive.core.sample import Sample
-from ogive.core.thinning import ranks_keeping_tails
+from ogive.core.thinning import nearest_rank_bounds, ranks_keeping_tails
 
 _QUARTERS = np.array([0.25, 0.75])
 _BELOW_ONE = math.nextafter(1, 0)
@@ -30,6 +30,8 @@ class QQPoints(Points):
     lower: Floats
     """The pointwise band in which `sample` should lie."""
     upper: Floats
+    weight: Floats
+    """How many of the sample's observations the point stands for. The weights total n."""
 
 
 @dataclass
@@ -66,7 +68,7 @@ class QQPlot(Result):
 
 def against_model(sample: Sample, model: Family, level: float, budget: int) -> QQPlot:
     """The i-th smallest value against the model's quantile at (i − ½) / n."""
-    values, ranks = _order_statistics(sample, budget)
+    values, ranks, weight = _order_statistics(sample, budget)
     n = sample.effective_n
     probs = np.concatenate([(ranks - 0.5) / n, *order_limits(ranks, n, level), _QUARTERS])
     quantiles = model.quantile(np.minimum(probs, _BELOW_ONE, out=probs))
@@ -74,16 +76,18 @@ def against_model(sample: Sample, model: Family, level: float, budget: int) -> Q
         raise OverflowError
     theoretical, lower, upper = quantiles[:-2].reshape(3, -1)
     line = _quartile_line(quantiles[-2:], sample)
-    points = QQPoints(theoretical, values, lower, upper)
+    points = QQPoints(theoretical, values, lower, upper, weight)
     notes = [] if line else [_FLAT]
     return QQPlot(model.name, model.parameters, None, QQLine(1.0, 0.0), line, points, notes=notes)
 
 
-def _order_statistics(sample: Sample, budget: int) -> tuple[Floats, Floats]:
-    """The values to plot, and their ranks from 1 among `effective_n`."""
+def _order_statistics(sample: Sample, budget: int) -> tuple[Floats, Floats, Floats]:
+    """The values to plot, their ranks from 1 among `effective_n`, and their weights."""
     if not sample.sampled:
-        ranks = ranks_keeping_tails(sample.n, budget).astype(np.float64)
-        return sample.x[sample.position_of(ranks)], ranks + 1
+        ranks = ranks_keeping_tails(sample.n, budget)
+        weight = sample.as_counts(np.diff(nearest_rank_bounds(ranks, sample.n)).astype(np.float64))
+        places = ranks.astype(np.float64)
+        return sample.x[sample.position_of(places)], places + 1, weight
     # Each row stands at the middle of its weight. Tied rows share theirs, as they have no order.
     rows = ranks_keeping_tails(sample.length, budget)
     values = sample.x[rows]
@@ -91,7 +95,8 @@ def _order_statistics(sample: Sample, budget: int) -> tuple[Floats, Floats]:
     before, through = sample.mass_before(first), sample.mass_before(stop)
     middle = before + (through - before) * (rows - first + 0.5) / (stop - first)
     share = np.clip(middle / sample.n, 1e-15, 1 - 1e-15)
-    return values, share * sample.effective_n + 0.5
+    weight = np.diff(sample.mass_before(nearest_rank_bounds(rows, sample.length)))
+    return values, share * sample.effective_n + 0.5, weight
 
 
 def against_sample(
@@ -115,7 +120,8 @@ def against_sample(
         for limit in (p + margin, p - margin)
     )
     line = _quartile_line(other.quantiles(_QUARTERS), sample)
-    points = QQPoints(other.quantiles(p), sample.quantiles(p), lower, upper)
+    weight = np.diff(nearest_rank_bounds(ranks, size)) * (sample.n / size)
+    points = QQPoints(other.quantiles(p), sample.quantiles(p), lower, upper, weight)
     notes = [_OPEN_BAND] if line else [_OPEN_BAND, _FLAT]
     return QQPlot(None, None, reference, QQLine(1.0, 0.0), line, points, notes=notes)
 

@@ -9,7 +9,7 @@ import numpy as np
 from ogive.core.results import Floats, Ints, Points, Result
 from ogive.core.sample import Sample
 from ogive.core.summaries.fences import fences
-from ogive.core.thinning import ranks_keeping_tails
+from ogive.core.thinning import nearest_rank_bounds, ranks_keeping_tails
 
 Whiskers = Literal["data", "fence"]
 
@@ -35,6 +35,8 @@ class Outliers(Points):
     value: Floats
     row: Ints
     """The input's data row, counted from 1."""
+    weight: Floats
+    """How many outliers the point stands for. The weights total `outliers`."""
 
 
 @dataclass
@@ -62,14 +64,22 @@ def boxplot(
 ) -> BoxWithOutliers:
     scaled = sample.logged if log else sample
     _, _, first, stop = fences(scaled, coef)
+    points = _outliers(sample, first, stop, budget)
+    return BoxWithOutliers(**vars(box(sample, whiskers, coef, log)), points=points)
+
+
+def _outliers(sample: Sample, first: int, stop: int, budget: int) -> Outliers:
+    """The values beyond `x[first:stop]`, thinned to the budget."""
     values = sample.values
     beyond = ((values < sample.x[first]) | (values > sample.x[stop - 1])).nonzero()[0]
     beyond = beyond[values[beyond].argsort(kind="stable")]
-    if sample.weights is None or sample.sampled:
-        shown = beyond[ranks_keeping_tails(len(beyond), budget)]
-    else:  # A row stands for as many outliers as it counts.
-        through = sample.weights[beyond].cumsum()
-        ranks = ranks_keeping_tails(int(through[-1:].sum()), budget)
-        shown = beyond[through.searchsorted(ranks, "right")]
-    points = Outliers(values[shown], sample.row_numbers(shown))
-    return BoxWithOutliers(**vars(box(sample, whiskers, coef, log)), points=points)
+    is_counted = sample.weights is not None and not sample.sampled
+    before = np.append(0, [] if sample.weights is None else sample.weights[beyond].cumsum())
+    # With counts, a row is as many outliers as it counts.
+    total, low = (int(before[-1]), int(before[first])) if is_counted else (len(beyond), first)
+    ranks = ranks_keeping_tails(total, budget)
+    shown = beyond[before[1:].searchsorted(ranks, "right") if is_counted else ranks]
+    bounds = nearest_rank_bounds(ranks, total)
+    bounds[ranks.searchsorted(low)] = low  # No point stands for outliers on the box's other side.
+    weight = np.diff(before[bounds] if sample.sampled else bounds)
+    return Outliers(values[shown], sample.row_numbers(shown), sample.as_counts(weight))
