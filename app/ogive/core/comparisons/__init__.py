@@ -1,0 +1,1 @@
+"""Comparing groups: differences, tables of counts, ROC curves and survival."""
