@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import polars as pl
@@ -12,10 +12,10 @@ import polars as pl
 from ogive.core.results import Floats, Mask, Note
 from ogive.data.labels import Labels, encode_labels
 from ogive.data.names import NameIndex
+from ogive.data.types import KINDS, ColumnType, Kind
 from ogive.problems import RequestError, quoted, suggestion
 
 T = TypeVar("T")
-Kind = Literal["number", "boolean", "date", "text", "empty"]
 
 
 @dataclass
@@ -50,8 +50,12 @@ class Column(ABC):
 
     @property
     @abstractmethod
+    def type(self) -> ColumnType:
+        """As the file declares it, or else what most cells are. Never raises."""
+
+    @property
     def kind(self) -> Kind:
-        """What most cells are. A "number" column may hold a few unreadable ones. Never raises."""
+        return KINDS[self.type]
 
     @property
     @abstractmethod
@@ -120,7 +124,7 @@ class Table:
     """Their names are distinct."""
     source: Source
     notes: list[Note] = field(default_factory=list)
-    _selections: dict[Hashable, Any] = field(default_factory=dict)
+    _remembered: dict[Hashable, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self._index = NameIndex([column.name for column in self.columns])
@@ -135,9 +139,14 @@ class Table:
             raise RequestError("unknown-column", f"There is no column {quoted(name)}. {hint}")
         return self.columns[position]
 
-    def remember(self, key: Hashable, select: Callable[[], T]) -> T:
-        """Keep a selection, so that statistics on the same rows share its cleaning and sort."""
-        if key not in self._selections:
-            self._selections[key] = select()
-        selection: T = self._selections[key]
-        return selection
+    def remember(
+        self, key: Hashable, compute: Callable[[], T], weigh: Callable[[T], int] | None = None
+    ) -> T:
+        """`compute()`, once for each key.
+
+        `weigh` gives the result's size in bytes, for a table whose cache outlives the request.
+        """
+        if key not in self._remembered:
+            self._remembered[key] = compute()
+        result: T = self._remembered[key]
+        return result

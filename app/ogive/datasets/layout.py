@@ -15,7 +15,8 @@ import numpy as np
 import polars as pl
 
 from ogive.core.results import Floats, Note
-from ogive.data.table import Column, Kind, Source, Table
+from ogive.data.table import Column, Source, Table
+from ogive.data.types import Kind
 from ogive.problems import Kind as ProblemKind
 from ogive.problems import RequestError
 

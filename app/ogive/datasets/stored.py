@@ -12,7 +12,8 @@ import polars as pl
 from ogive.core.observations import Frame
 from ogive.core.results import Floats
 from ogive.data.labels import Labels, encode_labels
-from ogive.data.table import Column, Kind, Numbers, Table
+from ogive.data.table import Column, Numbers, Table
+from ogive.data.types import UNITS, ColumnType
 from ogive.datasets.cache import Cache
 from ogive.datasets.layout import Manifest, Part, read_part, spell
 from ogive.problems import RequestError
@@ -21,6 +22,7 @@ T = TypeVar("T")
 
 _OBJECT_BYTES = 2000
 _LABEL_BYTES = 64
+_HAS_OFFSET = r"(?i):[0-9.]+\s?(?:[ap]m)?\s?(?:z|utc|gmt|[-+][0-9]{2})"
 
 
 def unknown_dataset() -> RequestError:
@@ -60,9 +62,11 @@ class StoredTable(Table):
         super().__init__(columns, manifest.source, list(manifest.notes))
         self._dataset = dataset
 
-    def remember(self, key: Hashable, select: Callable[[], T]) -> T:
-        weigh: Callable[[T], int] = _weigh_groups
-        return super().remember(key, lambda: self._dataset.recall(key, select, weigh))
+    def remember(
+        self, key: Hashable, compute: Callable[[], T], weigh: Callable[[T], int] | None = None
+    ) -> T:
+        size: Callable[[T], int] = weigh or _weigh_groups
+        return super().remember(key, lambda: self._dataset.recall(key, compute, size))
 
 
 class _StoredColumn(Column):
@@ -74,9 +78,15 @@ class _StoredColumn(Column):
     def __len__(self) -> int:
         return self._record.length
 
-    @property
-    def kind(self) -> Kind:
-        return self._record.kind
+    @cached_property
+    def type(self) -> ColumnType:
+        """Format version 1 has only the kind and the unit. An offset shows in the cells."""
+        kind, unit = self._record.kind, self._record.unit
+        if unit == UNITS["instant"]:
+            first = self.cells.drop_nulls().head(1000).cast(pl.String)
+            return "instant" if first.str.contains(_HAS_OFFSET).any() else "datetime"
+        temporal = (each for each in UNITS if UNITS[each] == unit)
+        return next(temporal, "label" if kind == "text" else kind)
 
     @cached_property
     def numbers(self) -> Numbers:

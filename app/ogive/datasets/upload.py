@@ -4,7 +4,8 @@ import time
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from ogive.data.table import Kind, Source, Table, Wanted
+from ogive.data.table import Source, Table, Wanted
+from ogive.data.types import Kind
 from ogive.datasets.layout import Draft, Manifest
 from ogive.report import Caveat
 from ogive.settings import current_settings

@@ -3,7 +3,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from ogive.data.table import Column, Kind, Source, Table, Wanted
+from ogive.data.table import Column, Source, Table, Wanted
+from ogive.data.types import Kind
 from ogive.problems import RequestError
 from ogive.report import Caveat
 from ogive.statistics.base import DataOperation

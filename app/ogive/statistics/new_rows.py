@@ -12,9 +12,10 @@ from ogive.core.observations import Variable
 from ogive.core.results import Floats
 from ogive.data.names import NameIndex
 from ogive.data.table import Column
+from ogive.data.types import DAYS, SECONDS
 from ogive.problems import RequestError, quoted, suggestion
 from ogive.query.cleaning import TRANSFORMS, Transform
-from ogive.readers.cells.dates import DAYS, SECONDS, read_dates
+from ogive.readers.cells.dates import read_dates
 from ogive.settings import enforce
 
 Cell = float | str | bool

@@ -4,13 +4,10 @@ import numpy as np
 import polars as pl
 
 from ogive.data.table import Numbers
+from ogive.data.types import DAYS, DURATION, SECONDS, TIME_OF_DAY, UNITS, ColumnType
 from ogive.problems import RequestError, quoted
 from ogive.readers.cells.spelling import DATE, MISSING, MONTHS
 from ogive.readers.options import DateOrder
-
-DAYS = "days since 1970-01-01"
-SECONDS = "seconds since 1970-01-01"
-TIME_OF_DAY = "seconds since midnight"
 
 _ORDERS: tuple[DateOrder, ...] = ("dmy", "mdy", "ymd")
 _ISO_FORMATS = {10: ("%Y-%m-%d", 86_400_000, DAYS), 19: ("%Y-%m-%d{}%H:%M:%S", 1000, SECONDS)}
@@ -26,7 +23,7 @@ def read_dates(name: str, cells: pl.Series, order: DateOrder | None) -> Numbers:
     parts = distinct.str.extract_groups(f"^{DATE}$").struct.unnest()
     clock = parts.select(_seconds_since_midnight()).to_series()
     if parts["calendar"].is_null().all():
-        moments, unit = clock, "seconds" if (clock > 86_400).any() else TIME_OF_DAY
+        moments, unit = clock, DURATION if (clock > 86_400).any() else TIME_OF_DAY
     else:
         moments, unit = _days(name, parts["calendar"], order), DAYS
         if parts["hour"].is_not_null().any():
@@ -35,6 +32,14 @@ def read_dates(name: str, cells: pl.Series, order: DateOrder | None) -> Numbers:
     values = text.replace_strict(distinct, moments, return_dtype=pl.Float64).to_numpy()
     unreadable = np.isnan(values) & ~text.str.contains(f"^{MISSING}$").fill_null(True).to_numpy()
     return Numbers(values, unreadable if unreadable.any() else None, unit)
+
+
+def temporal_type(cells: pl.Series, unit: str | None) -> ColumnType:
+    """Of text that `read_dates` gave this unit."""
+    if unit != SECONDS:
+        return next((each for each in UNITS if UNITS[each] == unit), "date")
+    has_offset = r"(?i):[0-9.]+\s?(?:[ap]m)?\s?(?:z|utc|gmt|[-+][0-9]{2})"
+    return "instant" if cells.str.contains(has_offset).any() else "datetime"
 
 
 def _are_spans(text: pl.Series, calendar: pl.Series) -> pl.Series:

@@ -8,10 +8,16 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from ogive.data.table import Column, Kind, Numbers
-from ogive.readers.cells.dates import DAYS, SECONDS, TIME_OF_DAY
+from ogive.data.table import Column, Numbers
+from ogive.data.types import DAYS, SECONDS, UNITS, ColumnType
 
 _TICKS = {"ms": 1e3, "us": 1e6, "ns": 1e9}
+_TYPES: dict[object, ColumnType] = {
+    pl.Date: "date",
+    pl.Time: "time",
+    pl.Duration: "duration",
+    pl.Boolean: "boolean",
+}
 
 
 class NumberColumn(Column):
@@ -29,10 +35,10 @@ class NumberColumn(Column):
         return len(self._numbers.values)
 
     @cached_property
-    def kind(self) -> Kind:
+    def type(self) -> ColumnType:
         values = self._numbers.values
         if self._numbers.unreadable is not None:
-            return "number" if is_mostly_read(self._numbers) else "text"
+            return "number" if is_mostly_read(self._numbers) else "label"
         is_empty = not len(values) or (math.isnan(values[0]) and np.isnan(values).all())
         return "empty" if is_empty else "number"
 
@@ -57,13 +63,13 @@ class SeriesColumn(Column):
         return len(self._series)
 
     @cached_property
-    def kind(self) -> Kind:
+    def type(self) -> ColumnType:
         dtype = self._series.dtype
         if self._series.null_count() == len(self):
             return "empty"
-        if dtype in (pl.Date, pl.Datetime, pl.Time):
-            return "date"
-        return "boolean" if dtype == pl.Boolean else "number"
+        if isinstance(dtype, pl.Datetime):
+            return "instant" if dtype.time_zone else "datetime"
+        return _TYPES.get(dtype.base_type(), "number")
 
     @cached_property
     def numbers(self) -> Numbers:
@@ -72,13 +78,8 @@ class SeriesColumn(Column):
             return without_codes(Numbers(series.cast(pl.Float64).to_numpy()), self._na)
         ticks = series.to_physical().cast(pl.Float64).to_numpy()
         if isinstance(dtype, pl.Datetime | pl.Duration):
-            unit = SECONDS if dtype == pl.Datetime else "seconds"
-            return Numbers(ticks / _TICKS[dtype.time_unit], None, unit)
-        return (
-            Numbers(ticks, None, DAYS)
-            if dtype == pl.Date
-            else Numbers(ticks / 1e9, None, TIME_OF_DAY)
-        )
+            ticks = ticks / _TICKS[dtype.time_unit]
+        return Numbers(ticks / 1e9 if dtype == pl.Time else ticks, None, UNITS.get(self.type))
 
     @cached_property
     def cells(self) -> pl.Series:
@@ -106,8 +107,8 @@ class DeferredColumn(Column):
         return self._length
 
     @property
-    def kind(self) -> Kind:
-        return self._column.kind
+    def type(self) -> ColumnType:
+        return self._column.type
 
     @property
     def numbers(self) -> Numbers:

@@ -5,9 +5,10 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from ogive.data.table import Column, Kind, Numbers
+from ogive.data.table import Column, Numbers
+from ogive.data.types import ColumnType, Kind
 from ogive.problems import RequestError
-from ogive.readers.cells.dates import read_dates
+from ogive.readers.cells.dates import read_dates, temporal_type
 from ogive.readers.cells.numerals import Notation, read_numerals
 from ogive.readers.cells.spelling import ANY_NUMBER, DATE, MISSING, cell_type
 from ogive.readers.cells.typed import blank_codes, is_mostly_read, without_codes
@@ -43,9 +44,12 @@ class TextColumn(Column):
     def cells(self) -> pl.Series:
         return blank_codes(self._text, self._notation.options.na)
 
-    @property
-    def kind(self) -> Kind:
-        return self._reading[0]
+    @cached_property
+    def type(self) -> ColumnType:
+        kind, outcome = self._reading
+        if kind == "date" and isinstance(outcome, Numbers):
+            return temporal_type(self.cells, outcome.unit)
+        return "label" if kind == "text" else kind
 
     @property
     def numbers(self) -> Numbers:
