@@ -64,7 +64,7 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     if "," in name and all(part.strip() in names for part in name.split(",")):
         return "To give several, repeat the option, or in JSON send an array."
     by_folded = {other[:80].casefold(): other for other in names}
-    if nearest := get_close_matches(name[:80].casefold(), by_folded, n=1):
+    if nearest := get_close_matches(name[:80].casefold(), by_folded, n=1, cutoff=0.7):
         return f"Did you mean {quoted(by_folded[nearest[0]])}?"
     more = ", ..." if len(names) > 30 else ""
     return f"Choose from {', '.join(map(quoted, names[:30]))}{more}."
