@@ -53,7 +53,7 @@ def test_only_uncompressed_flat_arrow_is_read_in_place(form, options):
         (Decimal("1.50"), None, "number", 1.5, "1.50"),
         (2**64 - 1, pl.UInt64, "number", 2.0**64, str(2**64 - 1)),
         (-128, pl.Int8, "number", -128, "-128"),
-        ("NA", pl.Categorical, "empty", None, "NA"),
+        ("NA", pl.Categorical, "empty", None, None),
         ("$5", None, "number", 5, "$5"),
         ([1], None, "text", "?", "(nested)"),
         (b"1", None, "text", "?", "(bytes)"),
@@ -110,7 +110,7 @@ def test_a_sheet_is_laid_out_as_text_is():
 def test_a_sheet_keeps_every_digit_of_its_numbers_and_the_text_of_its_labels():
     rows = [["k", "v"], ["007", 1 / 3], [7, 1.25e-12], ["NA", "n/a"]]
     table = read(xlsx(one=rows))
-    assert labels(table.column("k")) == ["007", "7", "NA"]
+    assert labels(table.column("k")) == ["007", "7", None]
     assert values(table.column("v")) == [1 / 3, 1.25e-12, None]
 
 
@@ -180,7 +180,7 @@ def test_an_xls_sheet_reads_as_it_does_once_saved_as_text(dates_from_1904):
         "worked": ["[h]:mm", 1.25, 0.5, 400],
     }
     book = xls(columns, dates_from_1904)
-    assert labels(read(book).column("key")) == ["007", "7", "NA"]
+    assert labels(read(book).column("key")) == ["007", "7", None]
     assert read(book).column("share").numbers.unit == "%"
     assert contents(book, skip_footer=0) == {
         "key": [7, 7, None],

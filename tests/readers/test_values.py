@@ -91,8 +91,25 @@ def test_na_adds_spellings_of_missing_and_matches_numbers_by_value():
 
 def test_a_grouping_key_keeps_its_text():
     text = b"k,v\n007,1\n7,2\nNA,3\n,4\n NA ,5\n"
-    groups = {s["group"]["k"]: s["sum"] for s in ask("describe", text, x="v", by="k")["series"]}
-    assert groups == {"007": 1, "7": 2, "NA": 8, None: 4}
+    found = ask("describe", text, x="v", by="k", keep_na=True)["series"]
+    assert {s["group"]["k"]: s["sum"] for s in found} == {"007": 1, "7": 2, "NA": 8, None: 4}
+
+
+@pytest.mark.parametrize(
+    "others", ["male female", "M F", "YES NO", "MALE FEMALE", "None Na", "1 2"]
+)
+@pytest.mark.parametrize("missing", ["NA", " NA ", "N/A", "null", "NaN"])
+def test_na_is_missing_among_labels(others, missing):
+    assert labels(column_of([*others.split(), missing])) == [*others.split(), None]
+
+
+@pytest.mark.parametrize("others", ["DE ZA", "EU", "EMEA APAC Other", "US GB Unknown"])
+def test_na_is_a_label_among_the_codes_of_countries_and_regions(others):
+    assert labels(column_of([*others.split(), "NA", "N/A"])) == [*others.split(), "NA", None]
+
+
+def test_an_unknown_option_is_not_taken_for_one_that_only_shares_letters():
+    assert "Did you mean" not in refusal("describe", [1, 2], event="a")
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,8 @@ def test_inspect_shows_how_a_file_was_read():
     assert answer["source"].items() >= (expected | {"skipped_above": 2}).items()
     assert answer["source"]["units"] == {"Preis": "€"}
     place, price, day = answer["columns"]
-    assert (place["type"], place["missing"]) == ("text", 1)
-    assert place["first"] == ["Köln", None, "NA", "Ulm"]
+    assert (place["type"], place["missing"]) == ("text", 2)
+    assert place["first"] == ["Köln", None, None, "Ulm"]
     assert (price["type"], price["missing"], price["unreadable"]) == ("number", 1, 1)
     assert price["first"] == [1234.5, None, None, 2]
     assert day["type"] == "date"

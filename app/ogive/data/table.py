@@ -65,7 +65,7 @@ class Column(ABC):
     @property
     @abstractmethod
     def cells(self) -> pl.Series:
-        """The cells as written (`007`, `NA`, every digit); blank ones are null or spaces."""
+        """The cells as written (`007`, every digit). Missing ones are null or spaces."""
 
     @cached_property
     def labels(self) -> Labels:

@@ -36,6 +36,8 @@ class FileOptions(Options):
     the one with the named columns."""
     na: Annotated[list[str], Field(max_length=100)] | None = None
     """More spellings of a missing value, such as `-99.99`."""
+    keep_na: bool = False
+    """Whether `NA`, `N/A`, `NaN` and `null` are labels like any other, and not missing."""
     delimiter: Annotated[str, AfterValidator(_delimiter)] | None = None
     """The character between cells, or `tab`, `space` (aligned text) or `none` (one column)."""
     decimal: Mark | None = None

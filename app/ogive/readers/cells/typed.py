@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +9,7 @@ import polars as pl
 
 from ogive.data.table import Column, Numbers
 from ogive.data.types import DAYS, SECONDS, UNITS, ColumnType
+from ogive.readers.cells.missing import blank_codes, without_codes
 
 _TICKS = {"ms": 1e3, "us": 1e6, "ns": 1e9}
 _TYPES: dict[object, ColumnType] = {
@@ -123,31 +123,6 @@ def is_mostly_read(numbers: Numbers) -> bool:
     if numbers.unreadable is None:
         return True
     return bool(np.count_nonzero(~np.isnan(numbers.values)) >= np.count_nonzero(numbers.unreadable))
-
-
-def without_codes(numbers: Numbers, na: Sequence[str] | None) -> Numbers:
-    """A missing-value code matches by value, so -99 is also -99.00."""
-    if not na:
-        return numbers
-    values = np.where(np.isin(numbers.values, _code_values(na)), np.nan, numbers.values)
-    return Numbers(values, numbers.unreadable, numbers.unit)
-
-
-def blank_codes(cells: pl.Series, na: Sequence[str] | None) -> pl.Series:
-    if not na:
-        return cells
-    text = cells.cast(pl.String).str.strip_chars()
-    is_code = text.is_in([code.strip() for code in na])
-    is_code |= text.cast(pl.Float64, strict=False).is_in(_code_values(na)).fill_null(False)
-    return pl.select(pl.when(~is_code).then(cells)).to_series()
-
-
-def _code_values(na: Sequence[str]) -> list[float]:
-    values = []
-    for code in na:
-        with suppress(ValueError):
-            values.append(float(code))
-    return values
 
 
 def _as_text(moments: pl.Series, numbers: Numbers) -> pl.Series:

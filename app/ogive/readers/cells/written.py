@@ -9,9 +9,10 @@ from ogive.data.table import Column, Numbers
 from ogive.data.types import ColumnType, Kind
 from ogive.problems import RequestError
 from ogive.readers.cells.dates import read_dates, temporal_type
+from ogive.readers.cells.missing import blank_codes, without_codes, without_missing_words
 from ogive.readers.cells.numerals import Notation, read_numerals
 from ogive.readers.cells.spelling import ANY_NUMBER, DATE, MISSING, cell_type
-from ogive.readers.cells.typed import blank_codes, is_mostly_read, without_codes
+from ogive.readers.cells.typed import is_mostly_read
 
 _PATTERNS: dict[Kind, str] = {"number": ANY_NUMBER, "date": DATE, "boolean": "(?i:true|false)"}
 
@@ -42,13 +43,18 @@ class TextColumn(Column):
 
     @cached_property
     def cells(self) -> pl.Series:
+        keep = self._notation.options.keep_na
+        return self._written if keep else without_missing_words(self._written)
+
+    @cached_property
+    def _written(self) -> pl.Series:
         return blank_codes(self._text, self._notation.options.na)
 
     @cached_property
     def type(self) -> ColumnType:
         kind, outcome = self._reading
         if kind == "date" and isinstance(outcome, Numbers):
-            return temporal_type(self.cells, outcome.unit)
+            return temporal_type(self._written, outcome.unit)
         return "label" if kind == "text" else kind
 
     @property
@@ -61,7 +67,7 @@ class TextColumn(Column):
     @cached_property
     def _reading(self) -> tuple[Kind, Numbers | RequestError]:
         """The kind that most cells have. That of the first cell is the likeliest, so goes first."""
-        first = cell_type((self.cells[0] or "").strip()) if len(self) else "blank"
+        first = cell_type((self._written[0] or "").strip()) if len(self) else "blank"
         as_numbers: Numbers | RequestError | None = None
         for kind in sorted(_PATTERNS, key=lambda kind: kind != first):
             if kind not in (first, "number") and not self._is_mostly(kind):
@@ -84,24 +90,26 @@ class TextColumn(Column):
     def _read(self, kind: Kind) -> Numbers:
         options = self._notation.options
         if kind == "date":
-            return read_dates(self.name, self.cells, options.date_order)
+            return read_dates(self.name, self._written, options.date_order)
         if kind == "boolean":
-            words = self.cells.str.strip_chars().str.to_lowercase()
+            words = self._written.str.strip_chars().str.to_lowercase()
             values = words.replace_strict({"true": 1.0, "false": 0.0}, default=None)
             odd = (values.is_null() & ~words.str.contains(f"^{MISSING}$")).fill_null(False)
             return Numbers(values.to_numpy(), odd.to_numpy() if odd.any() else None)
         if self._stored is None:
-            return without_codes(read_numerals(self.name, self.cells, self._notation), options.na)
+            return without_codes(
+                read_numerals(self.name, self._written, self._notation), options.na
+            )
         stored = self._stored.to_numpy()
         numbers = read_numerals(
-            self.name, self.cells.set(self._stored.is_not_null(), None), self._notation
+            self.name, self._written.set(self._stored.is_not_null(), None), self._notation
         )
         numbers.values = np.where(np.isnan(stored), numbers.values, stored)
         return without_codes(numbers, options.na)
 
     def _is_mostly(self, kind: Kind) -> bool:
-        fitting = self.cells.str.contains(rf"^\s*{_PATTERNS[kind]}\s*$")
+        fitting = self._written.str.contains(rf"^\s*{_PATTERNS[kind]}\s*$")
         if not fitting.any():
             return False
-        fitting = fitting.filter(~self.cells.str.contains(rf"^\s*{MISSING}\s*$"))
+        fitting = fitting.filter(~self._written.str.contains(rf"^\s*{MISSING}\s*$"))
         return 0 < len(fitting) <= 2 * fitting.sum()

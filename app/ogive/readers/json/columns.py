@@ -9,9 +9,10 @@ import polars as pl
 
 from ogive.data.table import Column, Numbers
 from ogive.problems import RequestError, quoted
+from ogive.readers.cells.missing import blank_codes
 from ogive.readers.cells.numerals import Notation
 from ogive.readers.cells.spelling import MISSING
-from ogive.readers.cells.typed import NumberColumn, SeriesColumn, blank_codes
+from ogive.readers.cells.typed import NumberColumn, SeriesColumn
 from ogive.readers.cells.written import TextColumn
 from ogive.readers.json.numbers import POLARS_PAYS_FROM, flat_numbers
 from ogive.readers.json.syntax import Span, enforce_depth, parse
