@@ -43,7 +43,12 @@ class _Shape(NamedTuple):
 
 def parse_options(model: type[Model], *places: Given) -> Model:
     """Validate the options given in several places, which must agree where they overlap."""
-    shapes = _shapes(model)
+    return validate(model, gather((model,), *places))
+
+
+def gather(models: tuple[type[Options], ...], *places: Given) -> dict[str, Any]:
+    """The options of all these models, typed as JSON would type them. Any other is refused."""
+    shapes = _shapes_of_all(models)
     merged: dict[str, Any] = {}
     for place in places:
         repeats: dict[str, list[Any]] = {}
@@ -63,8 +68,15 @@ def parse_options(model: type[Model], *places: Given) -> Model:
                     raise RequestError(
                         "invalid-option", f"'{name}' is given twice with different values."
                     )
+    return merged
+
+
+def validate(model: type[Model], gathered: dict[str, Any]) -> Model:
+    """One model's share of the options."""
+    known = _shapes(model)
+    own = {name: value for name, value in gathered.items() if name in known}
     try:
-        return model.model_validate(merged) if merged else cast(Model, _defaults(model))
+        return model.model_validate(own) if own else cast(Model, _defaults(model))
     except ValidationError as error:
         raise RequestError("invalid-option", _explain(error)) from None
 
@@ -124,6 +136,16 @@ def _typed(value: Any, types: frozenset[str]) -> Any:
     if type(value) in (int, float) and "string" in types and not numeric:
         return str(value)  # A column named 2016, or the missing-value code -99.
     return value
+
+
+@cache
+def _shapes_of_all(models: tuple[type[Options], ...]) -> dict[str, _Shape]:
+    shapes: dict[str, _Shape] = {}
+    for model in models:
+        if clashes := shapes.keys() & _shapes(model).keys():
+            raise TypeError(f"Two layers both have the option {min(clashes)}.")
+        shapes |= _shapes(model)
+    return shapes
 
 
 @cache

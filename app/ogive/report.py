@@ -1,10 +1,10 @@
 """The answer to a statistic, in the one shape from which every format is rendered."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields
 from functools import cache
-from typing import Any, get_type_hints
+from typing import Any, NamedTuple, get_type_hints
 
 from ogive.core.results import Note, Points, Result, UndefinedError
 from ogive.data.table import Source
@@ -92,6 +92,34 @@ class Reports:
     """Several statistics' reports, by name."""
 
     results: dict[str, Report]
+
+
+Chart = Callable[[Any], list[dict[str, Any]]]
+"""From a panel of series to its Vega-Lite views."""
+
+
+class Layout(NamedTuple):
+    """How a statistic's series are laid out as tables."""
+
+    default_table: str = "points"
+    keys: tuple[str, ...] = ()
+    """The fields that tell apart several series of one group. Every table repeats them."""
+    arrays: tuple[str, ...] = ()
+    """Fields that are long arrays. Each is a table of one column, named in the singular."""
+    points_in_row: str | None = None
+    """Where points are few pairs, the `series` table holds each as `<this name>.<first value>`."""
+
+
+class Section(NamedTuple):
+    """One report of an answer, with what a format needs to know of its statistic."""
+
+    name: str | None
+    """Its name in a summary; None where it is the whole answer."""
+    report: Report
+    options: Any
+    """The statistic, as it was asked for."""
+    chart: Chart
+    layout: Layout
 
 
 @cache

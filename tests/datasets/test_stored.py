@@ -15,7 +15,7 @@ from ogive.api.routes import OPERATIONS
 from ogive.core.sample import Sample
 from ogive.datasets.store import current_store
 from ogive.query import select
-from ogive.statistics.base import DataOperation
+from ogive.statistics.base import Analysis
 from tests.service import client, post, store
 
 AWKWARD = b"""zip,price,stray,blank,big,flag,day,ambiguous,money,town
@@ -94,9 +94,7 @@ def test_any_mix_of_cells_answers_the_same(cells):
     assert_same_in_every_use({"x": list(range(len(cells))), "mixed": cells})
 
 
-@pytest.mark.parametrize(
-    "declared", [each for each in OPERATIONS if issubclass(each, DataOperation)]
-)
+@pytest.mark.parametrize("declared", [each for each in OPERATIONS if issubclass(each, Analysis)])
 def test_every_operation_answers_the_same_cold_and_cached(declared):
     options = dict(declared.example)
     data = options.pop("data")

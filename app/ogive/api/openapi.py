@@ -1,7 +1,7 @@
 """The OpenAPI document. Routes read their own bodies, for speed, so it is assembled here."""
 
 import inspect
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 from fastapi import FastAPI
@@ -9,14 +9,15 @@ from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema
 
 from ogive.api import errors
-from ogive.api.routes import ONE_DATASET, OPERATIONS
+from ogive.api.formats import FORMATS, FormatOptions
+from ogive.api.pipeline import Models
+from ogive.api.routes import ONE_DATASET, OPERATIONS, option_models
 from ogive.api.schemas import model_of, response_model
-from ogive.datasets.upload import DatasetInfo, Upload
-from ogive.formats.options import FormatOptions
-from ogive.formats.registry import FORMATS
+from ogive.datasets.options import DatasetOptions
+from ogive.datasets.upload import DatasetInfo
 from ogive.options import Options
 from ogive.readers.options import FileOptions
-from ogive.statistics.base import DataOperation, Operation
+from ogive.statistics.inspect import Inspection
 
 Schema = dict[str, Any]
 
@@ -46,6 +47,25 @@ _API_KEY = {
 _DELETED = {"description": "It is gone."}
 
 
+_EXAMPLE = {"data": {"city": ["Oslo", "Lima"], "price": [410, 95.5]}}
+_INSPECT = """How a file is read.
+
+Its format, dialect and sheets, the rows that were left out, and each column's type, missing
+count and first values."""
+_STORE = """Store data, to ask about it many times.
+
+Every statistic then takes `dataset=<id>`, by GET too, and answers as it would for the data
+itself. File options are fixed here."""
+
+
+class _Operation(NamedTuple):
+    name: str
+    title: str
+    doc: str
+    models: Models
+    example: Schema
+
+
 class _Untitled(GenerateJsonSchema):
     """Client generators make a class of every titled field."""
 
@@ -56,7 +76,18 @@ class _Untitled(GenerateJsonSchema):
 def document(app: FastAPI) -> Schema:
     components: Schema = {"Data": _DATA, "FileForm": _FORM}
     _register(model_of(errors.Problem), components)
-    paths = {f"/v1/{declared.name}": _statistic(declared, components) for declared in OPERATIONS}
+    paths = {
+        f"/v1/{each.name}": _statistic(
+            _Operation(
+                each.name, each.__name__, each.__doc__ or "", option_models(each), each.example
+            ),
+            response_model(each),
+            components,
+        )
+        for each in OPERATIONS
+    }
+    inspection = _Operation("inspect", "Inspect", _INSPECT, (DatasetOptions, FileOptions), _EXAMPLE)
+    paths["/v1/inspect"] = _statistic(inspection, model_of(Inspection), components)
     return {
         "openapi": "3.1.0",
         "info": {"title": app.title, "summary": app.summary, "version": app.version},
@@ -66,9 +97,9 @@ def document(app: FastAPI) -> Schema:
     }
 
 
-def _statistic(declared: type[Operation], components: Schema) -> Schema:
-    answers = _json(_register(response_model(declared), components))
-    if issubclass(declared, FormatOptions):
+def _statistic(declared: _Operation, response: type[BaseModel], components: Schema) -> Schema:
+    answers = _json(_register(response, components))
+    if FormatOptions in declared.models:
         answers |= {
             each.media_type: {"schema": each.schema}
             for each in FORMATS.values()
@@ -84,7 +115,7 @@ def _statistic(declared: type[Operation], components: Schema) -> Schema:
         "parameters": post["parameters"],
         "responses": _or_problem(success | {"304": {"description": "If-None-Match matches."}}),
     }
-    if issubclass(declared, DataOperation):
+    if FileOptions in declared.models:
         get["parameters"] = sorted(
             (
                 each | {"required": each["name"] == "dataset"}
@@ -96,14 +127,16 @@ def _statistic(declared: type[Operation], components: Schema) -> Schema:
     return {"post": post, "get": get}
 
 
-def _post(declared: type[Operation], components: Schema) -> Schema:
-    summary, _, description = inspect.cleandoc(declared.__doc__ or "").partition("\n\n")
-    options = _option_schemas(declared, components)
-    title = declared.__name__
+def _post(declared: _Operation, components: Schema) -> Schema:
+    summary, _, description = inspect.cleandoc(declared.doc).partition("\n\n")
+    options = {
+        k: v for each in declared.models for k, v in _option_schemas(each, components).items()
+    }
+    title = declared.title
     bodies = {
         "application/json": {"schema": _reference(f"{title}Request"), "example": declared.example}
     }
-    if issubclass(declared, DataOperation):
+    if FileOptions in declared.models:
         components[f"{title}Request"] = _object({"data": _reference("Data")} | options)
         bodies["multipart/form-data"] = {"schema": _reference("FileForm")}
         bodies["application/octet-stream"] = {"schema": _FILE}
@@ -130,7 +163,10 @@ def _post(declared: type[Operation], components: Schema) -> Schema:
 def _dataset_paths(components: Schema) -> Schema:
     info = _json(_register(model_of(DatasetInfo), components))
     found = {"description": "The dataset.", "content": info}
-    store = _post(Upload, components) | {
+    store = _post(
+        _Operation("datasets", "Upload", _STORE, (DatasetOptions, FileOptions), _EXAMPLE),
+        components,
+    ) | {
         "operationId": "store_dataset",
         "tags": ["datasets"],
         "responses": _or_problem({"201": found}),

@@ -1,8 +1,11 @@
 """A statistic's whole way: receive, unpack, read, compute, render."""
 
+import time
+from collections.abc import Callable
 from functools import cache
 from hashlib import blake2b
 from time import perf_counter
+from typing import Any
 from urllib.parse import parse_qsl
 
 from ogive import __version__
@@ -10,102 +13,140 @@ from ogive.api.call import JSON, Call, Header, Reply
 from ogive.api.capacity import costs
 from ogive.api.capacity.admission import Turn
 from ogive.api.capacity.bodies import receive_body, release_body
+from ogive.api.formats import FormatOptions, Output, choose_format
 from ogive.api.payload import Payload, unpack
 from ogive.data.table import Source, Table, Wanted
 from ogive.datasets.layout import Draft
+from ogive.datasets.options import DatasetOptions
 from ogive.datasets.store import current_store
 from ogive.datasets.stored import StoredTable
 from ogive.datasets.upload import dataset_info
 from ogive.formats.json_text import to_json
-from ogive.formats.registry import Format, choose_format
-from ogive.options import parse_options
+from ogive.options import Options, gather, validate
 from ogive.problems import RequestError
 from ogive.readers.options import FileOptions
-from ogive.statistics.base import DataOperation, Operation
+from ogive.settings import current_settings
+from ogive.statistics.base import Analysis
+from ogive.statistics.distribution import Distribution
+from ogive.statistics.inspect import inspect_table
 from ogive.statistics.variables import TwoVariables
 
 # An SVG opened by itself is a page of this origin.
 _INERT = b"content-security-policy", b"default-src 'none'; style-src 'unsafe-inline'; sandbox"
+Models = tuple[type[Options], ...]
 
 
-async def answer(declared: type[Operation], call: Call) -> Reply:
-    """Each step runs on the event loop if it is light, and otherwise waits for a thread."""
+async def answer(models: Models, call: Call) -> Reply:
+    """A statistic, whose options are the first of the models."""
     turn = Turn(call)
     try:
-        body = await receive_body(call)
-        cost = costs.of_body(body, call.header(b"content-type"))
-        operation, payload = await turn.run(cost, _parse, declared, call, body)
-        del body  # A form's file is a copy.
-        form = choose_format(operation, call.header(b"accept"))
-        wanted = operation.wanted() if isinstance(operation, DataOperation) else Wanted()
-        if not isinstance(operation, DataOperation):
-            table = Table([], Source("none", 0))
-        elif operation.dataset is not None:
-            _refuse_other_data(operation, payload)
-            table = StoredTable(current_store().open(operation.dataset, call.owner))
-        else:
-            table = await turn.run(costs.of_payload(payload), payload.read, operation, wanted)
-        call.read = perf_counter() - call.started - call.queue
-        caching: list[Header] = []
-        if call.method != "POST" and not call.body_bytes:
-            tag = _entity_tag(operation, form)
-            # Checked on every use, so that a deleted dataset stops answering at once.
-            caching = [(b"etag", b"W/" + tag), (b"cache-control", b"private, no-cache")]
-            known = call.headers.get(b"if-none-match", b"")
-            if tag in known or known == b"*":
-                return Reply(304, b"", caching)
-        cost = costs.of_answer(operation, table, wanted, form)
-        status, content, headers = await turn.run(cost, _report, call, operation, table, form)
-        return Reply(status, content, [*headers, *caching, _server_timing(call)])
+        given, payload = await _receive(call, turn, models)
+        asked, options = validate(models[0], given), validate(FormatOptions, given)
+        form = choose_format(options, call.header(b"accept"))
+        table, wanted = Table([], Source("none", 0)), Wanted()
+        if isinstance(asked, Analysis):
+            wanted = asked.wanted()
+            table = await _table(call, turn, given, payload, wanted)
+
+        def respond() -> Reply:
+            started = perf_counter()
+            assert isinstance(asked, Analysis | Distribution)
+            report = asked.report(table) if isinstance(asked, Analysis) else asked.report()
+            computed = perf_counter()
+            headers = [(b"content-type", form.media_type.encode())]
+            if form.media_type.startswith("image/svg"):
+                headers.append(_INERT)
+            content = form.render(Output(report, asked, options))
+            call.compute, call.render = computed - started, perf_counter() - computed
+            return Reply(200, content, headers)
+
+        cost = costs.of_answer(table, wanted, not given.keys() - {"x", "y", "dataset"})
+        cost = cost._replace(seconds=cost.seconds + form.seconds)
+        return await _unless_cached(call, turn, cost, (models[0], form.media_type, given), respond)
     finally:
         turn.end()
         release_body(call)
 
 
-def _parse(declared: type[Operation], call: Call, body: bytes) -> tuple[Operation, Payload]:
-    needs_data = issubclass(declared, DataOperation)
-    payload = unpack(body, call.header(b"content-type"), needs_data, _own_options(declared))
+async def inspect_data(call: Call) -> Reply:
+    turn, wanted = Turn(call), Wanted(everything=True, any_sheet=True)
+    try:
+        given, payload = await _receive(call, turn, (DatasetOptions, FileOptions))
+        table = await _table(call, turn, given, payload, wanted)
+        cost = costs.of_answer(table, wanted, False)
+        return await _unless_cached(
+            call, turn, cost, given, lambda: Reply(200, to_json(inspect_table(table)), [JSON])
+        )
+    finally:
+        turn.end()
+        release_body(call)
+
+
+async def store_data(call: Call) -> Reply:
+    turn, wanted = Turn(call), Wanted(everything=True)
+    try:
+        given, payload = await _receive(call, turn, (DatasetOptions, FileOptions))
+        table = await _table(call, turn, given, payload, wanted)
+        return await turn.run(costs.of_answer(table, wanted, False), _store, call, table)
+    finally:
+        turn.end()
+        release_body(call)
+
+
+async def _receive(call: Call, turn: Turn, models: Models) -> tuple[dict[str, Any], Payload]:
+    body = await receive_body(call)
+    cost = costs.of_body(body, call.header(b"content-type"))
+    return await turn.run(cost, _parse, models, call, body)
+
+
+def _parse(models: Models, call: Call, body: bytes) -> tuple[dict[str, Any], Payload]:
+    needs_data = FileOptions in models
+    payload = unpack(body, call.header(b"content-type"), needs_data, _own_options(models))
     query = call.scope["query_string"]
     given = parse_qsl(query.decode(errors="replace"), keep_blank_values=True) if query else []
-    return parse_options(declared, given, payload.options), payload
+    return gather(models, given, payload.options), payload
 
 
 @cache
-def _own_options(declared: type[Operation]) -> set[str]:
-    return declared.model_fields.keys() - TwoVariables.model_fields.keys()
+def _own_options(models: Models) -> set[str]:
+    own = models[0].model_fields.keys() if issubclass(models[0], Analysis) else set()
+    return own - TwoVariables.model_fields.keys()
 
 
-def _refuse_other_data(operation: DataOperation, payload: Payload) -> None:
+async def _table(
+    call: Call, turn: Turn, given: dict[str, Any], payload: Payload, wanted: Wanted
+) -> Table:
+    options, dataset = validate(FileOptions, given), validate(DatasetOptions, given).dataset
+    if dataset is None:
+        return await turn.run(costs.of_payload(payload), payload.read, options, wanted)
     if payload.data is not None or payload.file:
         raise RequestError("invalid-option", "Send data or name a dataset, not both.")
-    if fixed := operation.model_fields_set & FileOptions.model_fields.keys():
+    if fixed := options.model_fields_set:
         detail = f"A dataset's '{min(fixed)}' is fixed when it is stored. Leave it out here."
         raise RequestError("invalid-option", detail)
+    return StoredTable(current_store().open(dataset, call.owner))
 
 
-def _entity_tag(operation: Operation, form: Format) -> bytes:
-    """A dataset never changes, so the request alone decides the answer."""
-    options = operation.model_dump(exclude_unset=True)
-    request = repr((__version__, operation.name, form.media_type, options))
-    return b'"%b"' % blake2b(request.encode(), digest_size=16).hexdigest().encode()
+async def _unless_cached(
+    call: Call, turn: Turn, cost: costs.Cost, request: object, respond: Callable[[], Reply]
+) -> Reply:
+    call.read = perf_counter() - call.started - call.queue
+    caching: list[Header] = []
+    if call.method != "POST" and not call.body_bytes:
+        # A dataset never changes, so the request alone decides the answer.
+        digest = blake2b(repr((__version__, request)).encode(), digest_size=16)
+        tag = b'"%b"' % digest.hexdigest().encode()
+        # Checked on every use, so that a deleted dataset stops answering at once.
+        caching = [(b"etag", b"W/" + tag), (b"cache-control", b"private, no-cache")]
+        known = call.headers.get(b"if-none-match", b"")
+        if tag in known or known == b"*":
+            return Reply(304, b"", caching)
+    status, content, headers = await turn.run(cost, respond)
+    return Reply(status, content, [*headers, *caching, _server_timing(call)])
 
 
-def _report(call: Call, operation: Operation, table: Table, form: Format) -> Reply:
-    started = perf_counter()
-    report = operation.report(table)
-    computed = perf_counter()
-    if isinstance(report, Draft):
-        reply = _store(call, report)
-    else:
-        headers = [(b"content-type", form.media_type.encode())]
-        if form.media_type.startswith("image/svg"):
-            headers.append(_INERT)
-        reply = Reply(200, form.render(report, operation), headers)
-    call.compute, call.render = computed - started, perf_counter() - computed
-    return reply
-
-
-def _store(call: Call, draft: Draft) -> Reply:
+def _store(call: Call, table: Table) -> Reply:
+    draft = Draft(table, time.time() + current_settings().dataset_ttl_seconds)
     identifier = current_store().save(draft, call.owner)
     location = f"{call.scope.get('root_path', '')}/v1/datasets/{identifier}"
     info = dataset_info(identifier, draft.manifest)

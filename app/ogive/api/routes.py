@@ -11,18 +11,29 @@ from starlette.types import Receive, Scope, Send
 from ogive.api.access import identify
 from ogive.api.call import JSON, Call, Handler, Reply
 from ogive.api.errors import problem_reply
+from ogive.api.formats import FormatOptions
 from ogive.api.metrics import scrape
-from ogive.api.pipeline import answer
+from ogive.api.pipeline import Models, answer, inspect_data, store_data
+from ogive.datasets.options import DatasetOptions
 from ogive.datasets.store import current_store
-from ogive.datasets.upload import Upload, dataset_info
+from ogive.datasets.upload import dataset_info
 from ogive.formats.json_text import to_json
 from ogive.problems import RequestError, suggestion
-from ogive.statistics.base import Operation
-from ogive.statistics.inspect import Inspect
+from ogive.readers.options import FileOptions
+from ogive.statistics.base import Analysis
+from ogive.statistics.distribution import Distribution
 from ogive.statistics.registry import STATISTICS
 from ogive.statistics.summary import Summary
 
-OPERATIONS: list[type[Operation]] = [*STATISTICS.values(), Summary, Inspect]
+Declared = type[Analysis] | type[Distribution]
+OPERATIONS: list[Declared] = [*STATISTICS.values(), Summary]
+
+
+def option_models(declared: Declared) -> Models:
+    if declared is Distribution:
+        return declared, FormatOptions
+    return declared, FormatOptions, DatasetOptions, FileOptions
+
 
 ONE_DATASET = "/v1/datasets/{id}"
 
@@ -44,10 +55,13 @@ async def _delete_dataset(call: Call) -> Reply:
 
 ROUTES: dict[str, dict[str, Handler]] = {
     **{
-        f"/v1/{declared.name}": dict.fromkeys(("GET", "POST"), partial(answer, declared))
+        f"/v1/{declared.name}": dict.fromkeys(
+            ("GET", "POST"), partial(answer, option_models(declared))
+        )
         for declared in OPERATIONS
     },
-    "/v1/datasets": {"POST": partial(answer, Upload)},
+    "/v1/inspect": dict.fromkeys(("GET", "POST"), inspect_data),
+    "/v1/datasets": {"POST": store_data},
     ONE_DATASET: {"GET": _describe_dataset, "DELETE": _delete_dataset},
     "/healthz": {"GET": _health},
     "/metrics": {"GET": scrape},

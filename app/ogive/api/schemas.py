@@ -11,28 +11,24 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
-from ogive.core.results import Floats, Ints, Points, Result
+from ogive.core.results import Floats, Ints, Points
 from ogive.data.table import Source
-from ogive.report import Caveat, Reports, SeriesHead
-from ogive.statistics.base import Operation
-from ogive.statistics.summary import SUMMARISED
+from ogive.report import Caveat, SeriesHead
+from ogive.statistics.summary import SUMMARISED, Summary
 
 _CLOSED = ConfigDict(extra="forbid")
 
 
 @cache
-def response_model(declared: type[Operation]) -> type[BaseModel]:
+def response_model(declared: Any) -> type[BaseModel]:
     title = declared.__name__
-    if declared.result is Reports:
+    if declared is Summary:
         parts: dict[str, Any] = {
             name: (response_model(each), Field(default_factory=dict))
             for name, each in SUMMARISED.items()
         }
         results = create_model(f"{title}Results", __config__=_CLOSED, **parts)
         return create_model(f"{title}Response", __config__=_CLOSED, results=(results, ...))
-    shape: type = declared.result
-    if Result not in shape.__mro__:
-        return model_of(shape)
     series = _fields(SeriesHead) | _fields(declared.result, nullable=True)
     envelope: dict[str, Any] = {
         "statistic": Literal[declared.name],

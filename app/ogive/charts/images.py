@@ -1,20 +1,20 @@
 """SVG and PNG, drawn by a child process, as vl-convert holds the interpreter while it works."""
 
 from threading import Lock
-from typing import Any
 
 from ogive.charts.painter import paint
 from ogive.charts.spec import to_vega_lite
 from ogive.children import Children
 from ogive.problems import RequestError
+from ogive.report import Section
 from ogive.settings import current_settings
 
 _painter = Children(kept=1)
 _one_at_a_time = Lock()  # A second renderer would double the memory.
 
 
-def to_image(kind: str, answer: Any, operation: Any) -> bytes:
-    spec = to_vega_lite(answer, operation).decode()
+def to_image(kind: str, sections: list[Section]) -> bytes:
+    spec = to_vega_lite(sections).decode()
     seconds = current_settings().max_chart_seconds
     try:
         with _one_at_a_time:

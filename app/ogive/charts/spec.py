@@ -1,36 +1,14 @@
 """A complete Vega-Lite specification, with the points inline."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from ogive.charts import curves, distributions, relations, strips
 from ogive.charts.panel import PALETTE, Panel, Spec, group_label, printable
 from ogive.formats.json_text import to_json
-from ogive.report import Report, Reports
+from ogive.report import Section
 from ogive.settings import enforce
-from ogive.statistics.summary import reports_of
 
-_CHARTS: dict[str, Callable[[Panel], list[Spec]]] = {
-    "describe": strips.describe,
-    "pmf": curves.pmf,
-    "histogram": curves.histogram,
-    "ecdf": curves.ecdf,
-    "kde": curves.kde,
-    "boxplot": strips.boxplot,
-    "violin": strips.violin,
-    "dotplot": strips.dotplot,
-    "interval": strips.interval,
-    "qq": distributions.qq,
-    "fit": distributions.fit,
-    "distribution": distributions.distribution,
-    "regression": relations.regression,
-    "smooth": relations.smooth,
-    "risk": relations.risk,
-    "correlation": relations.correlation,
-    "histogram2d": relations.histogram2d,
-}
 _MOST_REASONS = 5
 # Tiny densities and vast numbers get an exponent, and years no comma.
 _TICK_LABEL = (
@@ -57,24 +35,25 @@ _STYLE = {
 }
 
 
-def to_vega_lite(answer: Report | Reports, operation: Any) -> bytes:
-    reports = reports_of(answer, operation)
-    enforce("max_chart_points", sum(r.point_count for r, _ in reports), "points in a chart")
-    enforce("max_chart_series", sum(len(r.series) for r, _ in reports), "series in a chart")
+def to_vega_lite(sections: list[Section]) -> bytes:
+    reports = [section.report for section in sections]
+    enforce("max_chart_points", sum(each.point_count for each in reports), "points in a chart")
+    enforce("max_chart_series", sum(len(each.series) for each in reports), "series in a chart")
     with np.errstate(all="ignore"):  # What overflows becomes null, and is not drawn.
-        views = [view for report, statistic in reports for view in _views(report, statistic)]
+        views = [view for section in sections for view in _views(section)]
     if len(views) == 1:
         chart = views[0]
     else:
         separate = dict.fromkeys(("color", "fill", "xOffset", "yOffset"), "independent")
         chart = {"concat": views, "columns": 1 + (len(views) > 3), "resolve": {"scale": separate}}
-    names = ", ".join(report.statistic for report, _ in reports)
+    names = ", ".join(report.statistic for report in reports)
     schema = "https://vega.github.io/schema/vega-lite/v6.json"
     return to_json({"$schema": schema, "description": f"Ogive: {names}", **chart, "config": _STYLE})
 
 
-def _views(report: Report, statistic: Any) -> list[Spec]:
+def _views(section: Section) -> list[Spec]:
     """One or more views for each column, then one that says what could not be drawn."""
+    report, chart, statistic = section.report, section.chart, section.options
     by_column: dict[str | None, list[dict[str, Any]]] = {}
     reasons = []
     for series in report.series:
@@ -85,7 +64,6 @@ def _views(report: Report, statistic: Any) -> list[Spec]:
             reasons.append(
                 f"{printable(', '.join(names))} is not drawn. {series['reason'].message}"
             )
-    chart = _CHARTS.get(report.statistic, curves.plain)
     units = report.source.units if report.source else {}
     views = [view for each in by_column.values() for view in chart(Panel(each, statistic, units))]
     if len(reasons) > _MOST_REASONS + 1:

@@ -9,24 +9,23 @@ import polars as pl
 import polars.selectors as cs
 
 from ogive.core.results import Points
-from ogive.core.summaries.describe import Quantiles
 from ogive.problems import RequestError, quoted, suggestion
-from ogive.report import Reason, Report, Reports
-from ogive.statistics.summary import reports_of
+from ogive.report import Layout, Reason, Report, Section
 
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 _PLAIN_NUMBER = r"^-[0-9.]+([eE][-+]?[0-9]+)?$"
 
 
-def to_csv(answer: Report | Reports, operation: Any) -> bytes:
+def to_csv(sections: list[Section], asked: str | None) -> bytes:
     tables, known = [], ["points", "series", "warnings"]
-    for report, statistic in reports_of(answer, operation):
-        name = operation.table or ("series" if report.statistic == "describe" else "points")
-        known += _parts(statistic.result)
-        if name in ("series", "warnings", *_parts(statistic.result)):
-            table = _table(report, name, statistic.result)
-            if isinstance(answer, Reports):
-                table.insert_column(0, pl.repeat(report.statistic, len(table)).alias("statistic"))
+    for section in sections:
+        name = asked or section.layout.default_table
+        parts = [*_parts(section.options.result), *section.layout.arrays]
+        known += parts
+        if name in ("series", "warnings", *parts):
+            table = _table(section.report, name, parts, section.layout)
+            if section.name is not None:
+                table.insert_column(0, pl.repeat(section.name, len(table)).alias("statistic"))
             tables.append(table)
     if not tables:
         hint = suggestion(name, dict.fromkeys(known))
@@ -43,7 +42,7 @@ def to_csv(answer: Report | Reports, operation: Any) -> bytes:
 
 @cache
 def _parts(result: Any) -> list[str]:
-    """The fields that are tables: point sets, lists of objects, and random draws."""
+    """The fields that are tables: point sets and lists of objects."""
     return [
         name
         for name, hint in get_type_hints(result).items()
@@ -51,11 +50,10 @@ def _parts(result: Any) -> list[str]:
             isinstance(each, type) and issubclass(each, Points) for each in (hint, *get_args(hint))
         )
         or (get_origin(hint) is list and is_dataclass(get_args(hint)[0]))
-        or name == "draws"
     ]
 
 
-def _table(report: Report, name: str, result: Any) -> pl.DataFrame:
+def _table(report: Report, name: str, parts: list[str], layout: Layout) -> pl.DataFrame:
     if name == "warnings":
         return _frame(
             [vars(each) for each in report.warnings], ["code", "message", "series", "field"]
@@ -63,16 +61,16 @@ def _table(report: Report, name: str, result: Any) -> pl.DataFrame:
     series = report.series
     sizes = [1] * len(series)
     if name == "series":
-        left_out = {"column", "group", *_parts(result)}
-        body = _frame([_flat(_as_row(each), left_out) for each in series], ["n"])
-    elif name == "draws":
-        body, sizes = _points([{"draw": each[name]} for each in series])
+        left_out = {"column", "group", *parts}
+        body = _frame([_flat(_as_row(each, layout), left_out) for each in series], ["n"])
+    elif name in layout.arrays:
+        body, sizes = _points([{name.removesuffix("s"): each[name]} for each in series])
     elif any(isinstance(each[name], Points) for each in series):
         body, sizes = _points([vars(each[name]) if each[name] else {} for each in series])
     else:
         sizes = [len(each[name] or ()) for each in series]
         body = _frame([_flat(vars(item)) for each in series for item in each[name] or ()], [])
-    keys = _frame([_keys(each, body.columns) for each in series], ["column"])
+    keys = _frame([_keys(each, body.columns, layout) for each in series], ["column"])
     return keys[np.arange(len(series)).repeat(sizes)].hstack(body.get_columns())
 
 
@@ -92,21 +90,20 @@ def _points(given: list[dict[str, Any]]) -> tuple[pl.DataFrame, list[int]]:
     return pl.DataFrame(columns), sizes
 
 
-def _keys(series: dict[str, Any], taken: list[str]) -> dict[str, Any]:
+def _keys(series: dict[str, Any], taken: list[str], layout: Layout) -> dict[str, Any]:
     """What tells a series from the others. A grouping column yields its name to a field."""
-    own = {"column": series["column"]}
-    if "family" in series and "family" not in taken:
-        own["family"] = series["family"]
+    own = {"column": series["column"]} | {k: series[k] for k in layout.keys if k not in taken}
     reserved = {*taken, *own, "statistic"}
     group = {f"group.{k}" if k in reserved else k: key for k, key in series["group"].items()}
     return {"column": None} | group | own
 
 
-def _as_row(series: dict[str, Any]) -> dict[str, Any]:
+def _as_row(series: dict[str, Any], layout: Layout) -> dict[str, Any]:
     reason: Reason | None = series["reason"]
     row = series | {"reason": reason and reason.message}
-    if isinstance(points := series["points"], Quantiles):  # So few that they fit in the row.
-        row["quantile"] = dict(zip(map(float, points.p), points.value, strict=True))
+    if layout.points_in_row:
+        positions, values, *_ = vars(series["points"]).values()
+        row[layout.points_in_row] = dict(zip(map(float, positions), values, strict=True))
     return row
 
 

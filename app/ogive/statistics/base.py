@@ -10,51 +10,41 @@ import numpy as np
 from ogive.core.observations import Frame
 from ogive.core.results import Note, OptionError, Result, UndefinedError
 from ogive.data.table import Table, Wanted
-from ogive.datasets.options import DatasetOptions
-from ogive.formats.options import FormatOptions
 from ogive.options import Options
 from ogive.problems import RequestError
 from ogive.query.grouping import lookalike_keys
 from ogive.query.options import RowOptions
 from ogive.query.select import Data, Group
-from ogive.readers.options import FileOptions
-from ogive.report import Report
+from ogive.report import Report, Reports
 from ogive.statistics.fields import Budget
 
 Outcome = Result | Sequence[Result | UndefinedError]
 """A group gives one series, or several (one for each family fitted, say)."""
 
 
-class Operation(Options):
-    """A route under /v1. The fields are its options, and the docstring is its description."""
-
-    name: ClassVar[str]
-    result: ClassVar[type]
-    """The dataclass of one series if it derives from Result, and otherwise of the whole answer."""
-    example: ClassVar[dict[str, Any]]
-    """A request object that runs, for the docs and the conformance test."""
-
-    @abstractmethod
-    def report(self, table: Table) -> object: ...
-
-    def seconds(self, values: int) -> float:
-        """A generous guess at the time to compute on so many values: it decides on a thread."""
-        return values * 2e-8
-
-
-class PointOptions(FormatOptions):
+class PointOptions(Options):
     max_points: Budget | None = None
     """The budget for each point set. Default: 512 for curves, 2,000 for observations."""
 
 
-class DataOperation(Operation, DatasetOptions, FileOptions):
-    """An operation that needs data. Any other is given an empty table."""
+class Analysis(RowOptions, PointOptions):
+    """What can be asked of a table. The fields are its options, and the docstring describes it."""
+
+    name: ClassVar[str]
+    example: ClassVar[dict[str, Any]]
+    """A request object that runs, for the docs and the conformance test."""
 
     @abstractmethod
     def wanted(self) -> Wanted: ...
 
+    @abstractmethod
+    def report(self, table: Table) -> Report | Reports: ...
 
-class Statistic(RowOptions, PointOptions, DataOperation, Generic[Data]):
+
+class Statistic(Analysis, Generic[Data]):
+    result: ClassVar[type]
+    """The dataclass of one series."""
+
     @abstractmethod
     def select(self, table: Table, notes: list[Note]) -> list[Group[Data]]: ...
 

@@ -41,12 +41,6 @@ class Correlation(Statistic[Frame]):
         named = [*(self.x or ()), *([] if self.y is None else [self.y]), *self.weight_columns()]
         return Wanted(named, self.key_columns(), not self.x)
 
-    def seconds(self, values: int) -> float:
-        # Where the columns are not named, there may be as many as rows.
-        partners = 1 if self.y is not None else len(self.x) / 2 if self.x else values**0.5
-        each = {"pearson": 2e-8, "spearman": 2e-7, "kendall": 5e-6}[self.method]
-        return 2e-4 + values * each * partners
-
     def select(self, table: Table, notes: list[Note]) -> list[Group[Frame]]:
         if self.y is None and self.y_transform:
             raise RequestError("invalid-option", "y_transform needs y.")

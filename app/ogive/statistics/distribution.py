@@ -1,6 +1,6 @@
 import math
 from functools import cached_property
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -10,22 +10,21 @@ from ogive.core.families.distribution import DistributionSummary, Model, summari
 from ogive.core.families.table import FAMILIES, FamilyName
 from ogive.core.observations import Observations
 from ogive.core.results import CURVE_POINTS, UndefinedError
-from ogive.data.table import Table
 from ogive.query.select import Group
 from ogive.report import Report
 from ogive.settings import enforce
-from ogive.statistics.base import Operation, PointOptions
+from ogive.statistics.base import PointOptions
 from ogive.statistics.fields import Count, Positions, Probabilities
 
 _USUAL_PROBS = [0.05, 0.25, 0.5, 0.75, 0.95]
 
 
-class Distribution(PointOptions, Operation):
+class Distribution(PointOptions):
     """A distribution's curve, quantiles, moments, probabilities and random draws. Takes no data."""
 
-    name = "distribution"
-    result = DistributionSummary
-    example = {
+    name: ClassVar[str] = "distribution"
+    result: ClassVar[type] = DistributionSummary
+    example: ClassVar[dict[str, Any]] = {
         "family": "gamma",
         "parameters": {"shape": 2, "rate": 0.5},
         "between": [1, 5],
@@ -74,12 +73,7 @@ class Distribution(PointOptions, Operation):
         low, high = self.between
         return -math.inf if low is None else low, math.inf if high is None else high
 
-    def seconds(self, values: int) -> float:
-        points = len(self.at or ()) + len(self.probs or ()) + (self.max_points or CURVE_POINTS)
-        has_closed_form = self.family in ("normal", "lognormal", "exponential", "uniform")
-        return points * (1e-7 if has_closed_form else 2e-4) + (self.draws or 0) * 1e-6
-
-    def report(self, table: Table) -> Report:
+    def report(self) -> Report:
         report, nobody = Report(self.name), Group(None, {}, Observations(0, None, None, None))
         try:
             with np.errstate(all="ignore"):

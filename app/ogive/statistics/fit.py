@@ -59,13 +59,6 @@ class Fit(OneVariable):
     def untabulated(self) -> int:
         return sum((each.family.name, self.method) not in TABULATED for each in self.estimators)
 
-    def seconds(self, values: int) -> float:
-        if not self.untabulated:
-            curves = 3e-4 + (self.max_points or 0) * 5e-7
-            return curves + values * (2e-7 if self.weight_columns() else 2e-8)
-        each_fit = 5e-3 + values * 2e-6 + (self.max_points or 0) * 1e-5
-        return self.untabulated * each_fit + (1 if self.bootstrap else 0)
-
     def select(self, table: Table, notes: list[Note]) -> list[Group[Sample]]:
         groups = super().select(table, notes)
         if self.bootstrap:

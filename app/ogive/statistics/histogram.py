@@ -43,9 +43,6 @@ class Histogram(ScaledAndZoomed):
             raise ValueError("With scale=log, edges must be positive")
         return self
 
-    def seconds(self, values: int) -> float:
-        return super().seconds(values) + (2e-7 * current_settings().max_bins if self.width else 0)
-
     def plan(self, groups: list[Group[Sample]]) -> Callable[[Sample], Binned]:
         shared = cache(lambda: self._binning([group.data for group in groups if group.data.n]))
         return lambda sample: histogram(sample, shared(), self.log)

@@ -26,9 +26,6 @@ class Histogram2d(TwoVariables):
     bins: Annotated[list[Count], Field(min_length=1, max_length=2)] | Count | Rule = "auto"
     """How many bins along each axis, a count for x and one for y, or the rule for their widths."""
 
-    def seconds(self, values: int) -> float:
-        return 3e-4 + values * 3e-8
-
     def plan(self, groups: list[Group[Frame]]) -> Callable[[Frame], GridCounts]:
         shared = cache(lambda: self._grid([group.data for group in groups if group.data.n]))
         return lambda frame: histogram2d(frame, *shared())

@@ -3,11 +3,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from ogive.data.table import Column, Source, Table, Wanted
+from ogive.data.table import Column, Source, Table
 from ogive.data.types import Kind
 from ogive.problems import RequestError
 from ogive.report import Caveat
-from ogive.statistics.base import DataOperation
 
 _FIRST_ROWS = 5
 _LONGEST_TEXT = 100
@@ -38,25 +37,11 @@ class Inspection:
     warnings: list[Caveat]
 
 
-class Inspect(DataOperation):
-    """How a file is read.
-
-    Its format, dialect and sheets, the rows that were left out, and each column's type, missing
-    count and first values.
-    """
-
-    name = "inspect"
-    result = Inspection
-    example = {"data": {"city": ["Oslo", "Lima"], "price": [410, 95.5]}}
-
-    def wanted(self) -> Wanted:
-        return Wanted(everything=True, any_sheet=True)
-
-    def report(self, table: Table) -> Inspection:
-        columns = [_reading(column) for column in table.columns]
-        units = {column.name: column.unit for column in columns if column.unit}
-        warnings = [Caveat(note.code, note.message) for note in table.notes]
-        return Inspection(replace(table.source, units=units), columns, warnings)
+def inspect_table(table: Table) -> Inspection:
+    columns = [_reading(column) for column in table.columns]
+    units = {column.name: column.unit for column in columns if column.unit}
+    warnings = [Caveat(note.code, note.message) for note in table.notes]
+    return Inspection(replace(table.source, units=units), columns, warnings)
 
 
 def _reading(column: Column) -> ColumnReading:

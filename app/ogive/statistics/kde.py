@@ -53,9 +53,6 @@ class KdeOptions(ScaledAndZoomed):
         shape = self.bandwidth, self.adjust, self.kernel, self._limits()
         return Smoothing(*shape, self.log, at, self.view, budget)
 
-    def seconds(self, values: int) -> float:
-        return super().seconds(values) + 5e-6 * (len(self.at or ()) + (self.max_points or 0))
-
     def _limits(self) -> Bounds | Literal["auto", "data"]:
         if isinstance(self.bounds, list):
             low, high = self.bounds

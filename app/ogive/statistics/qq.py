@@ -65,11 +65,6 @@ class QQ(OneVariable):
     def given_model(self) -> Family | None:
         return None if self.parameters is None else FAMILIES[self.family].given(self.parameters)
 
-    def seconds(self, values: int) -> float:
-        if self.family in ("normal", "lognormal", "exponential"):
-            return super().seconds(values) + 2e-4 + (self.max_points or 0) * 5e-7
-        return 0.1 + values * 2e-6
-
     def wanted(self) -> Wanted:
         if self.y is None:
             return super().wanted()

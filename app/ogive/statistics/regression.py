@@ -77,11 +77,6 @@ class Regression(TwoVariables):
         clusters = [] if self.cluster is None else [self.cluster]
         return wanted._replace(labels=[*wanted.labels, *(self.categorical or ()), *clusters])
 
-    def seconds(self, values: int) -> float:
-        terms = len(self.x) * self.degree + 100 * len(self.categorical or ())
-        passes = 1 if self.loss == "squared" else 30
-        return passes * (2e-4 + values * 3e-8 * terms)
-
     def report(self, table: Table) -> Report:
         if self.predict is None:
             return super().report(table)

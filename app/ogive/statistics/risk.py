@@ -72,12 +72,6 @@ class Risk(OneVariable):
         columns = [use.column for uses in self._line_roles().values() for use in uses]
         return Wanted([*columns, *self.weight_columns()], self.key_columns())
 
-    def seconds(self, values: int) -> float:
-        if not self.of_lines:
-            return super().seconds(values)
-        fitting = 0 if self.loss == "squared" else 0.01 + values * 1e-6
-        return fitting + self.slope_count * (5e-5 + values * 2e-8)
-
     def select(self, table: Table, notes: list[Note]) -> list[Group[Any]]:
         if not self.of_lines:
             return super().select(table, notes)

@@ -21,8 +21,5 @@ class Smooth(TwoVariables):
     span: Annotated[float, Field(gt=0, le=1)] | None = None
     """The share of the data in each window or bin. Default: 2/3 for LOWESS, 1 / √n for bins."""
 
-    def seconds(self, values: int) -> float:
-        return 2e-3 + min(values, 40_000) * 5e-6 + values * 2e-7
-
     def compute(self, data: Frame) -> Smoothed:
         return smooth(data, self.method, self.span, self.max_points)

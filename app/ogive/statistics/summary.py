@@ -7,28 +7,26 @@ from ogive.data.table import Table, Wanted
 from ogive.options import parse_options
 from ogive.problems import RequestError, quoted, suggestion
 from ogive.query.cleaning import Transform
-from ogive.query.options import Names, RowOptions
-from ogive.readers.options import FileOptions
-from ogive.report import Report, Reports
+from ogive.query.options import Names
+from ogive.report import Reports
 from ogive.settings import enforce
-from ogive.statistics.base import DataOperation, PointOptions, Statistic
+from ogive.statistics.base import Analysis, Statistic
 from ogive.statistics.fields import Interval
 from ogive.statistics.registry import STATISTICS
 
 SUMMARISED: dict[str, type[Statistic[Any]]] = {
     name: declared for name, declared in STATISTICS.items() if issubclass(declared, Statistic)
 }
-_WHOLE_REQUEST = {*FileOptions.model_fields, "dataset", "format", "table"}
+_WHOLE_REQUEST = " Options of the file, the dataset and the format go beside 'statistics'."
 
 
-class Summary(RowOptions, PointOptions, DataOperation):
+class Summary(Analysis):
     """Several statistics from one read and one sort.
 
     Each statistic takes those of the options here that it knows, unless it is given its own.
     """
 
     name = "summary"
-    result = Reports
     example = {
         "data": [2, 4, 4, 5, 7, 9, 30],
         "statistics": {"describe": {}, "histogram": {"bins": 4}},
@@ -56,7 +54,7 @@ class Summary(RowOptions, PointOptions, DataOperation):
 
     @cached_property
     def parts(self) -> dict[str, Statistic[Any]]:
-        shared = self.model_dump(exclude_unset=True, exclude={"statistics", *_WHOLE_REQUEST})
+        shared = self.model_dump(exclude_unset=True, exclude={"statistics"})
         asked = self.statistics
         own = asked if isinstance(asked, dict) else {name: {} for name in asked}
         parts = {name: _part(name, shared, options) for name, options in own.items()}
@@ -73,9 +71,6 @@ class Summary(RowOptions, PointOptions, DataOperation):
             any(wish.everything for wish in wishes),
         )
 
-    def seconds(self, values: int) -> float:
-        return sum(part.seconds(values) for part in self.parts.values())
-
     def report(self, table: Table) -> Reports:
         results, points = {}, 0
         for name, part in self.parts.items():
@@ -85,23 +80,15 @@ class Summary(RowOptions, PointOptions, DataOperation):
         return Reports(results)
 
 
-def reports_of(answer: Report | Reports, operation: Any) -> list[tuple[Report, Any]]:
-    """Each report in an answer, with the statistic that made it."""
-    if isinstance(answer, Report):
-        return [(answer, operation)]
-    return [(report, operation.parts[name]) for name, report in answer.results.items()]
-
-
 def _part(name: str, shared: dict[str, Any], own: dict[str, Any]) -> Statistic[Any]:
     if name not in SUMMARISED:
         raise RequestError(
             "invalid-option", f"Unknown statistic {quoted(name)}. {suggestion(name, SUMMARISED)}"
         )
-    if misplaced := _WHOLE_REQUEST.intersection(own):
-        raise RequestError("invalid-option", f"Give '{min(misplaced)}' once, beside 'statistics'.")
     declared = SUMMARISED[name]
     known = {option: value for option, value in shared.items() if option in declared.model_fields}
     try:
         return parse_options(declared, (known | own).items())
     except RequestError as error:
-        raise RequestError(error.kind, f"In {name}: {error.detail}") from None
+        hint = _WHOLE_REQUEST if error.kind == "unknown-option" else ""
+        raise RequestError(error.kind, f"In {name}: {error.detail}{hint}") from None

@@ -1,20 +1,14 @@
 """Estimates of each step's time and memory, made before the step is taken."""
 
-from contextlib import suppress
-from math import prod
 from typing import NamedTuple
 
 from ogive.api.payload import Payload
 from ogive.data.table import Table, Wanted
-from ogive.formats.registry import Format
-from ogive.problems import RequestError
-from ogive.query.options import RowOptions
 from ogive.readers import gzip
 from ogive.readers.files import is_packed
 from ogive.readers.json.document import is_json, opens_object
 from ogive.readers.tally import longest_line
 from ogive.settings import settings
-from ogive.statistics.base import Operation
 
 LIGHT_SECONDS = 0.005
 """Below this, a step runs on the event loop: a thread would add much and spare others little."""
@@ -78,42 +72,8 @@ def _of_packed() -> Cost:
     return Cost(1, settings.max_body_bytes * _BYTES_FOR_A_BYTE_READ)
 
 
-def of_answer(operation: Operation, table: Table, wanted: Wanted, form: Format) -> Cost:
-    rows = table.source.rows
+def of_answer(table: Table, wanted: Wanted, is_plain: bool) -> Cost:
     columns = len(table.columns) if wanted.everything else max(len(wanted.numbers), 1)
-    labelled = rows * len(wanted.labels)
-    fixed = form.seconds + columns * _COLUMN_SECONDS + labelled * _LABEL_SECONDS
-    for_series = _SERIES_SECONDS + _points_asked(operation) * _POINT_SECONDS
-    seconds = fixed + operation.seconds(rows * columns) + columns * for_series
-    if seconds < LIGHT_SECONDS and _has_many_levels(table, wanted):
-        seconds = 1  # A model has a term for each level, and costs their square for each row.
-    if seconds < LIGHT_SECONDS and isinstance(operation, RowOptions) and operation.by:
-        series = columns * _groups(table, operation.by)
-        seconds = fixed + series * (operation.seconds(rows * columns // series) + for_series)
-    return Cost(seconds, (rows * columns + labelled) * _BYTES_FOR_A_VALUE)
-
-
-def _has_many_levels(table: Table, wanted: Wanted) -> bool:
-    with suppress(RequestError):  # Selection will say what is wrong.
-        columns = map(table.column, wanted.numbers)
-        return any(
-            each.kind == "text" and len(each.labels.names) > _FEW_MEMBERS for each in columns
-        )
-    return False
-
-
-def _points_asked(operation: Operation) -> int:
-    """The options that let a few values make a large answer."""
-    points = 0
-    for name in operation.model_fields_set & _POINT_OPTIONS:
-        value = getattr(operation, name)
-        points += len(value) if isinstance(value, list) else value if isinstance(value, int) else 0
-    return points
-
-
-def _groups(table: Table, by: list[str]) -> int:
-    """At most so many. The columns keep their labels, so counting them wastes nothing."""
-    with suppress(RequestError):  # Selection will say what is wrong.
-        combinations = prod(len(table.column(name).labels.names) + 1 for name in by)
-        return max(min(combinations, table.source.rows), 1)
-    return 1
+    values = table.source.rows * (columns + len(wanted.labels))
+    least = 0 if is_plain and not wanted.labels else LIGHT_SECONDS
+    return Cost(least + columns * _COLUMN_SECONDS + values * 2e-8, values * _BYTES_FOR_A_VALUE)

@@ -2,23 +2,53 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from ogive.charts.images import to_image
 from ogive.charts.spec import to_vega_lite
 from ogive.formats.csv_text import to_csv
 from ogive.formats.json_text import to_json
-from ogive.formats.options import FormatName, FormatOptions
 from ogive.formats.records import to_records
 from ogive.options import Options
 from ogive.problems import RequestError
+from ogive.report import Report, Reports, Section
+from ogive.statistics.registry import REGISTRY
+
+FormatName = Literal["json", "records", "csv", "vega-lite", "svg", "png"]
+
+
+class FormatOptions(Options):
+    format: FormatName | None = None
+    """The form of the answer. Default: as the Accept header asks, or else `json`."""
+    table: str | None = None
+    """What `csv` holds: `points`, `series`, `warnings` or a part such as `coefficients`. Default:
+    `series` for `describe`, and otherwise `points`."""
+
+
+class Output(NamedTuple):
+    """What there is to render."""
+
+    answer: Report | Reports
+    asked: Any
+    """The statistic or summary that made the answer."""
+    options: FormatOptions
+
+    @property
+    def sections(self) -> list[Section]:
+        if isinstance(self.answer, Report):
+            return [_section(None, self.answer, self.asked)]
+        results = self.answer.results.items()
+        return [_section(name, report, self.asked.parts[name]) for name, report in results]
+
+
+def _section(name: str | None, report: Report, statistic: Any) -> Section:
+    entry = REGISTRY[report.statistic]
+    return Section(name, report, statistic, entry.chart, entry.layout)
 
 
 class Format(NamedTuple):
     media_type: str
-    render: Callable[[Any, Any], bytes]
-    """Takes the answer and the operation that made it."""
+    render: Callable[[Output], bytes]
     schema: dict[str, Any]
     seconds: float = 0.0
     """What rendering costs however small the answer."""
@@ -29,28 +59,37 @@ def _object(description: str) -> dict[str, Any]:
 
 
 FORMATS: dict[FormatName, Format] = {
-    "json": Format("application/json", lambda answer, _: to_json(answer), {}),
+    "json": Format("application/json", lambda out: to_json(out.answer), {}),
     "records": Format(
         "application/vnd.ogive.records+json",
-        lambda answer, _: to_records(answer),
+        lambda out: to_records(out.answer),
         _object("The JSON answer, with each point set as an array of objects."),
     ),
-    "csv": Format("text/csv; charset=utf-8", to_csv, {"type": "string"}),
-    "vega-lite": Format(
-        "application/vnd.vegalite.v6+json", to_vega_lite, _object("A Vega-Lite 6 specification.")
+    "csv": Format(
+        "text/csv; charset=utf-8",
+        lambda out: to_csv(out.sections, out.options.table),
+        {"type": "string"},
     ),
-    "svg": Format("image/svg+xml", partial(to_image, "svg"), {"type": "string"}, 0.3),
+    "vega-lite": Format(
+        "application/vnd.vegalite.v6+json",
+        lambda out: to_vega_lite(out.sections),
+        _object("A Vega-Lite 6 specification."),
+    ),
+    "svg": Format(
+        "image/svg+xml", lambda out: to_image("svg", out.sections), {"type": "string"}, 0.3
+    ),
     "png": Format(
-        "image/png", partial(to_image, "png"), {"type": "string", "format": "binary"}, 0.5
+        "image/png",
+        lambda out: to_image("png", out.sections),
+        {"type": "string", "format": "binary"},
+        0.5,
     ),
 }
 _BY_MEDIA_TYPE = {each.media_type.partition(";")[0]: name for name, each in FORMATS.items()}
 _BY_MEDIA_TYPE |= {"*/*": "json", "image/*": "png"}
 
 
-def choose_format(options: Options, accept: str) -> Format:
-    if not isinstance(options, FormatOptions):
-        return FORMATS["json"]
+def choose_format(options: FormatOptions, accept: str) -> Format:
     name = options.format or _preferred(accept)
     if options.table is not None and name != "csv":
         raise RequestError("invalid-option", "table chooses what CSV holds: add format=csv.")
