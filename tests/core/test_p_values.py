@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from benchmarks.calibration import rejection_rates
+from benchmarks.fit_levels import rejection_rates
 from benchmarks.null_quantiles import simulate
 from ogive.core.families.table import FAMILIES
 from ogive.core.fitting.distances import Distances

@@ -1,6 +1,6 @@
 """How often `fit` rejects a true family at the 5% level. Each rate should be 5% ± 1.5.
 
-    python -m benchmarks.calibration [samples [family ...]]
+    python -m benchmarks.fit_levels [samples [family ...]]
 
 The bootstrap takes 19 samples here: the fewest at which a test has a level of exactly 5%.
 """

@@ -1,0 +1,1 @@
+"""Simulates whether intervals cover and tests keep their level. See docs/calibration.md."""
