@@ -1,0 +1,68 @@
+"""Confidence limits for a proportion.
+
+Wilson's (1927) limits solve (p̂ − p)² = z² p (1 − p) / n. After one or two events the lower limit
+is too high, and a 95% interval covers as little as 84% (Brown, Cai and DasGupta 2001). There it
+moves out to the exact binomial limit that misses 8% of the time, or in proportion at other levels.
+The same goes for the upper limit after one or two failures.
+
+Under sampling weights, n is the size that gives the design-based variance (Korn and Graubard 1998).
+"""
+
+import numpy as np
+from scipy.special import betaincinv, ndtri
+
+from ogive.core.results import Floats
+from ogive.core.sample import Sample
+
+_MOST_MISSES = 1.6
+"""As a multiple of 1 − level."""
+_FEW_EVENTS = 10
+
+
+def proportion_limits(share: Floats, size: Floats | float, level: float) -> tuple[Floats, Floats]:
+    """For each share of `size` independent trials."""
+    return _lower_limit(share, size, level), 1 - _lower_limit(1 - share, size, level)
+
+
+def cumulative_limits(sample: Sample, x: Floats, level: float) -> tuple[Floats, Floats, Floats]:
+    """The share of the sample at or below each x, and its lower and upper limits."""
+    share, for_lower, for_upper = shares_and_sizes(sample, x)
+    lower = _lower_limit(share, for_lower, level)
+    return share, lower, 1 - _lower_limit(1 - share, for_upper, level)
+
+
+def shares_and_sizes(sample: Sample, x: Floats) -> tuple[Floats, Floats, Floats]:
+    """The share at or below each x, and the effective sizes for its lower and its upper limit.
+
+    The variance of a weighted share p is p (1 − p) ((1 − p) a + p b) / Σw, where a and b are
+    Σw² / Σw among the rows counted and among the others. A rare class may have had no heavy row by
+    chance, so the class that a limit enlarges gains one row of weight Σw² / Σw, much as in Fay and
+    Feuer (1997). With no row in that class, the size is Kish's.
+    """
+    positions = sample.x.searchsorted(x, "right")
+    mass = sample.mass_before(positions)
+    share = mass / sample.n
+    if sample.w is None or not sample.sampled:
+        size = np.full(len(x), float(sample.n))
+        return share, size, size
+    running = np.append(0, np.square(sample.w).cumsum())
+    masses = np.array([mass, sample.n - mass])
+    squares = np.array([running[positions], running[-1] - running[positions]])
+    added = running[-1] / sample.n
+    a, b = np.divide(squares, masses, out=np.full_like(masses, added), where=squares * masses > 0)
+    more_a, more_b = np.maximum((squares + added * added) / (masses + added), [a, b])
+    for_lower, for_upper = (1 - share) * a + share * more_b, (1 - share) * more_a + share * b
+    return share, sample.n / for_lower, sample.n / for_upper
+
+
+def _lower_limit(share: Floats, size: Floats | float, level: float) -> Floats:
+    z = -float(ndtri((1 - level) / 2))
+    events, failures = share * size, (1 - share) * size
+    # The product of the two roots gives the lower one with no cancellation.
+    upper_root = events + z * z / 2 + z * np.sqrt(events * (1 - share) + z * z / 4)
+    limit: Floats = events * share / upper_root
+    if (is_few := (events > 0) & (events < _FEW_EVENTS)).any():
+        miss = min(_MOST_MISSES * (1 - level), 0.5)
+        exact = betaincinv(events[is_few], failures[is_few] + 1, miss)
+        limit[is_few] = np.minimum(limit[is_few], exact)
+    return limit

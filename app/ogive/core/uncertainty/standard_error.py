@@ -1,0 +1,36 @@
+"""The standard error of a mean, or of any estimate that is nearly a mean of influence values.
+
+With u the rows' influence values less their mean, the variance is n / (n − 1) · Σ (w u)² / (Σ w)².
+That is the linearised, or design-based, variance of a sample drawn with replacement (Binder 1983),
+as in R's `survey`. Without weights it is s² / n. Kish's effective size gives the same only where
+the weights have nothing to do with the spread of u.
+"""
+
+import math
+
+import numpy as np
+
+from ogive.core.observations import Observations
+from ogive.core.results import Floats
+from ogive.core.scaling import unit_of
+
+
+def standard_error(influence: Floats, data: Observations, weights: Floats | None = None) -> float:
+    """For a mean, `influence` is the values. Give `weights` if the rows were reordered."""
+    if data.n < 2:
+        return math.nan
+    weights, unit = data.weights if weights is None else weights, unit_of(influence)
+    u = influence / unit
+    u -= u[0]  # Equal values give exactly 0.
+    u -= u.mean() if weights is None else u @ weights / data.n
+    weighted = u if weights is None else u * weights
+    squares = float(weighted @ (weighted if data.sampled else u))
+    return math.sqrt(squares / data.n / (data.n - 1)) * unit
+
+
+def degrees_of_freedom(data: Observations) -> float:
+    """Satterthwaite's (1946), for that variance: n − 1, or (Σ w²)² / Σ w⁴ − 1 and at least 1."""
+    if data.weights is None or not data.sampled:
+        return data.n - 1.0
+    squares = np.square(data.weights)
+    return max(float(squares.sum() ** 2 / (squares @ squares)) - 1, 1.0)
