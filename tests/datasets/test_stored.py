@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from ogive.api.routes import OPERATIONS
 from ogive.core.sample import Sample
 from ogive.datasets.store import current_store
-from ogive.query import select
+from ogive.query import run
 from ogive.statistics.base import Analysis
 from tests.service import client, post, store
 
@@ -133,7 +133,7 @@ def test_the_files_are_arrow_and_text_is_kept_only_where_numbers_do_not_spell_it
 def samples(monkeypatch):
     """Every sample that selection makes."""
     made = []
-    monkeypatch.setattr(select, "Sample", lambda *parts: made.append(Sample(*parts)) or made[-1])
+    monkeypatch.setattr(run, "Sample", lambda *parts: made.append(Sample(*parts)) or made[-1])
     return made
 
 

@@ -1,10 +1,15 @@
 """Rows of clean data with their counts or sampling weights."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from ogive.core.results import Floats, Ints
+
+InputRows = Callable[[], Ints | None]
+"""Gives each observation's row in the input, from 0, or None if they are all the rows in order.
+Few statistics need them, so they are found only when asked for."""
 
 
 class Observations:
@@ -16,7 +21,7 @@ class Observations:
     """
 
     def __init__(
-        self, length: int, counts: Floats | None, weights: Floats | None, rows: Ints | None
+        self, length: int, counts: Floats | None, weights: Floats | None, rows: InputRows | None
     ) -> None:
         self.length = length
         self.n = length if counts is None else int(counts.sum())
@@ -34,7 +39,8 @@ class Observations:
 
     def row_numbers(self, positions: Ints) -> Ints:
         """The input's data rows, counted from 1, at these positions among the observations."""
-        return (positions if self._rows is None else self._rows[positions]) + 1
+        rows = self._rows() if self._rows else None
+        return (positions if rows is None else rows[positions].astype(np.int64)) + 1
 
 
 @dataclass(frozen=True)
@@ -54,7 +60,7 @@ class Frame(Observations):
         roles: dict[str, list[Variable]],
         counts: Floats | None = None,
         weights: Floats | None = None,
-        rows: Ints | None = None,
+        rows: InputRows | None = None,
     ) -> None:
         self.roles = roles
         super().__init__(np.size(self.variables[0].values), counts, weights, rows)

@@ -1,13 +1,13 @@
 """One variable's values, and all that follows from their order. Sorted at most once."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, TypeVar
 
 import numpy as np
 
 from ogive.core.moments import BLOCK, Moments, moments
-from ogive.core.observations import Observations
+from ogive.core.observations import InputRows, Observations
 from ogive.core.results import Floats, Ints, Mask, UndefinedError
 from ogive.core.threads import TWO_THREADS_FROM, both
 
@@ -45,7 +45,7 @@ class Sample(Observations):
         values: Floats,
         counts: Floats | None = None,
         weights: Floats | None = None,
-        rows: Ints | None = None,
+        rows: InputRows | None = None,
         levels: list[str] | None = None,
     ) -> None:
         super().__init__(len(values), counts, weights, rows)
@@ -223,3 +223,22 @@ class Sample(Observations):
         if self.w is None:
             return np.subtract(bounds[1:], bounds[:-1], dtype=np.float64)
         return np.add.reduceat(self.w, bounds[:-1])
+
+
+class SortedSample(Sample):
+    """Unweighted values that arrive sorted. The input's order is restored only if it is needed."""
+
+    def __init__(self, x: Floats, rows: InputRows, levels: list[str] | None) -> None:
+        Observations.__init__(self, len(x), None, None, cache(lambda: np.sort(_given(rows))))
+        self._ordered, self._rows_of_x = (x, None), rows
+        self.levels, self._measures = levels, {}
+
+    @cached_property
+    def values(self) -> Floats:  # type: ignore[override]
+        return self.x[_given(self._rows_of_x).argsort()]
+
+
+def _given(rows: InputRows) -> Ints:
+    found = rows()
+    assert found is not None
+    return found

@@ -1,6 +1,7 @@
 """A column as labels: its distinct cells in order, and a code for each row."""
 
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 import polars as pl
@@ -45,6 +46,13 @@ def _code_text(cells: pl.Series) -> tuple[Codes, pl.Series]:
             break
     tidy = distinct.str.strip_chars().str.normalize("NFC").str.replace_all("[\u00a0\u202f]", " ")
     return codes.fill_null(len(distinct)).to_numpy(), tidy
+
+
+def tidy_label(text: str) -> str:
+    """A caller's text in the form that labels have."""
+    if text.isascii():
+        return text.strip()
+    return normalize("NFC", text.strip()).replace("\u00a0", " ").replace("\u202f", " ")
 
 
 def _in_order(distinct: pl.Series) -> pl.Series:

@@ -1,10 +1,11 @@
 """What every reader produces: named columns that can be read as numbers or as labels."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 import polars as pl
@@ -38,6 +39,13 @@ class Numbers:
             return np.nan, np.nan
         return float(np.minimum.reduce(self.values)), float(np.maximum.reduce(self.values))
 
+    @cached_property
+    def known_extent(self) -> tuple[float, float]:
+        """As `extent`, but of the values that are not NaN."""
+        if not len(self.values) or not np.isnan(self.extent[0]):
+            return self.extent
+        return float(np.fmin.reduce(self.values)), float(np.fmax.reduce(self.values))
+
 
 class Column(ABC):
     """Cells are interpreted on first use, so an unused column costs nothing and refuses nothing."""
@@ -66,6 +74,15 @@ class Column(ABC):
     @abstractmethod
     def cells(self) -> pl.Series:
         """The cells as written (`007`, every digit). Missing ones are null or spaces."""
+
+    @property
+    def unit(self) -> str | None:
+        return self.numbers.unit
+
+    @property
+    def extent(self) -> tuple[float, float]:
+        """The least and the greatest number that is not missing; NaN if there is none."""
+        return self.numbers.known_extent
 
     @cached_property
     def labels(self) -> Labels:
@@ -113,9 +130,16 @@ class Wanted(NamedTuple):
     def is_met_by(self, table: "Table") -> bool:
         index = NameIndex([column.name for column in table.columns])
         try:
-            return all(index.find(name) is not None for name in (*self.numbers, *self.labels))
+            found = {name for name in (*self.numbers, *self.labels) if index.find(name) is not None}
         except RequestError:  # Several columns have the name.
             return True
+        # `ts:1h` and `ts` are two readings of one key, and either will do.
+        stems = {_stem(name) for name in found}
+        return found.issuperset(self.numbers) and stems.issuperset(map(_stem, self.labels))
+
+
+def _stem(name: str) -> str:
+    return re.split("[:@<>!]", name, maxsplit=1)[0]
 
 
 @dataclass
@@ -126,8 +150,14 @@ class Table:
     notes: list[Note] = field(default_factory=list)
     _remembered: dict[Hashable, Any] = field(default_factory=dict)
 
+    is_kept: ClassVar[bool] = False
+    """Whether what it remembers outlives the request."""
+
     def __post_init__(self) -> None:
         self._index = NameIndex([column.name for column in self.columns])
+
+    def has(self, name: str) -> bool:
+        return self._index.find(name) is not None
 
     def column(self, name: str) -> Column:
         position = self._index.find(name)
@@ -140,11 +170,16 @@ class Table:
         return self.columns[position]
 
     def remember(
-        self, key: Hashable, compute: Callable[[], T], weigh: Callable[[T], int] | None = None
+        self,
+        key: Hashable,
+        compute: Callable[[], T],
+        weigh: Callable[[T], int] | None = None,
+        is_spare: bool = False,
     ) -> T:
         """`compute()`, once for each key.
 
-        `weigh` gives the result's size in bytes, for a table whose cache outlives the request.
+        With `weigh`, which gives the result's size in bytes, a kept table keeps it for later
+        requests too. Spare results are quick to make again, and the first to be given up.
         """
         if key not in self._remembered:
             self._remembered[key] = compute()

@@ -5,11 +5,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import polars as pl
 
-from ogive.core.observations import Frame
 from ogive.core.results import Floats
 from ogive.data.labels import Labels, encode_labels
 from ogive.data.table import Column, Numbers, Table
@@ -20,7 +19,6 @@ from ogive.problems import RequestError
 
 T = TypeVar("T")
 
-_OBJECT_BYTES = 2000
 _LABEL_BYTES = 64
 _HAS_OFFSET = r"(?i):[0-9.]+\s?(?:[ap]m)?\s?(?:z|utc|gmt|[-+][0-9]{2})"
 
@@ -49,12 +47,20 @@ class Dataset:
     numbers: Floats
     cache: Cache
 
-    def recall(self, key: Hashable, compute: Callable[[], T], weigh: Callable[[T], int]) -> T:
-        return self.cache.get(self.folder, key, compute, weigh)
+    def recall(
+        self,
+        key: Hashable,
+        compute: Callable[[], T],
+        weigh: Callable[[T], int],
+        is_spare: bool = False,
+    ) -> T:
+        return self.cache.get(self.folder, key, compute, weigh, is_spare)
 
 
 class StoredTable(Table):
     """Made for one request, so that only the cache holds memory between requests."""
+
+    is_kept = True
 
     def __init__(self, dataset: Dataset) -> None:
         manifest = dataset.manifest
@@ -63,10 +69,15 @@ class StoredTable(Table):
         self._dataset = dataset
 
     def remember(
-        self, key: Hashable, compute: Callable[[], T], weigh: Callable[[T], int] | None = None
+        self,
+        key: Hashable,
+        compute: Callable[[], T],
+        weigh: Callable[[T], int] | None = None,
+        is_spare: bool = False,
     ) -> T:
-        size: Callable[[T], int] = weigh or _weigh_groups
-        return super().remember(key, lambda: self._dataset.recall(key, compute, size))
+        if weigh is None:
+            return super().remember(key, compute)
+        return super().remember(key, lambda: self._dataset.recall(key, compute, weigh, is_spare))
 
 
 class _StoredColumn(Column):
@@ -120,19 +131,3 @@ class _StoredColumn(Column):
 
 def _weigh_names(names: list[str] | None) -> int:
     return sum(map(len, names or ())) + _LABEL_BYTES * len(names or ())
-
-
-def _weigh_groups(groups: Any) -> int:
-    """The most that a selection can grow to, as its samples sort and derive arrays on demand."""
-    if not groups:
-        return 0
-    first = groups[0].data
-    if isinstance(first, Frame):
-        arrays: float = len(first.variables) + 2
-        names = sum(_weigh_names(variable.levels) for variable in first.variables)
-    else:
-        # Values and rows; then, plain and logged, the order and its runs, and under weights
-        # their order, running sum and integral. A quadrature is kept if it is under a quarter.
-        arrays = 6.25 if all(group.data.weights is None for group in groups) else 12
-        names = _weigh_names(first.levels)
-    return names + sum(int(8 * arrays * group.data.length) + _OBJECT_BYTES for group in groups)

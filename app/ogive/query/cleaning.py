@@ -1,19 +1,21 @@
 """One column to numbers, with its missing and invalid rows marked."""
 
 import math
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ogive.core.results import Floats, Ints, Mask
-from ogive.data.table import Column
+from ogive.data.table import Column, Table
 from ogive.problems import RequestError, quoted
-
-Transform = Literal["log", "log10", "sqrt"]
-Domain = Literal["real", "positive", "weight", "count"]
+from ogive.query.levels import levels_of
+from ogive.query.model import EXACT_INTEGERS, Domain
+from ogive.query.model import Transform as Transform
+from ogive.query.model import Use as Use
+from ogive.query.ordering import OrderedRows
+from ogive.settings import enforce
 
 TRANSFORMS: dict[Transform, np.ufunc] = {"log": np.log, "log10": np.log10, "sqrt": np.sqrt}
-EXACT_INTEGERS = 2.0**53
 
 _OUTSIDE: dict[Domain, str] = {
     "positive": "is not positive, as a log scale needs",
@@ -22,45 +24,56 @@ _OUTSIDE: dict[Domain, str] = {
 }
 
 
-class Use(NamedTuple):
-    """How a statistic reads a column."""
-
-    column: str
-    transform: Transform | None = None
-    domain: Domain = "real"
-    labels: bool = False
-
-
 class Cleaned(NamedTuple):
     values: Floats
-    missing: Mask | None = None
-    invalid: Mask | None = None
+    missing: Mask | None
+    faults: dict[str, Mask]
+    """The invalid rows, by what is wrong with them."""
     levels: list[str] | None = None
-    is_vast: bool = False
-    """Whether some value was so large that float64 may have rounded it as an integer."""
+    is_huge: bool = False
+    """Whether some value is so large that float64 may have rounded it as an integer."""
+
+    @property
+    def bytes(self) -> int:
+        return self.values.nbytes + len(self.values) * (1 + len(self.faults))
 
 
-def clean(column: Column, use: Use, chosen: Mask | None, drop_invalid: bool) -> Cleaned:
-    """Unless `drop_invalid`, refuses the first invalid value among the `chosen` rows."""
-    if use.labels:
-        codes, names = column.labels
-        return Cleaned(codes.astype(np.float64), codes == len(names), None, names)
+def clean(rows: OrderedRows, use: Use) -> Cleaned:
+    """The column in the order of `rows`."""
+    whole = _as_levels(rows.table, use) if use.labels else _as_numbers(rows.table, use)
+    return whole._replace(
+        values=rows.take(whole.values),
+        missing=rows.take(whole.missing)
+        if whole.missing is not None and whole.missing.any()
+        else None,
+        faults={cause: rows.take(mask) for cause, mask in whole.faults.items() if mask.any()},
+    )
+
+
+def _as_levels(table: Table, use: Use) -> Cleaned:
+    levels = levels_of(table, use)
+    faults = {}
+    if use.buckets:
+        enforce("max_bins", levels.size, f"buckets of column {quoted(use.column)}")
+        faults = number_faults(table.column(use.column))
+    missing = levels.codes == levels.size
+    for mask in faults.values():
+        missing &= ~mask
+    names = levels.names(np.arange(levels.size))
+    return Cleaned(levels.codes.astype(np.float64), missing, faults, names)
+
+
+def _as_numbers(table: Table, use: Use) -> Cleaned:
+    column = table.column(use.column)
     numbers = column.numbers
-    values = numbers.values
-    faults: dict[str, Mask] = {}
-    missing = None
-    # The extent is wanted only to find what is missing, infinite or vast.
+    values, missing, faults = numbers.values, None, number_faults(column)
+    # The extent is needed only to find what is missing or huge.
     low, high = (0.0, 0.0) if numbers.is_moderate else numbers.extent
-    if not math.isfinite(high - low) and len(values):
-        low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    if math.isnan(high) and len(values):
+        low, high = column.extent
         missing = np.isnan(values)
-        if math.isinf(low) or math.isinf(high):
-            faults["is infinite"] = np.isinf(values)
         if numbers.unreadable is not None:
             missing &= ~numbers.unreadable
-            faults["is not a date" if column.kind == "date" else "is not a number"] = (
-                numbers.unreadable
-            )
     if use.transform:
         if not numbers.extent[0] > 0:
             outside = values < 0 if use.transform == "sqrt" else values <= 0
@@ -68,17 +81,17 @@ def clean(column: Column, use: Use, chosen: Mask | None, drop_invalid: bool) -> 
         values = TRANSFORMS[use.transform](values)
     if use.domain != "real":
         faults[_OUTSIDE[use.domain]] = _outside(values, use.domain)
-    cleaned = Cleaned(values, missing, is_vast=max(-low, high) >= EXACT_INTEGERS)
-    if not faults:
-        return cleaned
-    invalid: Mask = np.logical_or.reduce(list(faults.values()))
-    if chosen is not None:
-        invalid &= chosen
-    if not invalid.any():
-        return cleaned
-    if not drop_invalid:
-        raise _refusal(column, invalid, faults)
-    return cleaned._replace(invalid=invalid)
+    return Cleaned(values, missing, faults, is_huge=max(-low, high) >= EXACT_INTEGERS)
+
+
+def number_faults(column: Column) -> dict[str, Mask]:
+    """The rows that hold something other than a finite number or a missing value."""
+    numbers, faults = column.numbers, {}
+    if not numbers.is_moderate and any(map(math.isinf, column.extent)):
+        faults["is infinite"] = np.isinf(numbers.values)
+    if numbers.unreadable is not None:
+        faults["is not a date" if column.kind == "date" else "is not a number"] = numbers.unreadable
+    return faults
 
 
 def _outside(values: Floats, domain: Domain) -> Mask:
@@ -87,19 +100,34 @@ def _outside(values: Floats, domain: Domain) -> Mask:
     return values <= 0 if domain == "positive" else values < 0
 
 
-def _refusal(column: Column, invalid: Mask, faults: dict[str, Mask]) -> RequestError:
-    row = int(invalid.argmax())
-    cause = next(cause for cause, rows in faults.items() if rows[row])
-    count = np.count_nonzero(invalid)
-    others = f" ({count:,} of {len(invalid):,} rows are invalid)" if count > 1 else ""
-    mend = "Correct it, or send invalid=drop to leave such rows out."
-    if column.kind == "text":
-        mend += " To count a column of labels, use pmf."
-    place = f"Column {quoted(column.name)}, row {row + 1}"
-    return RequestError("invalid-value", f"{place}: the value {cause}{others}. {mend}")
+def refuse_faults(
+    rows: OrderedRows, name: str, faults: dict[str, Mask], chosen: Mask | None
+) -> None:
+    """Refuses the first invalid value among the `chosen` rows, if there is one."""
+    found = {
+        cause: rows.input_rows(mask if chosen is None else mask & chosen)
+        for cause, mask in faults.items()
+    }
+    firsts = {cause: int(invalid.min()) for cause, invalid in found.items() if len(invalid)}
+    if not firsts:
+        return
+    column, cause = rows.table.column(name), min(firsts, key=firsts.__getitem__)
+    count = len(np.unique(np.concatenate(list(found.values()))))
+    others = f" ({count:,} of {len(column):,} rows are invalid)" if count > 1 else ""
+    has_number = rows.take(~np.isnan(column.numbers.values))
+    for mask in faults.values():
+        has_number &= ~mask
+    if (has_number if chosen is None else has_number & chosen).any():
+        advice = "Correct it, or send invalid=drop to leave such rows out."
+    else:
+        advice = "No row has a value that can be used."
+    if column.type == "label":
+        advice += " To count a column of labels, use pmf."
+    place = f"Column {quoted(column.name)}, row {firsts[cause] + 1}"
+    raise RequestError("invalid-value", f"{place}: the value {cause}{others}. {advice}")
 
 
-def refuse_blurred_integers(column: Column, rows: Ints | None) -> None:
+def refuse_rounded_integers(column: Column, rows: Ints | None) -> None:
     """Refuse integers so large, and so close together, that rounding would show in the result."""
     values = column.numbers.values if rows is None else column.numbers.values[rows]
     size = float(np.abs(values).max(initial=0))

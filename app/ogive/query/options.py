@@ -3,26 +3,48 @@
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
+from typing_extensions import TypedDict
 
 from ogive.options import Options
+from ogive.query.syntax import Value, read_condition, read_key
+from ogive.query.times import is_time_zone
 
 Names = Annotated[list[str], Field(min_length=1, max_length=5000)]
-Key = str | int | float | bool | None
+Bound = str | int | float
+
+Condition = TypedDict(
+    "Condition",
+    {"gt": Bound, "gte": Bound, "lt": Bound, "lte": Bound, "not": Value | list[Value]},
+    total=False,
+)
 
 
 def _condition(text: str) -> str:
-    if "=" not in text or text.partition("=")[0].endswith(("<", ">", "!")):
-        raise ValueError("should be written column=value, as it tests only for equality")
+    if not read_condition(text):
+        raise ValueError("should be written column=value, or with one of !=, <, <=, > and >=")
     return text
+
+
+def _time_zone(name: str) -> str:
+    if not is_time_zone(name):
+        raise ValueError("should be an IANA time zone, such as Europe/Berlin or UTC")
+    return name
 
 
 class RowOptions(Options):
     by: Names | None = None
-    """Grouping columns: one series for each combination. A missing key is a group of its own."""
-    where: list[Annotated[str, AfterValidator(_condition)]] | dict[str, Key | list[Key]] | None = (
-        None
-    )
-    """`column=value`, repeatable: keeps rows that match one of the values for each column named."""
+    """Grouping columns: one series for each combination. `ts:1h` cuts dates into calendar buckets
+    (s, m, h, d, w, mo, q, y), `price:100` numbers into equal widths, and `age@18,65` either at
+    edges. A missing key is a group of its own."""
+    where: (
+        list[Annotated[str, AfterValidator(_condition)]]
+        | dict[str, Value | list[Value] | Condition]
+        | None
+    ) = None
+    """Conditions on rows, repeatable: `region=North`, `tier!=test`, `status>=500`. Several `=` on
+    one column mean any of them; all other conditions must all hold."""
+    timezone: Annotated[str, AfterValidator(_time_zone)] = "UTC"
+    """The IANA zone of calendar buckets and bins, and of ISO text that has no offset."""
     counts: str | None = None
     """A column of frequencies. The result is that of the expanded data."""
     weights: str | None = None
@@ -36,23 +58,14 @@ class RowOptions(Options):
             raise ValueError("Give counts or weights, not both")
         return self
 
-    def conditions(self) -> tuple[tuple[str, str], ...]:
-        """`where` as pairs of a column and a value's text. Empty text stands for a blank cell."""
-        if isinstance(self.where, dict):
-            return tuple(
-                (name, _key_text(value))
-                for name, values in self.where.items()
-                for value in (values if isinstance(values, list) else [values])
-            )
-        return tuple([text.partition("=")[::2] for text in self.where]) if self.where else ()
-
     def key_columns(self) -> list[str]:
-        return [*(self.by or ()), *dict(self.conditions())]
+        """The columns that `by` and `where` name, in every reading of their text."""
+        readings = [each for text in self.by or () for each in read_key(text)]
+        if isinstance(self.where, dict):
+            return [*(each.column for each in readings), *self.where]
+        readings += [each for text in self.where or () for each in read_condition(text)]
+        return list(dict.fromkeys(each.column for each in readings))
 
     def weight_columns(self) -> list[str]:
         name = self.weights if self.counts is None else self.counts
         return [] if name is None else [name]
-
-
-def _key_text(value: Key) -> str:
-    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)

@@ -12,9 +12,8 @@ from ogive.core.results import Note, OptionError, Result, UndefinedError
 from ogive.data.table import Table, Wanted
 from ogive.options import Options
 from ogive.problems import RequestError
-from ogive.query.grouping import lookalike_keys
 from ogive.query.options import RowOptions
-from ogive.query.select import Data, Group
+from ogive.query.select import Data, Group, selection_warnings
 from ogive.report import Report, Reports
 from ogive.statistics.fields import Budget
 
@@ -64,8 +63,7 @@ class Statistic(Analysis, Generic[Data]):
             report.warn(notes)
             if self.where and not any(g.data.n or g.missing or g.dropped for g in groups):
                 report.warn([Note("no_match", "No row matches where.")])
-            for name in self.by or ():
-                report.warn(lookalike_keys(table.column(name)))
+            report.warn(selection_warnings(table, self))
             by_column: dict[str | None, list[Group[Data]]] = {}
             for group in groups:
                 by_column.setdefault(group.column, []).append(group)
@@ -93,9 +91,7 @@ def _units(table: Table, groups: Sequence[Group[Any]]) -> dict[str, str]:
     else:
         used = {group.column or "" for group in groups if group.data.levels is None}
     return {
-        column.name: column.numbers.unit
-        for column in table.columns
-        if column.name in used and column.numbers.unit
+        column.name: column.unit for column in table.columns if column.name in used and column.unit
     }
 
 

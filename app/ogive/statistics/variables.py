@@ -9,9 +9,10 @@ from ogive.core.results import Note
 from ogive.core.sample import Sample
 from ogive.data.table import Column, Table, Wanted
 from ogive.problems import RequestError, quoted
+from ogive.query.binding import bind_keys
 from ogive.query.cleaning import Transform, Use
 from ogive.query.options import Names, RowOptions
-from ogive.query.select import Group, select_frames, select_samples
+from ogive.query.select import ExternalTable, Group, select_frames, select_samples
 from ogive.settings import enforce
 from ogive.statistics.base import Statistic
 
@@ -57,7 +58,8 @@ class TwoVariables(Statistic[Frame]):
 
 def numeric_columns(table: Table, options: RowOptions, notes: list[Note]) -> list[str]:
     """The columns meant when `x` is not given. One passed over for its stray text is noted."""
-    taken = {table.column(name) for name in (*(options.by or ()), *options.weight_columns())}
+    keys = [key.column for key in bind_keys(table, options)]
+    taken = {table.column(name) for name in (*keys, *options.weight_columns())}
     free = [column for column in table.columns if column not in taken]
     if len(free) == 1:
         return [free[0].name]
@@ -66,7 +68,7 @@ def numeric_columns(table: Table, options: RowOptions, notes: list[Note]) -> lis
         if column.kind not in ("number", "boolean"):
             continue
         try:
-            unreadable = column.numbers.unreadable
+            unreadable = None if isinstance(table, ExternalTable) else column.numbers.unreadable
         except RequestError as refusal:
             refusals.append(refusal)
             notes.append(Note("ambiguous_column", f"A column was left out. {refusal.detail}"))

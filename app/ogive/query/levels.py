@@ -1,0 +1,64 @@
+"""A column as ordered levels: its labels, or the buckets that hold its numbers."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from ogive.core.results import Floats, Ints
+from ogive.data.table import Column, Table
+from ogive.problems import RequestError
+from ogive.query.buckets import Buckets
+from ogive.query.model import Use
+
+Codes = NDArray[np.unsignedinteger[Any]]
+
+_NAME_BYTES = 8
+
+
+class Levels(NamedTuple):
+    codes: Codes
+    """For each row, its level's place in the order. A missing value has the code `size`."""
+    size: int
+    names: Callable[[Ints], list[str]]
+    """The names of some levels. There may be too many buckets to name them all."""
+
+
+def levels_of(table: Table, use: Use) -> Levels:
+    column = table.column(use.column)
+    return table.remember(
+        ("levels", column.name, use.buckets),
+        lambda: _of_buckets(column, use.buckets) if use.buckets else _of_labels(column),
+        lambda levels: levels.codes.nbytes + _NAME_BYTES * levels.size,
+    )
+
+
+def _of_buckets(column: Column, buckets: Buckets) -> Levels:
+    values = column.numbers.values
+    starts = buckets.starts(np.where(np.isinf(values), np.nan, values))
+    distinct: Floats = pl.Series(starts, nan_to_null=True).drop_nulls().unique().sort().to_numpy()
+    codes = distinct.searchsorted(starts).astype(np.min_scalar_type(len(distinct)))
+    return Levels(codes, len(distinct), lambda chosen: buckets.names(distinct[chosen]))
+
+
+def _of_labels(column: Column) -> Levels:
+    codes, names = column.labels
+    if _needs_numbers_to_sort(column, names):
+        with suppress(RequestError):  # A column that reads in two ways still has labels.
+            values = np.empty(len(names) + 1)
+            values[codes] = column.numbers.values
+            values[-1] = np.nan
+            order = values.argsort(kind="stable")
+            codes = order.argsort().astype(codes.dtype).take(codes)
+            names = [names[i] for i in order[:-1].tolist()]
+    return Levels(codes, len(names), lambda chosen: [names[i] for i in chosen.tolist()])
+
+
+def _needs_numbers_to_sort(column: Column, names: list[str]) -> bool:
+    """Labels come sorted as plain numbers or as text, which misplaces 12/31/2022 and $1,200."""
+    if column.type in ("label", "empty"):
+        return False
+    return pl.Series(names, dtype=pl.String).cast(pl.Float64, strict=False).has_nulls()

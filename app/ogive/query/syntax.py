@@ -1,0 +1,37 @@
+"""The text forms of `where` and `by`, split into a column's name and the rest.
+
+A name may itself hold `>`, `!`, `:` or `@`, so a text can have several readings. They are listed
+from the longest name to the shortest, and the first that names a real column is the one meant.
+"""
+
+import re
+from itertools import islice
+from typing import NamedTuple
+
+Value = str | int | float | bool | None
+
+_MOST_READINGS = 8
+_COMPARISON = re.compile(r"(?=(!=|<=|>=|<|>|=))")
+_BUCKET_MARK = re.compile(r"(?=([:@]))")
+
+
+class Reading(NamedTuple):
+    column: str
+    operator: str
+    """Empty for a plain name."""
+    operand: str
+
+
+def read_condition(text: str) -> list[Reading]:
+    """As in `status>=500`. The first `=` ends the name, so a value may hold any sign."""
+    return _split(text, _COMPARISON, text.find("=") + 1 or len(text))
+
+
+def read_key(text: str) -> list[Reading]:
+    """As in `region`, `ts:5m` or `age@18,65`."""
+    return [Reading(text, "", ""), *_split(text, _BUCKET_MARK, len(text))]
+
+
+def _split(text: str, marks: re.Pattern[str], stop: int) -> list[Reading]:
+    found = islice(marks.finditer(text, 0, stop), _MOST_READINGS)
+    return [Reading(text[: m.start()], m[1], text[m.end(1) :]) for m in found][::-1]

@@ -1,0 +1,173 @@
+"""Between a column's numbers and the calendar: ISO text, time zones and calendar periods."""
+
+import math
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from ogive.core.results import Floats
+from ogive.data.types import ColumnType
+
+DAY = 86_400
+_UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": DAY, "w": 7 * DAY}
+_UNIT_SECONDS |= {"mo": 2_629_746, "q": 7_889_238, "y": 31_556_952}
+_PERIOD = re.compile(rf"([1-9][0-9]{{0,5}})({'|'.join(_UNIT_SECONDS)})")
+_EPOCH = datetime(1970, 1, 1)
+_FIRST, _LAST = -62_135_510_400, 253_402_214_399
+"""The years 1 to 9999, less a day at each end for a zone's offset."""
+
+
+class Period(NamedTuple):
+    """A length of time on the calendar, such as 5 minutes or 1 month."""
+
+    size: int
+    unit: str
+
+    def __str__(self) -> str:
+        return f"{self.size}{self.unit}"
+
+    @property
+    def seconds(self) -> int:
+        """Its mean length."""
+        return self.size * _UNIT_SECONDS[self.unit]
+
+    @property
+    def is_days(self) -> bool:
+        return self.unit not in ("s", "m", "h")
+
+
+def parse_period(text: str) -> Period | None:
+    found = _PERIOD.fullmatch(text.strip())
+    period = Period(int(found[1]), found[2]) if found else None
+    if not period or period.seconds > 1000 * _UNIT_SECONDS["y"]:
+        return None
+    # 24h means a day, which keeps to midnight when summer time starts.
+    is_whole_days = not period.is_days and period.seconds % DAY == 0
+    return Period(period.seconds // DAY, "d") if is_whole_days else period
+
+
+def parse_iso(text: str) -> datetime | None:
+    """A month, a date, or a date and time with or without an offset."""
+    text = text.strip().upper()
+    if re.fullmatch(r"[0-9]{4}-[0-9]{2}", text):
+        text += "-01"
+    # In a query string, the + of an offset arrives as a space.
+    text = re.sub(r"(?<=:[0-9]{2})(\.[0-9]+)? (?=[0-9]{2}:?[0-9]{2}$)", r"\1+", text)
+    with suppress(ValueError):
+        return datetime.fromisoformat(text) if text[4:5] == "-" else None
+    return None
+
+
+def parse_clock_time(text: str) -> float | None:
+    """Hours and minutes, and perhaps seconds, as seconds."""
+    found = re.fullmatch(r"([0-9]{1,6}):([0-5][0-9])(?::([0-5][0-9](?:\.[0-9]+)?))?", text.strip())
+    return int(found[1]) * 3600 + int(found[2]) * 60 + float(found[3] or 0) if found else None
+
+
+def seconds_since_1970(moment: datetime) -> float:
+    """A moment with no offset is taken as UTC."""
+    epoch = _EPOCH.replace(tzinfo=UTC) if moment.tzinfo else _EPOCH
+    return (moment - epoch) / timedelta(seconds=1)
+
+
+def is_time_zone(name: str) -> bool:
+    if re.fullmatch(r"[A-Za-z][A-Za-z0-9/_+-]{1,40}", name):
+        with suppress(pl.exceptions.PolarsError):
+            return _datetimes(np.zeros(1)).dt.replace_time_zone(name).null_count() == 0
+    return False
+
+
+@dataclass(frozen=True)
+class Calendar:
+    """The calendar of a column of dates, wall-clock times or instants, seen from a time zone.
+
+    Only instants are shifted by the zone. The other two are already local.
+    """
+
+    type: ColumnType
+    zone: str = "UTC"
+
+    @staticmethod
+    def of(column_type: ColumnType, zone: str) -> "Calendar | None":
+        is_dated = column_type in ("date", "datetime", "instant")
+        return Calendar(column_type, zone) if is_dated else None
+
+    @property
+    def unit_seconds(self) -> int:
+        return DAY if self.type == "date" else 1
+
+    @property
+    def _is_shifted(self) -> bool:
+        return self.type == "instant" and self.zone != "UTC"
+
+    def position(self, moment: datetime) -> float:
+        """The number that stands for this moment in the column."""
+        seconds = seconds_since_1970(moment)
+        if self._is_shifted and not moment.tzinfo:
+            # A time that occurs twice is the first. One that is skipped keeps the earlier offset.
+            local = np.floor([seconds, seconds - DAY])
+            found = _datetimes(local).dt.replace_time_zone(
+                self.zone, ambiguous="earliest", non_existent="null"
+            )
+            offsets = local - _seconds(found)
+            seconds -= offsets[int(math.isnan(offsets[0]))]
+        elif self.type != "instant" and moment.tzinfo and self.zone != "UTC":
+            whole = np.floor([seconds])
+            local_times = Calendar("instant", self.zone)._local(whole).dt.replace_time_zone(None)
+            seconds += (_seconds(local_times) - whole)[0]
+        return float(seconds) / self.unit_seconds
+
+    def starts(self, values: Floats, period: Period) -> Floats:
+        """The start of the period that holds each value. Weeks start on Monday."""
+        seconds = np.floor(values * self.unit_seconds)
+        # Since 1973 every offset has been a multiple of 15 minutes. Converting only the distinct
+        # quarter hours is several times faster than converting each row.
+        if self._is_shifted and np.nanmin(seconds, initial=math.inf) > 1e8:
+            step = math.gcd(period.seconds if not period.is_days else DAY, 900)
+            seconds = np.floor(seconds / step) * step
+        moments = pl.Series(seconds, nan_to_null=True)
+        distinct = moments.drop_nulls().unique()
+        starts = _seconds(self._local(distinct.to_numpy()).dt.truncate(str(period)))
+        found = moments.replace_strict(distinct, starts, default=None, return_dtype=pl.Float64)
+        return np.divide(found.to_numpy(), self.unit_seconds, dtype=np.float64)
+
+    def edges(self, low: float, high: float, period: Period) -> Floats:
+        """The start of each period from the one that holds `low` to the one after `high`."""
+        length = period.seconds
+        # Probes closer than the shortest period, which a change of the clocks may cut, miss none.
+        step = length / 2 if period.is_days else math.gcd(length, 900) if length < 7200 else 900
+        first, last = low * self.unit_seconds, high * self.unit_seconds
+        probes = np.arange(first, last + 1.2 * length + (7200 if length >= 900 else 2), step)
+        starts = np.unique(self.starts(probes / self.unit_seconds, period))
+        edges: Floats = starts[: starts.searchsorted(high, "right") + 1]
+        return edges
+
+    def iso(self, values: Floats, dates_only: bool = False) -> pl.Series:
+        """ISO 8601 text, to the microsecond; null where a value is not in the years 1 to 9999."""
+        if dates_only or (self.type == "date" and not (values % 1 > 0).any()):
+            layout = "%Y-%m-%d"
+        else:
+            offset = "" if self.type != "instant" else "%:z" if self._is_shifted else "Z"
+            layout = f"%Y-%m-%dT%H:%M:%S%.f{offset}"
+        return self._local(values * self.unit_seconds).dt.to_string(layout)
+
+    def _local(self, seconds: Floats) -> pl.Series:
+        moments = _datetimes(seconds)
+        if self._is_shifted:
+            return moments.dt.replace_time_zone("UTC").dt.convert_time_zone(self.zone)
+        return moments
+
+
+def _datetimes(seconds: Floats) -> pl.Series:
+    known = np.where((seconds >= _FIRST) & (seconds <= _LAST), np.rint(seconds * 1e6), np.nan)
+    return pl.Series(known, nan_to_null=True).cast(pl.Int64).cast(pl.Datetime("us"))
+
+
+def _seconds(moments: pl.Series) -> Floats:
+    """Of moments that fall on whole seconds."""
+    return (moments.to_physical() // 1_000_000).cast(pl.Float64).to_numpy()

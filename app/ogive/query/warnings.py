@@ -1,0 +1,103 @@
+"""Warnings about filters and keys that are probably not what the caller meant."""
+
+from collections.abc import Sequence
+from difflib import get_close_matches
+from functools import partial
+
+import numpy as np
+
+from ogive.core.results import Floats, Note
+from ogive.data.table import Column, Table
+from ogive.problems import quoted
+from ogive.query.filters import split_values
+from ogive.query.model import Filter, Match, Use
+from ogive.query.times import Calendar
+from ogive.settings import current_settings
+
+_MOST_NAMED = 5
+_MOST_COMPARED = 2000
+
+
+def query_warnings(
+    table: Table, filters: Sequence[Filter], keys: Sequence[Use], zone: str
+) -> list[Note]:
+    notes = [
+        note for each in filters if isinstance(each, Match) for note in _absent(table, each, zone)
+    ]
+    for column in (table.column(key.column) for key in keys if not key.buckets):
+        if column.type == "label":
+            similar = table.remember(
+                ("similar", column.name), partial(_similar, column), lambda _: 0
+            )
+            notes += similar
+    return notes
+
+
+def _absent(table: Table, match: Match, zone: str) -> list[Note]:
+    """Names the listed values that no row has, each with the nearest one that some row has."""
+    column = table.column(match.column)
+    texts, numbers = split_values(table, match)
+    names = column.labels.names if texts else []
+    absent_texts = sorted(texts.difference(names))
+    pairs = [(text, nearest_text(text, names)) for text in absent_texts[:_MOST_NAMED]]
+    absent_numbers = np.array(numbers)
+    if numbers:
+        distinct = table.remember(
+            ("distinct values", column.name),
+            lambda: _distinct(column),
+            lambda new: new.nbytes,
+            True,
+        )
+        above = distinct.searchsorted(absent_numbers)
+        absent_numbers = absent_numbers[np.append(distinct, np.nan)[above] != absent_numbers]
+        for number in absent_numbers[: _MOST_NAMED - len(pairs)]:
+            nearest = (
+                _spell(column, distinct[np.abs(distinct - number).argmin()], zone)
+                if len(distinct)
+                else None
+            )
+            pairs.append((_spell(column, number, zone), nearest))
+    return absent_values(column.name, pairs, len(absent_texts) + len(absent_numbers))
+
+
+def absent_values(column: str, pairs: list[tuple[str, str | None]], count: int) -> list[Note]:
+    """The warning for `count` absent values, the first few of which come with their nearest."""
+    named = ", ".join(
+        quoted(text) + (f" (the nearest is {quoted(nearest)})" if nearest else "")
+        for text, nearest in pairs
+    )
+    more = f", or {count - len(pairs):,} more of those listed" if count > len(pairs) else ""
+    message = f"No row of column {quoted(column)} has {named}{more}."
+    return [Note("absent_value", message)] if count else []
+
+
+def nearest_text(text: str, names: list[str]) -> str | None:
+    by_folded = {name[:80].casefold(): name for name in names[:_MOST_COMPARED]}
+    found = get_close_matches(text[:80].casefold(), by_folded, n=1, cutoff=0.3)
+    return by_folded[found[0]] if found else None
+
+
+def _distinct(column: Column) -> Floats:
+    values = np.unique(column.numbers.values)
+    return values[np.isfinite(values)]
+
+
+def _spell(column: Column, number: float, zone: str) -> str:
+    if column.type == "boolean" and number in (0, 1):
+        return str(bool(number)).lower()
+    calendar = Calendar.of(column.type, zone)
+    return (calendar and calendar.iso(np.array([number]))[0]) or f"{number:.15g}"
+
+
+def _similar(column: Column) -> list[Note]:
+    """North and NORTH stay apart, as codes may differ by case alone, but that is seldom meant."""
+    seen: dict[str, str] = {}
+    for name in column.labels.names[: current_settings().max_groups]:
+        other = seen.setdefault(" ".join(name.casefold().rstrip(".").split()), name)
+        if other != name:
+            message = (
+                f"In column {quoted(column.name)}, {quoted(other)} and {quoted(name)} are separate "
+                "groups. If they mean the same, spell them alike."
+            )
+            return [Note("similar_keys", message)]
+    return []
