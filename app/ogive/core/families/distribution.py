@@ -7,7 +7,7 @@ import numpy as np
 
 from ogive.core.families.base import Family
 from ogive.core.families.categorical import Categorical
-from ogive.core.families.grid import grid
+from ogive.core.families.curve_positions import curve_positions
 from ogive.core.results import Floats, Note, Points, Result
 from ogive.core.summaries.describe import Quantiles
 
@@ -58,7 +58,7 @@ def summarise(
     if at is not None:
         x = at
     elif isinstance(model, Family):
-        x = grid(model, budget)
+        x = curve_positions(model, budget)
     else:
         x = model.likeliest(budget)
         if len(x) < len(model.values):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ogive.core.families.base import Family
-from ogive.core.families.grid import grid, landmarks
+from ogive.core.families.curve_positions import curve_positions, landmarks
 from ogive.core.fitting.estimator import Estimator
 from ogive.core.fitting.goodness import GoodnessOfFit, judge
 from ogive.core.fitting.p_values import Bootstrap
@@ -85,7 +85,7 @@ def _fit_one(
     """The fit, after the AIC that ranks it even where weights leave none to report."""
     sample, k = data.sample, estimator.free_parameters
     model, errors, remarks, mean_log_density = estimator.estimate(data)
-    points = _curve(model, sample, grid(model, budget, observed))
+    points = _curve(model, sample, curve_positions(model, budget, observed))
     ks, ad, notes = judge(estimator, model, data, bootstrap)
     notes += remarks
     if not all(map(math.isfinite, errors)):

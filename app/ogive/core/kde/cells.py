@@ -32,7 +32,7 @@ def cell_starts(x: Floats, origin: float, width: float) -> Ints:
     return np.concatenate([[0], (cells[1:] - cells[:-1] != 0).nonzero()[0] + 1])
 
 
-def condense(x: Floats, w: Floats | None, starts: Ints) -> tuple[Floats, Floats]:
+def cell_masses(x: Floats, w: Floats | None, starts: Ints) -> tuple[Floats, Floats]:
     """The centre and mass of each slice of `x`."""
     stops = np.concatenate([starts[1:], [len(x)]])
     masses = (stops - starts).astype(np.float64) if w is None else np.add.reduceat(w, starts)
@@ -46,7 +46,7 @@ def lattice_positions(
     """Positions in steps from `origin`, and their masses, condensed where that saves time."""
     x, w = sample.part(part)
     if len(x) > 4000:
-        x, w = condense(x, w, cell_starts(x, origin, step))
+        x, w = cell_masses(x, w, cell_starts(x, origin, step))
     return (x - origin) / step, w
 
 

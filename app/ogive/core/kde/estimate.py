@@ -1,7 +1,7 @@
 """The kernel density estimate f(t) = Σ wᵢ K((t − xᵢ) / h) / (n h), as points to draw.
 
 Silverman (1986), "Density estimation for statistics and data analysis". `bandwidth` chooses h,
-`bounds` reflects the sum, `sums` evaluates it, `guide` surveys it and `grid` chooses points.
+`bounds` reflects the sum, `sums` evaluates it, `guide` surveys it and `line` chooses points.
 """
 
 import math
@@ -14,9 +14,9 @@ from ogive.core.histograms.bins import View
 from ogive.core.kde.bandwidth import RULES, RuleName
 from ogive.core.kde.bounds import OPEN, Bounds, natural_bounds
 from ogive.core.kde.curve import Curve
-from ogive.core.kde.grid import Line, draw, measure
 from ogive.core.kde.guide import survey
 from ogive.core.kde.kernels import KERNELS, KernelName
+from ogive.core.kde.line import Line, draw, measure
 from ogive.core.results import CURVE_POINTS, Floats, Note, Points, Result, UndefinedError
 from ogive.core.sample import Sample
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ogive.core.kde.bounds import reflected
-from ogive.core.kde.cells import cell_starts, condense, lattice_positions, linear_binning
+from ogive.core.kde.cells import cell_masses, cell_starts, lattice_positions, linear_binning
 from ogive.core.kde.curve import Curve
 from ogive.core.kde.kernels import Kernel
 from ogive.core.kde.sums import KernelSum
@@ -101,7 +101,7 @@ def _around_the_data(curve: Curve, low: float, high: float, count: int, peak: fl
     rough_sum = KernelSum(sample, curve.kernel, h, rough_within=(low, high))
     centres, masses = rough_sum.cells
     if len(centres):
-        centres, masses = condense(centres, masses, cell_starts(centres, 0, h))
+        centres, masses = cell_masses(centres, masses, cell_starts(centres, 0, h))
     visible = (masses > _VISIBLE * peak * sample.n * h).nonzero()[0]
     densest = visible[np.argsort(-masses[visible], kind="stable")[:count]]
     others = np.linspace(0, len(centres) - 1, min(count // 8, len(centres))).astype(np.int64)

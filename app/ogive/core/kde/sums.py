@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ogive.core.kde.cells import cell_starts, condense
+from ogive.core.kde.cells import cell_masses, cell_starts
 from ogive.core.kde.kernels import Kernel
 from ogive.core.results import Floats, Ints
 from ogive.core.sample import Sample
@@ -37,7 +37,7 @@ class KernelSum:
         self.cells = self._x, self._x
         if len(self._x):
             self._starts = cell_starts(self._x, 0.0, width)
-            self.cells = condense(self._x, self._w, self._starts)
+            self.cells = cell_masses(self._x, self._w, self._starts)
 
     def __call__(self, at: Floats) -> Floats:
         order = at.argsort()
@@ -66,7 +66,7 @@ class KernelSum:
             return x[:0], x[:0]
         within = self._starts[self._starts.searchsorted(first) : self._starts.searchsorted(stop)]
         starts = np.union1d(cuts[:-1], within) - first
-        return condense(x[first:stop], None if w is None else w[first:stop], starts)
+        return cell_masses(x[first:stop], None if w is None else w[first:stop], starts)
 
 
 def ranges(starts: Ints, sizes: Ints) -> Ints:

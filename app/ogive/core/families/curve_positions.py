@@ -22,7 +22,7 @@ def landmarks(sample: Sample, budget: int) -> Floats:
     return x
 
 
-def grid(model: Family, budget: int, observed: Floats = _NOTHING) -> Floats:
+def curve_positions(model: Family, budget: int, observed: Floats = _NOTHING) -> Floats:
     """At most `budget` ascending points that span 99.9% of the model, and a sample's landmarks.
 
     Half are the model's quantiles, even in normal score, which follow the density however heavy
