@@ -8,19 +8,20 @@ variance under this design (Durbin and Watson 1971).
 import math
 
 import numpy as np
+import scipy  # scipy.stats loads on first use, which spares start-up its cost.
 from scipy.special import betainc, chdtrc, fdtrc
 
 from ogive.core.families.normal import Normal
 from ogive.core.fitting.distances import distances
 from ogive.core.fitting.p_values import TABULATED, tabulated_p_values
 from ogive.core.fitting.quadrature import condense
-from ogive.core.fitting.shapiro_wilk import LARGEST_SAMPLE, shapiro_wilk
 from ogive.core.models.design import Design
 from ogive.core.models.results import ModelChecks, ModelTest
 from ogive.core.models.scan import CUBE, ONE, RESIDUAL, RESIDUAL_SQUARE, SQUARE, Scan
 from ogive.core.results import Note
 from ogive.core.sample import Sample
 
+_LARGEST_FOR_SHAPIRO_WILK = 5000
 _NEGLIGIBLE = 1e-10
 """The share of a sum of squares below which a difference of such sums is rounding error."""
 
@@ -107,13 +108,15 @@ def _breusch_pagan(total: Sums, beyond_model: Sums, n: float, rank: int) -> Mode
 def _normality(residuals: Sample) -> ModelTest:
     if residuals.sampled or residuals.n < 3 or residuals.min == residuals.max:
         return no_test()
-    if residuals.n > LARGEST_SAMPLE:
+    if residuals.n > _LARGEST_FOR_SHAPIRO_WILK:
         data = condense(residuals)
         found = distances(Normal.method_of_moments(data).model, data)
         null = TABULATED["normal", "moments"]
         return ModelTest(found.ad, tabulated_p_values(null, found, residuals.n)[1])
-    x, counts = residuals.x, residuals.w
-    return ModelTest(*shapiro_wilk(x if counts is None else x.repeat(counts.astype(np.int64))))
+    # SciPy takes a range below 1e-19 for none.
+    x, counts = residuals.x / (residuals.max - residuals.min), residuals.w
+    w, p_value = scipy.stats.shapiro(x if counts is None else x.repeat(counts.astype(np.int64)))
+    return ModelTest(float(w), float(p_value))
 
 
 def _durbin_watson(sums: Scan, design: Design) -> ModelTest:
