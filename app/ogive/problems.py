@@ -9,6 +9,8 @@ Kind = Literal[
     "unauthorized",
     "not-found",
     "unknown-dataset",
+    "damaged-dataset",
+    "columns-differ",
     "method-not-allowed",
     "body-too-slow",
     "body-too-large",
@@ -25,6 +27,8 @@ Kind = Literal[
     "overloaded",
     "store-full",
     "store-unavailable",
+    "source-unavailable",
+    "source-too-slow",
 ]
 
 _STATUS: dict[Kind, int] = {
@@ -34,11 +38,14 @@ _STATUS: dict[Kind, int] = {
     "unknown-dataset": 404,
     "method-not-allowed": 405,
     "body-too-slow": 408,
+    "damaged-dataset": 410,
     "body-too-large": 413,
     "client-gone": 499,  # As nginx has it. Only logs and metrics ever see this one.
     "internal-error": 500,
+    "source-unavailable": 502,
     "overloaded": 503,
     "store-unavailable": 503,
+    "source-too-slow": 504,
     "store-full": 507,
 }
 

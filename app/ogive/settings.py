@@ -62,8 +62,12 @@ class Settings(BaseSettings):
     # Looked up only when unset, as a container's user may have no home.
     data_dir: Path = Field(default_factory=lambda: user_data_path("ogive"))
     dataset_ttl_seconds: PositiveFloat = 24 * 3600
+    max_dataset_ttl_seconds: PositiveFloat = 30 * 24 * 3600
     max_stored_bytes: NonNegativeInt = 4096 * MIB
     max_datasets: NonNegativeInt = 10_000
+    # By default each key has an equal part of the two limits above.
+    max_stored_bytes_per_key: PositiveInt | None = None
+    max_datasets_per_key: PositiveInt | None = None
     cache_bytes: NonNegativeInt = 512 * MIB
 
     # Access and operation. An empty key is an error, so that a missing secret cannot open the door.

@@ -62,8 +62,7 @@ def test_workers_share_a_dataset_and_its_deletion(pair):
 def test_workers_killed_in_a_request_and_a_write_are_replaced_and_leave_no_partial_dataset(pair):
     kept = httpx2.post(f"{pair.url}/v1/datasets", json=[1, 2, 6]).json()["id"]
     before, workers = set(pair.shelf.iterdir()), workers_of(pair.process)
-    # Columns of different lengths have a file each, so this is slow to write.
-    wide = orjson.dumps({"data": {f"c{i}": [True] * i for i in range(1, 300)}})
+    wide = orjson.dumps([0] * 5_000_000)  # Slow to write.
     with (
         begin_post(pair.url, 100, b"[1,") as request,
         begin_post(pair.url, len(wide), wide, "/v1/datasets") as upload,

@@ -56,10 +56,10 @@ def test_an_unknown_id_is_a_404_whatever_it_spells(identifier):
 
 def test_another_worker_sees_a_dataset_and_its_deletion_despite_its_cache(shelf):
     identifier, other = store([1, 2]), Store(shelf, 2**24)
-    assert other.open(identifier, b"").numbers.tolist() == [1, 2]
+    assert other.table(identifier, b"").columns[0].numbers.values.tolist() == [1, 2]
     assert client.delete(f"/v1/datasets/{identifier}").status_code == 204
     with pytest.raises(RequestError, match="no such dataset"):
-        other.open(identifier, b"")
+        other.table(identifier, b"")
     other.sweep()
     assert (other.cache.size, folders(shelf)) == (0, [])
     assert client.delete(f"/v1/datasets/{identifier}").status_code == 404
@@ -87,7 +87,7 @@ def test_a_sweep_removes_abandoned_writes_and_nothing_else(shelf):
 def test_a_dataset_of_another_format_version_is_neither_read_nor_removed(shelf):
     identifier = store([1, 2])
     manifest = folders(shelf)[0] / "manifest.json"
-    manifest.write_text(f'{{"version": 2, "expires": {time.time() + 60}}}')
+    manifest.write_text(f'{{"version": 3, "expires": {time.time() + 60}}}')
     assert post("describe", dataset=identifier).status_code == 404
     Store(shelf, 0).sweep()
     assert manifest.exists()

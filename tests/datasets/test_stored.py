@@ -5,7 +5,6 @@ import io
 from datetime import date
 
 import numpy as np
-import orjson
 import polars as pl
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -53,7 +52,7 @@ INPUTS = {
     "arrow": written(TYPED.write_ipc),
     "xlsx": written(TYPED.drop("nested", "double", "single").write_excel),
     "array": [3, 1.5, None, 2],
-    "uneven columns": {"a": [1, 2, 3], "b": [1.0, 2.5], "c": ["007", 7, True], "d": []},
+    "uneven columns": {"a": [1, 2, 3], "b": [1.0, 2.5], "c": ["a7", 7, True], "d": []},
     "records": [{"a": 1, "b": "x"}, {"a": 2.5}, {"b": "y", "c": True}],
 }
 
@@ -120,13 +119,17 @@ def test_data_and_a_dataset_together_are_refused():
     assert "not both" in post("describe", [1], dataset=store([2])).json()["detail"]
 
 
-def test_the_files_are_arrow_and_text_is_kept_only_where_numbers_do_not_spell_it(shelf):
-    store(b"plain,padded\n1,007\n2.5,8\n")
-    (folder,) = (each for each in shelf.iterdir() if each.is_dir())
-    assert pl.read_ipc(folder / "numbers.arrow")["numbers"].to_list() == [1, 2.5, 7, 8]
-    (cells,) = map(pl.read_ipc, folder.glob("cells-*"))
-    assert cells.to_dict(as_series=False) == {"cells 2": ["007", "8"]}
-    assert orjson.loads((folder / "manifest.json").read_bytes())["version"] == 1
+def test_text_is_stored_only_where_numbers_do_not_spell_it(shelf):
+    values = np.random.default_rng(1).normal(size=10_000).round(9)
+    store("\n".join(["x", *map(str, values[np.abs(values) > 1e-3])]).encode())
+    (segment,) = shelf.glob("*/*.segment")
+    assert segment.stat().st_size < 8.1 * len(values)
+
+
+def test_labels_stored_with_a_dictionary_answer_the_same():
+    towns = np.random.default_rng(1).choice(["Oslo", " Oslo", "Lima", "", "10", "9"], 9000)
+    data = "\n".join(["town,x", *(f"{town},{i % 7}" for i, town in enumerate(towns))]).encode()
+    assert_same_in_every_use(data)
 
 
 @pytest.fixture

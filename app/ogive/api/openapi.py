@@ -13,8 +13,8 @@ from ogive.api.formats import FORMATS, FormatOptions
 from ogive.api.pipeline import Models
 from ogive.api.routes import ONE_DATASET, OPERATIONS, option_models
 from ogive.api.schemas import model_of, response_model
+from ogive.datasets.description import DatasetInfo
 from ogive.datasets.options import DatasetOptions
-from ogive.datasets.upload import DatasetInfo
 from ogive.options import Options
 from ogive.readers.options import FileOptions
 from ogive.statistics.inspect import Inspection

@@ -1,6 +1,5 @@
 """A statistic's whole way: receive, unpack, read, compute, render."""
 
-import time
 from collections.abc import Callable
 from functools import cache
 from hashlib import blake2b
@@ -16,11 +15,9 @@ from ogive.api.capacity.bodies import receive_body, release_body
 from ogive.api.formats import FormatOptions, Output, choose_format
 from ogive.api.payload import Payload, unpack
 from ogive.data.table import Source, Table, Wanted
-from ogive.datasets.layout import Draft
+from ogive.datasets.description import dataset_info
 from ogive.datasets.options import DatasetOptions
 from ogive.datasets.store import current_store
-from ogive.datasets.stored import StoredTable
-from ogive.datasets.upload import dataset_info
 from ogive.formats.json_text import to_json
 from ogive.options import Options, gather, validate
 from ogive.problems import RequestError
@@ -87,7 +84,8 @@ async def store_data(call: Call) -> Reply:
     try:
         given, payload = await _receive(call, turn, (DatasetOptions, FileOptions))
         table = await _table(call, turn, given, payload, wanted)
-        return await turn.run(costs.of_answer(table, wanted, False), _store, call, table)
+        cost = costs.of_answer(table, wanted, False)
+        return await turn.run(cost, _store, call, table, validate(FileOptions, given))
     finally:
         turn.end()
         release_body(call)
@@ -124,7 +122,7 @@ async def _table(
     if fixed := options.model_fields_set:
         detail = f"A dataset's '{min(fixed)}' is fixed when it is stored. Leave it out here."
         raise RequestError("invalid-option", detail)
-    return StoredTable(current_store().open(dataset, call.owner))
+    return current_store().table(dataset, call.owner)
 
 
 async def _unless_cached(
@@ -145,11 +143,11 @@ async def _unless_cached(
     return Reply(status, content, [*headers, *caching, _server_timing(call)])
 
 
-def _store(call: Call, table: Table) -> Reply:
-    draft = Draft(table, time.time() + current_settings().dataset_ttl_seconds)
-    identifier = current_store().save(draft, call.owner)
+def _store(call: Call, table: Table, options: FileOptions) -> Reply:
+    ttl = current_settings().dataset_ttl_seconds
+    identifier, manifest = current_store().create(table, call.owner, ttl, options)
     location = f"{call.scope.get('root_path', '')}/v1/datasets/{identifier}"
-    info = dataset_info(identifier, draft.manifest)
+    info = dataset_info(identifier, manifest)
     return Reply(201, to_json(info), [JSON, (b"location", location.encode())])
 
 

@@ -14,9 +14,9 @@ from ogive.api.errors import problem_reply
 from ogive.api.formats import FormatOptions
 from ogive.api.metrics import scrape
 from ogive.api.pipeline import Models, answer, inspect_data, store_data
+from ogive.datasets.description import dataset_info
 from ogive.datasets.options import DatasetOptions
 from ogive.datasets.store import current_store
-from ogive.datasets.upload import dataset_info
 from ogive.formats.json_text import to_json
 from ogive.problems import RequestError, suggestion
 from ogive.readers.options import FileOptions
@@ -44,7 +44,7 @@ async def _health(_: Call) -> Reply:
 
 async def _describe_dataset(call: Call) -> Reply:
     identifier = call.scope["path_params"]["id"]
-    info = dataset_info(identifier, current_store().open(identifier, call.owner).manifest)
+    info = dataset_info(identifier, current_store().manifest(identifier, call.owner))
     return Reply(200, to_json(info), [JSON, (b"cache-control", b"no-store")])
 
 

@@ -8,13 +8,11 @@ from typing import Any, TypeVar
 
 from cachetools import LRUCache
 
-from ogive.settings import MIB
-
 T = TypeVar("T")
 _Entries = LRUCache[tuple[Path, Hashable], tuple[Any, int]]
 
-# An entry may keep a file open, so the least charge bounds open files too.
-_LEAST_CHARGE = MIB
+# Bounds the number of entries, and covers the objects around their arrays.
+_LEAST_CHARGE = 65_536
 
 
 class Cache:

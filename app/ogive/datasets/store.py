@@ -1,125 +1,177 @@
 """The data directory, shared by workers, replicas and restarts.
 
-A dataset is a folder that appears and disappears by one rename, so none is ever seen in part.
-Its name is a hash of the id and the owner's key: neither is on disk, no request spells a path, and
-another key finds nothing. Writers take turns under a file lock; readers need none.
+A dataset is a folder, named by a hash of the id and the owner's key: no request spells a path, and
+another key finds nothing. Writers take turns under a file lock. Readers need none, as segments
+never change and the manifest that lists them is replaced by one rename.
 """
 
-import errno
 import hashlib
-import logging
-import os
-import re
 import secrets
-import shutil
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
-import msgspec
-from filelock import FileLock, Timeout
+from filelock import FileLock
+from isal.isal_zlib import crc32
 
+from ogive.data.table import Table
+from ogive.datasets import disk
 from ogive.datasets.cache import Cache
-from ogive.datasets.layout import FORMAT_VERSION, MANIFEST, Draft, Lease, Manifest, map_numbers
-from ogive.datasets.stored import Dataset, reading, unknown_dataset
+from ogive.datasets.format1 import read_format1
+from ogive.datasets.manifest import (
+    FORMAT_VERSION,
+    MANIFEST,
+    DamageError,
+    Manifest,
+    decode_manifest,
+    encode_manifest,
+    open_envelope,
+)
+from ogive.datasets.segments import Segment
+from ogive.datasets.stored import Dataset, StoredTable, reading, unknown_dataset
+from ogive.datasets.usage import SHARE_SUFFIX, Usage, shared_folder
+from ogive.datasets.versions import SMALL_SEGMENT_BYTES, first_version, new_rows, next_version
 from ogive.problems import RequestError
+from ogive.readers.options import FileOptions
 from ogive.settings import current_settings
 
-# Nothing else in the directory is ever touched.
-_OURS = re.compile(r"[0-9a-f]{64}(\.incoming|\.outgoing)?")
-_NO_ROOM = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
-_log = logging.getLogger("ogive")
+SHARE_PREFIX = "share-"
 
 
 class Store:
+    """`owner` is the digest of the caller's key, or empty where the service has no keys."""
+
     def __init__(self, root: Path, cache_bytes: int) -> None:
         self._root = root
+        self._usage = Usage(root)
         self.cache = Cache(cache_bytes)
-        self._census: dict[Path, tuple[float, int]] = {}
-        """Each dataset's expiry time and size at the last sweep. Neither ever changes."""
 
-    def save(self, draft: Draft, owner: bytes) -> str:
+    def create(
+        self, table: Table, owner: bytes, ttl: float, options: FileOptions
+    ) -> tuple[str, Manifest]:
         identifier = secrets.token_hex(16)
-        try:
-            self._root.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with self._lock(current_settings().queue_seconds):
-                self._publish(draft, self._folder(identifier, owner))
-        except Timeout:
-            raise RequestError("overloaded", "The store is busy. Try again shortly.") from None
-        except OSError as error:
-            raise _disk_failure(error) from None
-        return identifier
+        dataset = first_version(self._folder(identifier, owner), table, _tag(owner), ttl, options)
+        with self._writing():
+            self._require_room(dataset)
+            disk.write_first_version(dataset)
+        return identifier, dataset.manifest
 
-    def _publish(self, draft: Draft, folder: Path) -> None:
-        self._remove_dead()
-        if len(self._census) >= current_settings().max_datasets:
-            raise _full(f"{current_settings().max_datasets:,} datasets (OGIVE_MAX_DATASETS)")
-        used = sum(size for _, size in self._census.values())
-        if used + sum(map(len, draft.files.values())) > current_settings().max_stored_bytes:
-            raise _full(f"{current_settings().max_stored_bytes:,} bytes (OGIVE_MAX_STORED_BYTES)")
-        incoming = folder.with_suffix(".incoming")
-        incoming.mkdir(mode=0o700)
-        try:
-            for name, content in draft.files.items():
-                _write_durably(incoming / name, content)
-            incoming.rename(folder)
-        finally:
-            _discard(incoming)
+    def append(self, identifier: str, owner: bytes, table: Table, key: str | None) -> Manifest:
+        """Appends nothing if the dataset has had these rows with this Idempotency-Key."""
+        rows = new_rows(self.manifest(identifier, owner), table)
+        with self._writing():
+            old = self._open(self._folder(identifier, owner), is_locked=True)
+            with reading(old.folder):
+                new = next_version(old, rows, key)
+            if new is not old:
+                new.manifest.owner = _tag(owner)  # A converted dataset has none until now.
+                self._require_room(new)
+                disk.write_version(new)
+        return new.manifest
 
-    def open(self, identifier: str, owner: bytes) -> Dataset:
+    def manifest(self, identifier: str, owner: bytes) -> Manifest:
+        return self._open(self._folder(identifier, owner)).manifest
+
+    def table(self, identifier: str, owner: bytes) -> StoredTable:
+        """The latest version, by the dataset's id or by a share's."""
+        if not identifier.startswith(SHARE_PREFIX):
+            return StoredTable(self._open(self._folder(identifier, owner)), self.cache)
+        with disk.using_disk(), _found():
+            folder = shared_folder(self._share_file(identifier))
+        return StoredTable(self._open(folder), self.cache)
+
+    def delete(self, identifier: str, owner: bytes) -> None:
         folder = self._folder(identifier, owner)
-        if not _exists(folder):  # Asked every time, as another worker may have deleted it.
-            raise unknown_dataset()
-        dataset = self.cache.get(
-            folder, None, lambda: self._load(folder), lambda new: 500 * len(new.manifest.columns)
-        )
+        with disk.using_disk(), _found():
+            folder.stat()
+        with self._writing(), _found():
+            folder.stat()  # It may have expired.
+            disk.discard(folder)
+        self.cache.keep_only(folder.__ne__)
+
+    def share(self, identifier: str, owner: bytes) -> str:
+        folder = self._open(self._folder(identifier, owner)).folder
+        share = SHARE_PREFIX + secrets.token_hex(16)
+        with self._writing():
+            self._usage.require_room_to_share(folder)
+            disk.write_synced(self._share_file(share), bytes.fromhex(folder.name))
+            disk.sync_folder(self._root)
+        return share
+
+    def revoke(self, identifier: str, owner: bytes, share: str | None) -> None:
+        """One share of the dataset, or all of them."""
+        folder = self._open(self._folder(identifier, owner)).folder
+        with self._writing():
+            files = self._usage.shares_of(folder)
+            if share is not None and self._share_file(share) not in files:
+                raise RequestError("not-found", "This dataset has no such share.")
+            for file in files if share is None else [self._share_file(share)]:
+                file.unlink()
+            disk.sync_folder(self._root)
+
+    def sweep(self) -> None:
+        """Frees what has expired, what a killed writer left, and what others have deleted."""
+        with suppress(OSError):  # A writer that holds the lock has just swept for itself.
+            if self._root.is_dir():
+                with FileLock(self._root / "lock", timeout=0):
+                    self._usage.refresh()
+        with disk.using_disk():
+            self.cache.keep_only(Path.exists)
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        with disk.using_disk():
+            self._root.mkdir(mode=0o700, parents=True, exist_ok=True)
+            wait = current_settings().queue_seconds
+            with FileLock(self._root / "lock", timeout=wait, poll_interval=0.005):
+                self._usage.refresh()
+                yield
+
+    def _require_room(self, dataset: Dataset) -> None:
+        size = dataset.manifest.size + len(encode_manifest(dataset.manifest))
+        self._usage.require_room(dataset, size)
+
+    def _open(self, folder: Path, is_locked: bool = False) -> Dataset:
+        """The manifest is read every time, as another worker may have replaced it."""
+        with disk.using_disk(), reading(folder):
+            while True:
+                text = _read_manifest(folder)
+                try:
+                    dataset = self._cached(folder, text, is_locked)
+                    break
+                except DamageError:
+                    if _read_manifest(folder) == text:  # Otherwise a writer removed the file.
+                        raise
         if dataset.manifest.expires <= time.time():
             raise unknown_dataset()
         return dataset
 
-    def _load(self, folder: Path) -> Dataset:
-        with reading():
-            text = (folder / MANIFEST).read_bytes()
-            if msgspec.json.decode(text, type=Lease).version != FORMAT_VERSION:
+    def _cached(self, folder: Path, text: bytes, is_locked: bool) -> Dataset:
+        def load() -> Dataset:
+            self.cache.keep_only(folder.__ne__)  # Earlier versions are of no more use.
+            envelope = open_envelope(text)
+            if envelope.format_version == FORMAT_VERSION:
+                return _load(folder, decode_manifest(envelope))
+            if envelope.format_version != 1 or envelope.expires <= time.time():
                 raise unknown_dataset()
-            manifest = msgspec.json.decode(text, type=Manifest)
-            numbers = map_numbers(folder, sum(column.length for column in manifest.columns))
-        return Dataset(folder, manifest, numbers, self.cache)
+            dataset = _convert(folder, text, envelope.expires)
+            # Where it cannot be written, the converted copy serves from memory.
+            with suppress(RequestError):
+                if not is_locked:
+                    with self._writing():
+                        if _read_manifest(folder) == text:
+                            disk.write_version(dataset)
+            return dataset
 
-    def delete(self, identifier: str, owner: bytes) -> None:
-        folder = self.open(identifier, owner).folder
-        try:
-            _discard(folder)
-        except OSError as error:
-            raise _disk_failure(error) from None
-        self.cache.keep_only(folder.__ne__)
-
-    def sweep(self) -> None:
-        """Free what has expired, what a killed writer left, and what others have deleted."""
-        with suppress(OSError):  # A writer that holds the lock has just swept for itself.
-            if self._root.is_dir():
-                with self._lock(0):
-                    self._remove_dead()
-        self.cache.keep_only(_exists)
-
-    def _remove_dead(self) -> None:
-        """Under the lock, where anything incoming must have been abandoned."""
-        census, now = {}, time.time()
-        for folder in self._root.iterdir():
-            if _OURS.fullmatch(folder.name):
-                expires, size = self._census.get(folder) or _survey(folder)
-                if expires > now:
-                    census[folder] = expires, size
-                else:
-                    _discard(folder)
-        self._census = census
-
-    def _lock(self, timeout: float) -> FileLock:
-        return FileLock(self._root / "lock", timeout)
+        return self.cache.get(folder, (len(text), crc32(text)), load, _weigh)
 
     def _folder(self, identifier: str, owner: bytes) -> Path:
         return self._root / hashlib.sha256(owner + b"\0" + identifier.encode()).hexdigest()
+
+    def _share_file(self, share: str) -> Path:
+        return self._folder(share, b"").with_suffix(SHARE_SUFFIX)
 
 
 def current_store() -> Store:
@@ -131,47 +183,43 @@ def _store(data_dir: Path, cache_bytes: int) -> Store:
     return Store(data_dir / "datasets", cache_bytes)
 
 
-def _exists(folder: Path) -> bool:
+def _tag(owner: bytes) -> str:
+    """Enough to tell keys apart, and too short to identify one."""
+    return hashlib.sha256(owner).hexdigest()[:8]
+
+
+@contextmanager
+def _found() -> Iterator[None]:
     try:
-        return folder.exists()
-    except OSError as error:
-        raise _disk_failure(error) from None
+        yield
+    except (FileNotFoundError, NotADirectoryError):
+        raise unknown_dataset() from None
 
 
-def _survey(folder: Path) -> tuple[float, int]:
-    """The expiry time and size. What is not a whole dataset has expired already."""
-    if not folder.suffix:
-        with suppress(FileNotFoundError, msgspec.DecodeError):
-            lease = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Lease)
-            return lease.expires, sum(file.stat().st_size for file in folder.iterdir())
-    return 0, 0
+def _read_manifest(folder: Path) -> bytes:
+    with _found():
+        return (folder / MANIFEST).read_bytes()
 
 
-def _write_durably(path: Path, content: bytes) -> None:
-    with path.open("xb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
+def _load(folder: Path, manifest: Manifest) -> Dataset:
+    segments = [Segment(record, folder) for record in manifest.segments]
+    last = segments[-1]
+    if last.record.size < SMALL_SEGMENT_BYTES:  # The next append may remove its file.
+        try:
+            last.place = (folder / last.record.file).read_bytes()
+        except FileNotFoundError:
+            raise DamageError(last.record.file) from None
+    return Dataset(folder, manifest, segments)
 
 
-def _discard(folder: Path) -> None:
-    with suppress(FileNotFoundError):
-        shutil.rmtree(folder.rename(folder.with_suffix(".outgoing")), ignore_errors=True)
+def _convert(folder: Path, text: bytes, expires: float) -> Dataset:
+    ttl = current_settings().dataset_ttl_seconds
+    dataset = first_version(folder, read_format1(folder, text), "", ttl, FileOptions())
+    dataset.manifest.expires = expires
+    return dataset
 
 
-def _full(limit: str) -> RequestError:
-    return RequestError(
-        "store-full",
-        f"The store has no room for this dataset: the limit is {limit}. Delete a dataset, wait "
-        "for one to expire, or send the data with each request.",
-    )
-
-
-def _disk_failure(error: OSError) -> RequestError:
-    _log.error("The data directory failed: %s", errno.errorcode.get(error.errno or 0, "unknown"))
-    if error.errno in _NO_ROOM:
-        return _full("the free space of its disk")
-    return RequestError(
-        "store-unavailable",
-        "The data directory (OGIVE_DATA_DIR) cannot be used. Send the data with each request.",
-    )
+def _weigh(dataset: Dataset) -> int:
+    held = sum(len(each.place) for each in dataset.segments if isinstance(each.place, bytes))
+    indexes = 500 * len(dataset.manifest.columns) * len(dataset.segments)
+    return held + indexes + len(dataset.manifest.receipts)

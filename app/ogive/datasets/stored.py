@@ -1,26 +1,30 @@
-"""A stored dataset as a table, whose selections outlive the request."""
+"""One version of a stored dataset, as a table whose columns and sorts outlive the request."""
 
-from collections.abc import Callable, Hashable, Iterator
+import logging
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
+import numpy as np
 import polars as pl
 
-from ogive.core.results import Floats
 from ogive.data.labels import Labels, encode_labels
 from ogive.data.table import Column, Numbers, Table
-from ogive.data.types import UNITS, ColumnType
+from ogive.data.types import ColumnType
 from ogive.datasets.cache import Cache
-from ogive.datasets.layout import Manifest, Part, read_part, spell
+from ogive.datasets.manifest import DamageError, Manifest
+from ogive.datasets.segments import Segment
 from ogive.problems import RequestError
+from ogive.readers.cells.numerals import Notation
+from ogive.readers.cells.written import TextColumn
+from ogive.readers.options import FileOptions
 
 T = TypeVar("T")
 
 _LABEL_BYTES = 64
-_HAS_OFFSET = r"(?i):[0-9.]+\s?(?:[ap]m)?\s?(?:z|utc|gmt|[-+][0-9]{2})"
+_log = logging.getLogger("ogive")
 
 
 def unknown_dataset() -> RequestError:
@@ -32,29 +36,43 @@ def unknown_dataset() -> RequestError:
 
 
 @contextmanager
-def reading() -> Iterator[None]:
-    """Another worker may delete a dataset at any moment."""
+def reading(folder: Path) -> Iterator[None]:
+    """Turns damage into a refusal. Another worker may also delete the dataset at any moment."""
     try:
         yield
-    except FileNotFoundError:
-        raise unknown_dataset() from None
+    except DamageError as damage:
+        if not folder.exists():
+            raise unknown_dataset() from None
+        _log.error("A stored file is damaged: %s/%s", folder.name, damage)
+        raise RequestError(
+            "damaged-dataset",
+            f"The dataset is damaged on disk: its file {damage} is missing or fails its checksum. "
+            "Delete the dataset, and store the data again.",
+        ) from None
 
 
 @dataclass
 class Dataset:
     folder: Path
     manifest: Manifest
-    numbers: Floats
-    cache: Cache
+    segments: list[Segment]
 
-    def recall(
-        self,
-        key: Hashable,
-        compute: Callable[[], T],
-        weigh: Callable[[T], int],
-        is_spare: bool = False,
+
+class _Memory:
+    """The worker's cache, and for this request also what is too large for it."""
+
+    def __init__(self, dataset: Dataset, cache: Cache) -> None:
+        self._dataset, self._cache = dataset, cache
+        self._held: dict[Hashable, Any] = {}
+
+    def get(
+        self, key: Hashable, compute: Callable[[], T], weigh: Callable[[T], int], is_spare: bool
     ) -> T:
-        return self.cache.get(self.folder, key, compute, weigh, is_spare)
+        if key not in self._held:
+            folder, version = self._dataset.folder, self._dataset.manifest.version
+            self._held[key] = self._cache.get(folder, (version, key), compute, weigh, is_spare)
+        value: T = self._held[key]
+        return value
 
 
 class StoredTable(Table):
@@ -62,11 +80,12 @@ class StoredTable(Table):
 
     is_kept = True
 
-    def __init__(self, dataset: Dataset) -> None:
+    def __init__(self, dataset: Dataset, cache: Cache) -> None:
         manifest = dataset.manifest
-        columns = [_StoredColumn(dataset, position) for position in range(len(manifest.columns))]
+        self.version = manifest.version
+        self._memory = memory = _Memory(dataset, cache)
+        columns = [_StoredColumn(dataset, memory, i) for i in range(len(manifest.columns))]
         super().__init__(columns, manifest.source, list(manifest.notes))
-        self._dataset = dataset
 
     def remember(
         self,
@@ -77,57 +96,94 @@ class StoredTable(Table):
     ) -> T:
         if weigh is None:
             return super().remember(key, compute)
-        return super().remember(key, lambda: self._dataset.recall(key, compute, weigh, is_spare))
+        return self._memory.get(key, compute, weigh, is_spare)
 
 
 class _StoredColumn(Column):
-    def __init__(self, dataset: Dataset, position: int) -> None:
-        self._dataset, self._position = dataset, position
+    def __init__(self, dataset: Dataset, memory: _Memory, position: int) -> None:
+        self._dataset, self._memory, self._position = dataset, memory, position
         self._record = dataset.manifest.columns[position]
         super().__init__(self._record.name)
 
     def __len__(self) -> int:
         return self._record.length
 
-    @cached_property
+    @property
     def type(self) -> ColumnType:
-        """Format version 1 has only the kind and the unit. An offset shows in the cells."""
-        kind, unit = self._record.kind, self._record.unit
-        if unit == UNITS["instant"]:
-            first = self.cells.drop_nulls().head(1000).cast(pl.String)
-            return "instant" if first.str.contains(_HAS_OFFSET).any() else "datetime"
-        temporal = (each for each in UNITS if UNITS[each] == unit)
-        return next(temporal, "label" if kind == "text" else kind)
+        return self._record.type
 
-    @cached_property
+    @property
+    def unit(self) -> str | None:
+        return self._record.unit
+
+    @property
     def numbers(self) -> Numbers:
-        if self._record.refusal:
-            raise RequestError(*self._record.refusal)
-        return self._dataset.recall(("numbers", self._position), self._numbers, lambda _: len(self))
+        if refusal := self._record.numbers_refusal or self._record.cells_refusal:
+            raise RequestError(*refusal)
+        read = self._numbers_among_labels if self.type == "label" else self._read_numbers
+        return self._memory.get(("numbers", self._position), read, lambda _: 9 * len(self), False)
 
-    def _numbers(self) -> Numbers:
-        record = self._record
-        values = self._dataset.numbers[record.start : record.start + record.length]
-        unreadable = self._read("unreadable").to_numpy() if record.has_unreadable else None
-        return Numbers(values, unreadable, record.unit)
+    def _read_numbers(self) -> Numbers:
+        segments, position = self._dataset.segments, self._position
+        values, start, unreadable = np.empty(len(self)), 0, None
+        with reading(self._dataset.folder):
+            for segment in segments:
+                stop = start + segment.piece(position).length
+                segment.read_numbers(position, values[start:stop])
+                start = stop
+            if any(segment.piece(position).unreadable for segment in segments):
+                unreadable = np.concatenate([each.unreadable(position) for each in segments])
+        return Numbers(values, unreadable, self._record.unit)
+
+    def _numbers_among_labels(self) -> Numbers:
+        manifest = self._dataset.manifest
+        notation = Notation(FileOptions(**manifest.notation), manifest.source.delimiter or ",")
+        return TextColumn(self.name, self.cells.cast(pl.String), notation).numbers
 
     @property
     def cells(self) -> pl.Series:
-        dtype = self._record.spelled_as
-        return spell(self.numbers.values, dtype) if dtype else self._read("cells")
+        parts = self._read_cells()
+        return _joined([each.cast(pl.String) if each.dtype == pl.Enum else each for each in parts])
 
-    @cached_property
+    @property
     def labels(self) -> Labels:
-        return self._dataset.recall(
-            ("labels", self._position),
-            lambda: encode_labels(self.cells),
-            lambda labels: labels.codes.nbytes + _weigh_names(labels.names),
-        )
+        return self._memory.get(("labels", self._position), self._read_labels, _weigh_labels, False)
 
-    def _read(self, part: Part) -> pl.Series:
-        with reading():
-            return read_part(self._dataset.folder, self._position, len(self), part)
+    def _read_labels(self) -> Labels:
+        """Where cells have a dictionary, only its entries are tidied and sorted."""
+        parts = self._read_cells()
+        entries = [
+            part.dtype.categories.extend_constant(None, 1)
+            if isinstance(part.dtype, pl.Enum)
+            else part
+            for part in parts
+        ]
+        codes, names = encode_labels(_joined(entries))
+        by_part = np.split(codes, np.cumsum([len(each) for each in entries[:-1]], dtype=np.intp))
+        for i, part in enumerate(parts):
+            if part.dtype == pl.Enum:
+                entry = part.to_physical().fill_null(len(by_part[i]) - 1)
+                by_part[i] = by_part[i].take(entry.to_numpy())
+        return Labels(np.concatenate(by_part), names)
+
+    def _read_cells(self) -> list[pl.Series]:
+        if self._record.cells_refusal:
+            raise RequestError(*self._record.cells_refusal)
+        with reading(self._dataset.folder):
+            return [segment.cells(self._position) for segment in self._dataset.segments]
 
 
-def _weigh_names(names: list[str] | None) -> int:
-    return sum(map(len, names or ())) + _LABEL_BYTES * len(names or ())
+def _joined(parts: Sequence[pl.Series]) -> pl.Series:
+    """Cells from files of several formats have only text in common."""
+    if len({part.dtype for part in parts}) > 1:
+        parts = [
+            part.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+            if part.dtype.is_float()
+            else part.cast(pl.String)
+            for part in parts
+        ]
+    return pl.concat(parts)
+
+
+def _weigh_labels(labels: Labels) -> int:
+    return labels.codes.nbytes + sum(map(len, labels.names)) + _LABEL_BYTES * len(labels.names)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from ogive.data.table import Source
-from ogive.data.types import Kind
-from ogive.datasets.layout import Manifest
+from ogive.data.types import KINDS, Kind
+from ogive.datasets.manifest import Manifest
 from ogive.report import Caveat
 
 
@@ -24,8 +24,10 @@ class DatasetInfo:
 
     id: str
     """Give this as `dataset`. It is unguessable and cannot be looked up again."""
+    version: int
+    """1 when stored, and one more after each append."""
     expires_at: str
-    """When the dataset is removed: an RFC 3339 time in UTC."""
+    """When the dataset is removed, unless rows are appended first: an RFC 3339 time in UTC."""
     columns: list[DatasetColumn]
     warnings: list[Caveat]
     source: Source
@@ -34,8 +36,9 @@ class DatasetInfo:
 def dataset_info(identifier: str, manifest: Manifest) -> DatasetInfo:
     return DatasetInfo(
         identifier,
+        manifest.version,
         datetime.fromtimestamp(manifest.expires, UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
-        [DatasetColumn(each.name, each.kind, each.length, each.unit) for each in manifest.columns],
+        [DatasetColumn(c.name, KINDS[c.type], c.length, c.unit) for c in manifest.columns],
         [Caveat(note.code, note.message, None, note.field) for note in manifest.notes],
         manifest.source,
     )
