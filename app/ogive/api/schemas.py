@@ -7,7 +7,7 @@ from dataclasses import is_dataclass
 from functools import cache, reduce
 from itertools import pairwise
 from types import GenericAlias, UnionType
-from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
@@ -23,11 +23,8 @@ _CLOSED = ConfigDict(extra="forbid")
 def response_model(declared: Any) -> type[BaseModel]:
     title = declared.__name__
     if declared is Summary:
-        parts: dict[str, Any] = {
-            name: (response_model(each), Field(default_factory=dict))
-            for name, each in SUMMARISED.items()
-        }
-        results = create_model(f"{title}Results", __config__=_CLOSED, **parts)
+        any_answer = reduce(operator.or_, map(response_model, SUMMARISED.values()))
+        results = GenericAlias(dict, (str, Annotated[any_answer, Field(discriminator="statistic")]))
         return create_model(f"{title}Response", __config__=_CLOSED, results=(results, ...))
     series = _fields(SeriesHead) | _fields(declared.result, nullable=True)
     envelope: dict[str, Any] = {

@@ -3,6 +3,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from ogive.core.deadline import check_deadline
 from ogive.data.table import Table, Wanted
 from ogive.options import parse_options
 from ogive.problems import RequestError, quoted, suggestion
@@ -32,13 +33,16 @@ class Summary(Analysis):
         "statistics": {"describe": {}, "histogram": {"bins": 4}},
     }
 
-    statistics: Names | Annotated[dict[str, dict[str, Any]], Field(min_length=1)] = [
+    statistics: (
+        Names | Annotated[dict[str, dict[str, Any]], Field(min_length=1, max_length=100)]
+    ) = [
         "describe",
         "histogram",
         "kde",
         "boxplot",
     ]
-    """The statistics' names, or an object from each name to its own options."""
+    """The statistics' names, or an object from each name to its own options, which replace the
+    shared ones. An entry may have any name if it says its `statistic`."""
     x: Names | None = None
     """Columns, by name or as `column_N`."""
     y: str | None = None
@@ -74,6 +78,7 @@ class Summary(Analysis):
     def report(self, table: Table) -> Reports:
         results, points = {}, 0
         for name, part in self.parts.items():
+            check_deadline()
             results[name] = part.report(table)
             points += results[name].point_count
             enforce("max_response_points", points, "points in the response")
@@ -81,14 +86,19 @@ class Summary(Analysis):
 
 
 def _part(name: str, shared: dict[str, Any], own: dict[str, Any]) -> Statistic[Any]:
-    if name not in SUMMARISED:
-        raise RequestError(
-            "invalid-option", f"Unknown statistic {quoted(name)}. {suggestion(name, SUMMARISED)}"
-        )
-    declared = SUMMARISED[name]
+    own = dict(own)
+    statistic = str(own.pop("statistic", name))
+    if statistic not in SUMMARISED:
+        hint = suggestion(statistic, SUMMARISED)
+        if statistic == name:
+            hint += ' An entry of any other name says which it is, as in {"statistic": "kde"}.'
+        raise RequestError("invalid-option", f"Unknown statistic {quoted(statistic)}. {hint}")
+    declared = SUMMARISED[statistic]
     known = {option: value for option, value in shared.items() if option in declared.model_fields}
+    # An empty list, like null, takes back a shared option.
+    options = {option: value for option, value in (known | own).items() if value != []}
     try:
-        return parse_options(declared, (known | own).items())
+        return parse_options(declared, options.items())
     except RequestError as error:
         hint = _WHOLE_REQUEST if error.kind == "unknown-option" else ""
-        raise RequestError(error.kind, f"In {name}: {error.detail}{hint}") from None
+        raise RequestError(error.kind, f"In {name[:80]}: {error.detail}{hint}") from None
