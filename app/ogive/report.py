@@ -8,7 +8,8 @@ from typing import Any, NamedTuple, get_type_hints
 
 from ogive.core.results import Note, Points, Result, UndefinedError
 from ogive.data.table import Source
-from ogive.query.select import Group
+from ogive.query.groups import Axis, Group
+from ogive.query.times import Calendar
 from ogive.settings import enforce
 
 _OUT_OF_RANGE = "The value is undefined, or beyond what float64 can hold."
@@ -55,6 +56,21 @@ class Report:
     warnings: list[Caveat] = field(default_factory=list)
     source: Source | None = None
     _points: int = 0  # orjson leaves out a name that starts with an underscore.
+    _options: Any = None
+    _axes: dict[str | None, dict[str, Axis]] = field(default_factory=dict)
+
+    def set_origin(self, options: Any, axes: dict[str | None, dict[str, Axis]]) -> None:
+        """The options with positions as numbers, and for each series' `column` its roles."""
+        self._options, self._axes = options, axes
+
+    @property
+    def options(self) -> Any:
+        return self._options
+
+    def calendar(self, column: str | None, role: str) -> Calendar | None:
+        """That of the column in this role, in the series named `column`, if it holds dates."""
+        axis = self._axes.get(column, {}).get(role)
+        return Calendar.of(axis.type, self._options.timezone) if axis else None
 
     @property
     def point_count(self) -> int:
@@ -108,6 +124,10 @@ class Layout(NamedTuple):
     """Fields that are long arrays. Each is a table of one column, named in the singular."""
     points_in_row: str | None = None
     """Where points are few pairs, the `series` table holds each as `<this name>.<first value>`."""
+    on_x: str = ""
+    """The fields that are positions on x, which CSV writes as ISO text if x holds dates. They are
+    separated by spaces, may hold `*`, and may start with their table's name and a colon."""
+    on_y: str = ""
 
 
 class Section(NamedTuple):

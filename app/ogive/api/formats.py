@@ -43,7 +43,7 @@ class Output(NamedTuple):
 
 def _section(name: str | None, report: Report, statistic: Any) -> Section:
     entry = REGISTRY[report.statistic]
-    return Section(name, report, statistic, entry.chart, entry.layout)
+    return Section(name, report, report.options or statistic, entry.chart, entry.layout)
 
 
 class Format(NamedTuple):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -63,6 +64,7 @@ class Frame(Observations):
         rows: InputRows | None = None,
     ) -> None:
         self.roles = roles
+        self.samples: dict[str, Any] = {}
         super().__init__(np.size(self.variables[0].values), counts, weights, rows)
 
     @property

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ogive.core.moments import BLOCK, Moments, moments
-from ogive.core.observations import InputRows, Observations
+from ogive.core.observations import Frame, InputRows, Observations
 from ogive.core.results import Floats, Ints, Mask, UndefinedError
 from ogive.core.threads import TWO_THREADS_FROM, both
 
@@ -62,6 +62,14 @@ class Sample(Observations):
         sample = Sample(values, None, weights) if data.sampled else Sample(values, weights)
         if ascending:
             sample._ordered = values, sample.weights
+        return sample
+
+    @staticmethod
+    def of_role(frame: Frame, role: str) -> "Sample":
+        """One of a frame's variables. The frame keeps it, so that it is sorted once."""
+        if role not in frame.samples:
+            frame.samples[role] = Sample.like(frame, frame[role].values)
+        sample: Sample = frame.samples[role]
         return sample
 
     @cached_property

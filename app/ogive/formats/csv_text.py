@@ -1,6 +1,7 @@
 """One tidy table of an answer as CSV: a row for each point, series or item of a named part."""
 
 from dataclasses import is_dataclass
+from fnmatch import fnmatchcase
 from functools import cache
 from typing import Any, get_args, get_origin, get_type_hints
 
@@ -70,8 +71,32 @@ def _table(report: Report, name: str, parts: list[str], layout: Layout) -> pl.Da
     else:
         sizes = [len(each[name] or ()) for each in series]
         body = _frame([_flat(vars(item)) for each in series for item in each[name] or ()], [])
+    body = _with_iso_dates(body, name, report, sizes, layout)
     keys = _frame([_keys(each, body.columns, layout) for each in series], ["column"])
     return keys[np.arange(len(series)).repeat(sizes)].hstack(body.get_columns())
+
+
+def _with_iso_dates(
+    body: pl.DataFrame, table: str, report: Report, sizes: list[int], layout: Layout
+) -> pl.DataFrame:
+    columns = [each["column"] for each in report.series]
+    for role, patterns in (("x", layout.on_x), ("y", layout.on_y)):
+        calendars = {name: report.calendar(name, role) for name in set(columns)}
+        if not any(calendars.values()):
+            continue
+        rows = {
+            calendar: pl.Series(np.repeat([calendars[name] == calendar for name in columns], sizes))
+            for calendar in filter(None, calendars.values())
+        }
+        for cells in body.get_columns():
+            names = cells.name, f"{table}:{cells.name}"
+            is_position = any(fnmatchcase(n, each) for each in patterns.split() for n in names)
+            if is_position and cells.dtype.is_float():
+                text = cells.fill_nan(None).cast(pl.String)
+                for calendar, is_own in rows.items():
+                    text = calendar.iso(cells.to_numpy()).zip_with(is_own, text)
+                body = body.with_columns(text.alias(cells.name))
+    return body
 
 
 def _points(given: list[dict[str, Any]]) -> tuple[pl.DataFrame, list[int]]:

@@ -1,12 +1,20 @@
 """What a query is answered with."""
 
-from dataclasses import dataclass
-from typing import Generic, TypeVar
+from dataclasses import dataclass, field
+from typing import Generic, NamedTuple, TypeVar
 
 from ogive.core.observations import Observations
+from ogive.data.types import ColumnType
 from ogive.query.ordering import GroupKey
 
 Data = TypeVar("Data", bound=Observations)
+
+
+class Axis(NamedTuple):
+    """The column in a role, and the type of its values as they were read or transformed."""
+
+    column: str
+    type: ColumnType
 
 
 @dataclass
@@ -16,3 +24,5 @@ class Group(Generic[Data]):
     data: Data
     missing: int = 0
     dropped: int = 0
+    axes: dict[str, Axis] = field(default_factory=dict)
+    """By role. Of several columns in one role, the first."""

@@ -19,7 +19,7 @@ from ogive.query.cleaning import (
     refuse_rounded_integers,
 )
 from ogive.query.filters import passing_rows, unreadable_rows
-from ogive.query.groups import Group
+from ogive.query.groups import Axis, Group
 from ogive.query.model import EXACT_INTEGERS, Query, Use
 from ogive.query.ordering import OrderedRows, compress
 from ogive.settings import current_settings, enforce
@@ -67,13 +67,22 @@ def run(table: Table, query: Query) -> list[Group[Any]]:
     if query.is_counted and any(data.n > EXACT_INTEGERS for data in datas):
         raise RequestError("limit-exceeded", "The counts of a group may total at most 2^53.")
     counts = (each.tolist() for each in left_out)
-    return list(map(partial(Group, series_name(query)), rows.group_keys(present), datas, *counts))
+    group = partial(Group, series_name(query), axes=axes_of(table, query))
+    return list(map(group, rows.group_keys(present), datas, *counts))
 
 
 def series_name(query: Query) -> str | None:
     """A series is named after its `y` if it has one, and else after its only `x`."""
     names = {role: use.column for role, use in query.roles}
     return names.get("y", None if query.shape == "pairs" else names.get("x"))
+
+
+def axes_of(table: Table, query: Query) -> dict[str, Axis]:
+    axes = {}
+    for role, use in reversed(query.roles):
+        own = table.column(use.column).type
+        axes[role] = Axis(use.column, "label" if use.labels else "number" if use.transform else own)
+    return axes
 
 
 def _common_length(table: Table, query: Query) -> int:

@@ -104,7 +104,7 @@ def _weigh(groups: list[Group[Any]]) -> int:
         return 0
     first = groups[0].data
     if isinstance(first, Frame):
-        arrays: float = len(first.variables) + 2
+        arrays: float = len(first.variables) + 5  # With weights, rows, and two columns sorted.
         names = [name for variable in first.variables for name in variable.levels or ()]
     else:
         # Values and rows; then, plain and logged, the order and its runs, and under weights

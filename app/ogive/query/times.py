@@ -105,21 +105,19 @@ class Calendar:
     def _is_shifted(self) -> bool:
         return self.type == "instant" and self.zone != "UTC"
 
+    def holds(self, low: float, high: float) -> bool:
+        """Whether these positions, and a long period either side, are in the years 1 to 9999."""
+        return low * self.unit_seconds > _FIRST / 2 and high * self.unit_seconds < _LAST / 2
+
     def position(self, moment: datetime) -> float:
         """The number that stands for this moment in the column."""
         seconds = seconds_since_1970(moment)
         if self._is_shifted and not moment.tzinfo:
-            # A time that occurs twice is the first. One that is skipped keeps the earlier offset.
-            local = np.floor([seconds, seconds - DAY])
-            found = _datetimes(local).dt.replace_time_zone(
-                self.zone, ambiguous="earliest", non_existent="null"
-            )
-            offsets = local - _seconds(found)
-            seconds -= offsets[int(math.isnan(offsets[0]))]
+            whole = np.floor([seconds])
+            seconds += (self._to_utc(whole) - whole)[0]
         elif self.type != "instant" and moment.tzinfo and self.zone != "UTC":
             whole = np.floor([seconds])
-            local_times = Calendar("instant", self.zone)._local(whole).dt.replace_time_zone(None)
-            seconds += (_seconds(local_times) - whole)[0]
+            seconds += (Calendar("instant", self.zone)._to_wall_clock(whole) - whole)[0]
         return float(seconds) / self.unit_seconds
 
     def starts(self, values: Floats, period: Period) -> Floats:
@@ -132,9 +130,14 @@ class Calendar:
             seconds = np.floor(seconds / step) * step
         moments = pl.Series(seconds, nan_to_null=True)
         distinct = moments.drop_nulls().unique()
-        starts = _seconds(self._local(distinct.to_numpy()).dt.truncate(str(period)))
+        if self._is_shifted and period.is_days:  # A midnight that repeats starts only one day.
+            local = _datetimes(self._to_wall_clock(distinct.to_numpy()))
+            starts = self._to_utc(_seconds(local.dt.truncate(str(period))))
+        else:
+            starts = _seconds(self._local(distinct.to_numpy()).dt.truncate(str(period)))
         found = moments.replace_strict(distinct, starts, default=None, return_dtype=pl.Float64)
-        return np.divide(found.to_numpy(), self.unit_seconds, dtype=np.float64)
+        positions: Floats = found.to_numpy() / self.unit_seconds
+        return positions
 
     def edges(self, low: float, high: float, period: Period) -> Floats:
         """The start of each period from the one that holds `low` to the one after `high`."""
@@ -155,6 +158,26 @@ class Calendar:
             offset = "" if self.type != "instant" else "%:z" if self._is_shifted else "Z"
             layout = f"%Y-%m-%dT%H:%M:%S%.f{offset}"
         return self._local(values * self.unit_seconds).dt.to_string(layout)
+
+    def _to_wall_clock(self, seconds: Floats) -> Floats:
+        return _seconds(self._local(seconds).dt.replace_time_zone(None))
+
+    def _to_utc(self, wall_clock: Floats) -> Floats:
+        """A time that occurs twice is the first. One that is skipped keeps the earlier offset."""
+
+        def convert(local: Floats) -> Floats:
+            moments = _datetimes(local).dt
+            return _seconds(
+                moments.replace_time_zone(self.zone, ambiguous="earliest", non_existent="null")
+            )
+
+        found = convert(wall_clock)
+        is_skipped = np.isnan(found)
+        return (
+            np.where(is_skipped, convert(wall_clock - DAY) + DAY, found)
+            if is_skipped.any()
+            else found
+        )
 
     def _local(self, seconds: Floats) -> pl.Series:
         moments = _datetimes(seconds)

@@ -25,7 +25,8 @@ class Scaled(OneVariable):
 
 class Zoomed(OneVariable):
     range: Interval | None = None
-    """The stretch in view, as two numbers. It spends the points there and filters nothing."""
+    """The stretch in view, as two numbers or ISO dates. It spends the points there, and filters
+    nothing."""
 
     @property
     def view(self) -> View | None:

@@ -15,6 +15,7 @@ from ogive.problems import RequestError
 from ogive.query.options import RowOptions
 from ogive.query.select import Data, Group, selection_warnings
 from ogive.report import Report, Reports
+from ogive.statistics.date_options import with_numeric_positions
 from ogive.statistics.fields import Budget
 
 Outcome = Result | Sequence[Result | UndefinedError]
@@ -67,9 +68,12 @@ class Statistic(Analysis, Generic[Data]):
             by_column: dict[str | None, list[Group[Data]]] = {}
             for group in groups:
                 by_column.setdefault(group.column, []).append(group)
+            axes = {column: siblings[0].axes for column, siblings in by_column.items()}
+            statistic = with_numeric_positions(self, table, list(axes.values()))
+            report.set_origin(statistic, axes)
             try:
                 for siblings in by_column.values():
-                    self._run(siblings, report)
+                    statistic._run(siblings, report)
             except OptionError as error:
                 raise RequestError("invalid-option", str(error)) from None
         return report

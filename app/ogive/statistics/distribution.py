@@ -14,7 +14,7 @@ from ogive.query.select import Group
 from ogive.report import Report
 from ogive.settings import enforce
 from ogive.statistics.base import PointOptions
-from ogive.statistics.fields import Count, Positions, Probabilities
+from ogive.statistics.fields import Count, NumberList, Probabilities
 
 _USUAL_PROBS = [0.05, 0.25, 0.5, 0.75, 0.95]
 
@@ -36,7 +36,7 @@ class Distribution(PointOptions):
     """The family, as `fit` names it, or `categorical`."""
     parameters: dict[str, float] | None = None
     """Each parameter by name, as `fit` returns them; for `categorical`, each label's weight."""
-    at: Positions | None = None
+    at: NumberList | None = None
     """Where to evaluate the density and CDF. Default: a grid over 99.9% of the distribution."""
     probs: Probabilities | None = None
     """The quantiles to return. Default: 0.05, 0.25, 0.5, 0.75 and 0.95."""

@@ -1,13 +1,46 @@
 """Types of option that several statistics share."""
 
 from itertools import pairwise
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, Field
+from pydantic import (
+    AfterValidator,
+    Field,
+    PlainSerializer,
+    ValidatorFunctionWrapHandler,
+    WithJsonSchema,
+    WrapValidator,
+)
 
+from ogive.query.times import parse_clock_time, parse_iso, parse_period, seconds_since_1970
 from ogive.settings import enforce
 
 Item = TypeVar("Item")
+
+
+class PositionText(float):
+    """A date or time given as text. As a number it is seconds, which is enough to check its order
+    among others. It is read again once its column and the time zone are known."""
+
+    text: str
+
+
+def _position(given: Any, as_number: ValidatorFunctionWrapHandler) -> float:
+    if not isinstance(given, str):
+        return float(as_number(given))
+    moment = parse_iso(given)
+    seconds = seconds_since_1970(moment) if moment else parse_clock_time(given)
+    if seconds is None:
+        raise ValueError("should hold numbers or, for dates, ISO text such as 2026-03-01T14:00Z")
+    position = PositionText(seconds)
+    position.text = given
+    return position
+
+
+def _period(text: str) -> str:
+    if not parse_period(text):
+        raise ValueError("should be a number or a period in s, m, h, d, w, mo, q or y, such as 5m")
+    return text
 
 
 def _few_enough(items: list[Item]) -> list[Item]:
@@ -31,7 +64,15 @@ Probability = Annotated[float, Field(ge=0, le=1)]
 Level = Annotated[float, Field(gt=0, lt=1)]
 Count = Annotated[int, Field(ge=1), AfterValidator(_within_bin_limit)]
 Budget = Annotated[int, Field(ge=2), AfterValidator(_within_bin_limit)]
-Positions = Annotated[list[float], Field(min_length=1), AfterValidator(_few_enough)]
+Width = Positive | Annotated[str, AfterValidator(_period)]
+Position = Annotated[
+    float,
+    WrapValidator(_position),
+    PlainSerializer(lambda position: getattr(position, "text", position)),
+    WithJsonSchema({"anyOf": [{"type": "number"}, {"type": "string"}]}),
+]
+NumberList = Annotated[list[float], Field(min_length=1), AfterValidator(_few_enough)]
+Positions = Annotated[list[Position], Field(min_length=1), AfterValidator(_few_enough)]
 Probabilities = Annotated[list[Probability], Field(min_length=1), AfterValidator(_few_enough)]
 Edges = Annotated[Positions, Field(min_length=2), AfterValidator(_ascending)]
-Interval = Annotated[list[float], Field(min_length=2, max_length=2), AfterValidator(_ascending)]
+Interval = Annotated[list[Position], Field(min_length=2, max_length=2), AfterValidator(_ascending)]

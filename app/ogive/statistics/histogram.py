@@ -2,24 +2,23 @@ from collections.abc import Callable
 from functools import cache
 from typing import Self
 
-import numpy as np
 from pydantic import model_validator
 
-from ogive.core.histograms.bins import Binning, Rule, choose_edges, edges_of_width, given_edges
+from ogive.core.histograms.bins import Rule
 from ogive.core.histograms.histogram import Binned, histogram
 from ogive.core.results import CURVE_POINTS
 from ogive.core.sample import Sample
 from ogive.query.select import Group
-from ogive.settings import current_settings
 from ogive.statistics.axes import ScaledAndZoomed
-from ogive.statistics.fields import Count, Edges, Positive
+from ogive.statistics.binning import AxisBins
+from ogive.statistics.fields import Count, Edges, Width
 
 
 class Histogram(ScaledAndZoomed):
     """Counts and densities in bins, which groups share.
 
     Bins are [a, b), the last one closed. A rule gives round edges, and for whole numbers bins that
-    each cover as many of them.
+    each cover as many of them. On dates, bins follow the calendar and none is closed.
     """
 
     name = "histogram"
@@ -28,8 +27,9 @@ class Histogram(ScaledAndZoomed):
 
     bins: Count | Rule = "auto"
     """How many bins, or the rule that chooses their width."""
-    width: Positive | None = None
-    """The width of each bin, in place of `bins`; in ln x on a log scale."""
+    width: Width | None = None
+    """The width of each bin, in place of `bins`: in ln x on a log scale, and on dates a period
+    such as `1h` or `1mo`."""
     edges: Edges | None = None
     """Every edge, in ascending order, in place of `bins`."""
 
@@ -44,15 +44,8 @@ class Histogram(ScaledAndZoomed):
         return self
 
     def plan(self, groups: list[Group[Sample]]) -> Callable[[Sample], Binned]:
-        shared = cache(lambda: self._binning([group.data for group in groups if group.data.n]))
+        asked = AxisBins(self.bins, self.width, self.view, self.log, self.edges)
+        samples = [group.data for group in groups if group.data.n]
+        column_type, budget = groups[0].axes["x"].type, self.max_points or CURVE_POINTS
+        shared = cache(lambda: asked.choose(samples, column_type, self.timezone, budget))
         return lambda sample: histogram(sample, shared(), self.log)
-
-    def _binning(self, samples: list[Sample]) -> Binning:
-        if self.edges:
-            return given_edges(np.array(self.edges), self.log)
-        if self.width:
-            return edges_of_width(
-                samples, self.width, self.view, self.log, current_settings().max_bins
-            )
-        budget = self.max_points or CURVE_POINTS
-        return choose_edges(samples, self.bins, self.view, self.log, budget)

@@ -1,18 +1,21 @@
 import math
 from collections.abc import Callable
 from functools import cache
-from typing import Annotated
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from ogive.core.histograms.bins import Binning, Rule, choose_edges
+from ogive.core.histograms.bins import Binning, Rule
 from ogive.core.histograms.histogram2d import GridCounts, histogram2d
 from ogive.core.observations import Frame
-from ogive.core.results import OBSERVATION_POINTS
+from ogive.core.results import OBSERVATION_POINTS, Note
 from ogive.core.sample import Sample
-from ogive.query.select import Group
+from ogive.data.table import Table
+from ogive.query.model import Use
+from ogive.query.select import Group, select_frames
 from ogive.settings import enforce
-from ogive.statistics.fields import Count
+from ogive.statistics.binning import AxisBins
+from ogive.statistics.fields import Count, Interval, Width
 from ogive.statistics.variables import TwoVariables
 
 
@@ -25,20 +28,61 @@ class Histogram2d(TwoVariables):
 
     bins: Annotated[list[Count], Field(min_length=1, max_length=2)] | Count | Rule = "auto"
     """How many bins along each axis, a count for x and one for y, or the rule for their widths."""
+    width: Width | None = None
+    """The width of the bins of x, in place of `bins`: in ln x on a log scale, and on dates a period
+    such as `5m`."""
+    y_width: Width | None = None
+    """As `width`, for y."""
+    range: Interval | None = None
+    """The stretch of x in view. It filters nothing."""
+    y_range: Interval | None = None
+    """As `range`, for y."""
+    scale: Literal["linear", "log"] = "linear"
+    """`log` gives bins of equal width in ln x, with edges in the data's units."""
+    y_scale: Literal["linear", "log"] = "linear"
+    """As `scale`, for y."""
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.width and self.y_width and self.bins != "auto":
+            raise ValueError("Give bins or both widths, not all three")
+        for prefix, axis in zip(("", "y_"), self._axes(), strict=True):
+            if axis.log and axis.view and axis.view[0] <= 0:
+                raise ValueError(f"With {prefix}scale=log, {prefix}range must be positive")
+        counts = [
+            each.bins for each in self._axes() if isinstance(each.bins, int) and not each.width
+        ]
+        enforce("max_bins", math.prod(counts), "cells in the grid")
+        return self
+
+    def _axes(self) -> tuple[AxisBins, AxisBins]:
+        bins: list[int | Rule] = [*self.bins] if isinstance(self.bins, list) else [self.bins]
+        x_view, y_view = ((v[0], v[1]) if v else None for v in (self.range, self.y_range))
+        return (
+            AxisBins(bins[0], self.width, x_view, self.scale == "log"),
+            AxisBins(bins[-1], self.y_width, y_view, self.y_scale == "log"),
+        )
+
+    def select(self, table: Table, notes: list[Note]) -> list[Group[Frame]]:
+        x = Use(self.x[0], self.transform, "positive" if self.scale == "log" else "real")
+        y = Use(self.y, self.y_transform, "positive" if self.y_scale == "log" else "real")
+        return select_frames(table, self, {"x": [x], "y": [y]})
 
     def plan(self, groups: list[Group[Frame]]) -> Callable[[Frame], GridCounts]:
-        shared = cache(lambda: self._grid([group.data for group in groups if group.data.n]))
-        return lambda frame: histogram2d(frame, *shared())
+        shared = cache(lambda: self._grid(groups))
+        return lambda frame: histogram2d(
+            frame, *shared(), self.scale == "log", self.y_scale == "log"
+        )
 
-    def _grid(self, frames: list[Frame]) -> list[Binning]:
-        asked: list[int | Rule] = [*self.bins] if isinstance(self.bins, list) else [self.bins]
-        asked = [asked[0], asked[-1]]
-        counts = [each for each in asked if isinstance(each, int)]
-        enforce("max_bins", math.prod(counts), "cells in the grid")
+    def _grid(self, groups: list[Group[Frame]]) -> tuple[Binning, Binning]:
         side = math.isqrt(self.max_points or OBSERVATION_POINTS)
-        grid = []
-        for axis, bins in zip("xy", asked, strict=True):
-            samples = [Sample.like(frame, frame[axis].values) for frame in frames]
-            # Round edges may need two bins where the data straddles one of them.
-            grid.append(choose_edges(samples, bins if side > 1 or counts else 1, budget=side))
-        return grid
+
+        def choose(role: str, axis: AxisBins) -> Binning:
+            samples = [Sample.of_role(group.data, role) for group in groups if group.data.n]
+            if side == 1 and not isinstance(axis.bins, int):
+                axis = axis._replace(bins=1)  # Round edges may need two bins.
+            return axis.choose(samples, groups[0].axes[role].type, self.timezone, side)
+
+        across, up = map(choose, "xy", self._axes())
+        enforce("max_response_points", len(across.edges) * len(up.edges), "cells in the grid")
+        return across, up

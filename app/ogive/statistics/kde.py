@@ -14,9 +14,9 @@ from ogive.data.table import Table
 from ogive.query.select import Group
 from ogive.settings import enforce
 from ogive.statistics.axes import ScaledAndZoomed
-from ogive.statistics.fields import Positions, Positive
+from ogive.statistics.fields import Position, Positions, Positive
 
-_Limits = Annotated[list[float | None], Field(min_length=2, max_length=2)]
+_Limits = Annotated[list[Position | None], Field(min_length=2, max_length=2)]
 
 
 class KdeOptions(ScaledAndZoomed):

@@ -30,24 +30,37 @@ class Entry(NamedTuple):
     layout: Layout = Layout()
 
 
+_BOX = "q1 median q3 *_fence *_whisker *_notch"
+_DENSITY = "x bounds.* value"
+
 _ENTRIES = [
-    Entry(Describe, strips.describe, Layout(default_table="series", points_in_row="quantile")),
-    Entry(Histogram, curves.histogram),
-    Entry(Ecdf, curves.ecdf),
-    Entry(Kde, curves.kde),
-    Entry(QQ, distributions.qq, Layout(keys=("family",))),
-    Entry(Fit, distributions.fit, Layout(keys=("family",))),
-    Entry(Regression, relations.regression),
-    Entry(Pmf, curves.pmf),
-    Entry(Boxplot, strips.boxplot),
-    Entry(Violin, strips.violin),
-    Entry(Dotplot, strips.dotplot),
-    Entry(Interval, strips.interval),
+    Entry(
+        Describe,
+        strips.describe,
+        Layout(
+            "series", points_in_row="quantile", on_x="mean min q? median max mode value quantile.*"
+        ),
+    ),
+    Entry(Histogram, curves.histogram, Layout(on_x="left right")),
+    Entry(Ecdf, curves.ecdf, Layout(on_x="x")),
+    Entry(Kde, curves.kde, Layout(on_x=_DENSITY)),
+    Entry(QQ, distributions.qq, Layout(keys=("family",), on_x="theoretical sample lower upper")),
+    Entry(Fit, distributions.fit, Layout(keys=("family",), on_x="x")),
+    Entry(
+        Regression,
+        relations.regression,
+        Layout(on_x="x", on_y="observed fitted p*:*lower p*:*upper"),
+    ),
+    Entry(Pmf, curves.pmf, Layout(on_x="value")),
+    Entry(Boxplot, strips.boxplot, Layout(on_x=f"{_BOX} value")),
+    Entry(Violin, strips.violin, Layout(on_x=f"{_BOX} {_DENSITY}")),
+    Entry(Dotplot, strips.dotplot, Layout(on_x="x")),
+    Entry(Interval, strips.interval, Layout(on_x="mean median estimate *lower *upper")),
     Entry(Distribution, distributions.distribution, Layout(keys=("family",), arrays=("draws",))),
-    Entry(Smooth, relations.smooth),
+    Entry(Smooth, relations.smooth, Layout(on_x="x", on_y="y fitted")),
     Entry(Risk, relations.risk),
     Entry(Correlation, relations.correlation),
-    Entry(Histogram2d, relations.histogram2d),
+    Entry(Histogram2d, relations.histogram2d, Layout(on_x="x_left x_right", on_y="y_bottom y_top")),
 ]
 
 REGISTRY = {entry.statistic.name: entry for entry in _ENTRIES}

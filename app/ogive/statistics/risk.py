@@ -17,7 +17,7 @@ from ogive.data.table import Table, Wanted
 from ogive.query.cleaning import Transform, Use
 from ogive.query.select import Group, Roles, select_frames
 from ogive.settings import enforce
-from ogive.statistics.fields import Positions
+from ogive.statistics.fields import NumberList, Positions
 from ogive.statistics.variables import OneVariable
 
 _LEAST_ROWS = 1000
@@ -39,9 +39,9 @@ class Risk(OneVariable):
     """The cost of an error."""
     at: Positions | None = None
     """Candidate constants. Default: a grid over the data."""
-    slopes: Positions | None = None
+    slopes: NumberList | None = None
     """Candidate slopes. Default: the best one or, without `intercepts`, a grid around it."""
-    intercepts: Positions | None = None
+    intercepts: NumberList | None = None
     """Candidate intercepts, each tried with every slope. Default: the best one."""
 
     @property

@@ -29,6 +29,7 @@ _FEW_VALUES = 25
 """Data that can take no more values than this gets a bin for each."""
 _WIDE = 10
 """A bin that holds so many possible values may have a round edge on one of them."""
+_SIDES: tuple[tuple[int, Literal["left", "right"]], ...] = (-1, "left"), (1, "right")
 
 
 class _Grid(NamedTuple):
@@ -48,6 +49,10 @@ class Binning(NamedTuple):
     width: float | None
     """In ln x on a log scale; None for uneven edges."""
     notes: Sequence[Note] = ()
+    period: str | None = None
+    """The length of calendar bins, such as `1mo`."""
+    is_closed: bool = True
+    """Whether the last bin holds its right edge."""
 
 
 def choose_edges(
@@ -69,27 +74,36 @@ def choose_edges(
 
 
 def edges_of_width(
-    samples: Sequence[Sample], width: float, view: View | None, log: bool, limit: int
+    samples: Sequence[Sample], width: float, view: View | None, log: bool
 ) -> Binning:
     """Edges at multiples of `width`, or from the start of the `view`."""
     low, high = view or extent(samples)
     start, stop = (math.log(low), math.log(high)) if log else (low, high)
-    if (stop - start) / width > limit:
-        raise OptionError(f"That width gives more than {limit:,} bins (OGIVE_MAX_BINS).")
     if width < finest_width(start, stop, log):
         raise OptionError("That width is finer than float64 can resolve at these values.")
     if log and width > 100:
         raise OptionError("With scale=log, width is in ln x: 0.693 makes each edge twice the last.")
-    if not (log or view) and all(sample.is_whole for sample in samples):
-        stop = math.nextafter(stop, math.inf)  # Or the closed last bin would hold one number more.
     edges = covering(start, stop, decimal(width), decimal(start if view else 0))
+    if not (log or view) and all(_is_on_edges(sample, edges, width) for sample in samples):
+        # Each bin holds one possible value, and a closed last bin would hold two.
+        edges = covering(start, stop + width / 2, decimal(width))
     return Binning(exponentiated(edges, low, high) if log else edges, width)
+
+
+def _is_on_edges(sample: Sample, edges: Floats, width: float) -> bool:
+    first, stop = (sample.x.searchsorted(edges + side * 1e-9 * width, s) for side, s in _SIDES)
+    return bool((stop - first).sum() == sample.length)
 
 
 def given_edges(edges: Floats, log: bool) -> Binning:
     widths = np.diff(np.log(edges) if log else edges)
     is_even = np.ptp(widths) <= 1e-9 * widths[0]
     return Binning(edges, float(f"{widths.mean():.14g}") if is_even else None)
+
+
+def bin_widths(edges: Floats, log: bool) -> Floats:
+    widths = edges[1:] - edges[:-1]
+    return np.log1p(widths / edges[:-1]) if log else widths
 
 
 def extent(samples: Sequence[Sample]) -> View:
@@ -114,13 +128,20 @@ def _by_rule(
 ) -> Binning:
     """Each bin holds as many of the possible values as the next, or the bars would make a comb.
 
-    Where the view cuts the data, a round last edge gives its closed bin one value more.
+    Where the data ends at a common value, as ratings end at 100, no wide bin is left to that value
+    alone: each value has a bin, or bins are wide enough for the closed last one to take one more.
     """
-    ideal = _ideal_width(samples, rule, high - low)
+    ideal = ideal_width(samples, rule, high - low)
     least = max(high / budget - low / budget, finest_width(low, high))
     grid = _grid(samples, low, high, max(ideal, least))
     step = float(grid.step)
     if step and (high - low) / step < min(_FEW_VALUES, budget):
+        ideal = step
+    is_capped = (
+        bool(step)
+        and sum(each.n - each.mass_outside(*each.span_of(high, high)) for each in samples) > 4
+    )
+    if is_capped and ideal < 2.5 * step and least <= step and round((high - low) / step) % 2 == 0:
         ideal = step
     for size in round_numbers(max(ideal, least, step) / (step or 1)):
         if not step:
@@ -130,9 +151,11 @@ def _by_rule(
         elif size < (_WIDE**3 if is_cut else _WIDE) or not grid.is_round:
             width = size * grid.step
             edges = covering(low, high, width, grid.origin - grid.step / 2)
+            if is_capped and 1 < size < _WIDE and high - edges[-2] < step:
+                continue
         else:
             width = size * grid.step
-            edges = covering(low, high if is_cut else high + step / 2, width)
+            edges = covering(low, high, width)
         if len(edges) <= budget + 1:
             break
     return Binning(edges, float(width), _budget_notes(ideal < least, low))
@@ -143,7 +166,7 @@ def _by_rule_on_log_axis(
 ) -> Binning:
     """Widths are round in decades, so that edges fall on the powers of ten."""
     start, stop, decade = math.log10(low), math.log10(high), math.log(10)
-    ideal = _ideal_width([each.logged for each in samples], rule, (stop - start) * decade) / decade
+    ideal = ideal_width([each.logged for each in samples], rule, (stop - start) * decade) / decade
     least = max((stop - start) / budget, finest_width(start, stop, log=True))
     for decades in round_numbers(max(ideal, least)):
         powers = covering(start, stop, decades)
@@ -158,7 +181,7 @@ def _by_rule_on_log_axis(
     return Binning(np.unique(np.where(edges * width < _WIDE, halves, edges)), None, notes)
 
 
-def _ideal_width(samples: Sequence[Sample], rule: Rule, span: float) -> float:
+def ideal_width(samples: Sequence[Sample], rule: Rule, span: float) -> float:
     """The width that suits the typical observation's group: each is drawn on its own."""
     if not span or not samples:
         return span / 10 or 1.0

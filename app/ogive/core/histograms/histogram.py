@@ -2,9 +2,7 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
-from ogive.core.histograms.bins import Binning
+from ogive.core.histograms.bins import Binning, bin_widths
 from ogive.core.results import Floats, Points, Result
 from ogive.core.sample import Sample
 
@@ -22,6 +20,8 @@ class Bars(Points):
 class Binned(Result):
     width: float | None
     """Of every bin, in ln x on a log scale; null where they are uneven."""
+    period: str | None
+    """The length of calendar bins, such as `1mo`; null for any others."""
     below: float
     """How many values lie below the first bin."""
     above: float
@@ -31,17 +31,20 @@ class Binned(Result):
 
 def histogram(sample: Sample, binning: Binning, log: bool) -> Binned:
     edges = binning.edges
-    first, stop = sample.span_of(edges[0], edges[-1])
     cuts = sample.x.searchsorted(edges)
-    cuts[-1] = stop
+    if binning.is_closed:
+        cuts[-1] = sample.x.searchsorted(edges[-1], "right")
+    first, stop = cuts.item(0), cuts.item(-1)
     before = sample.mass_before(cuts)
     count = before[1:] - before[:-1]
     left, right = edges[:-1], edges[1:]
-    widths = np.log1p((right - left) / left) if log else right - left
     return Binned(
         width=binning.width,
+        period=binning.period,
         below=sample.mass_outside(first, sample.length) if first else 0,
         above=sample.mass_outside(0, stop) if stop < sample.length else 0,
-        points=Bars(left, right, sample.as_counts(count), count / sample.n / widths),
+        points=Bars(
+            left, right, sample.as_counts(count), count / sample.n / bin_widths(edges, log)
+        ),
         notes=list(binning.notes),
     )
