@@ -81,7 +81,8 @@ def test_bins_cover_equally_many_possible_values(rule, top, divisor):
         "count"
     ]
     assert len(set(counts[:-1])) == 1
-    assert 0 < counts[-1] <= counts[0]
+    assert 0 < counts[-1] <= 1.1 * counts[0]
+    assert counts[-1] > 50 or counts[0] == 50  # The limit alone fills no wider bin.
 
 
 @pytest.mark.parametrize("value", [0, 0.1, 7, 1e17, -1e300, 1e-300])
@@ -129,8 +130,20 @@ def test_data_on_any_grid_gets_no_comb_despite_float_noise_and_a_stray(step, off
     assert np.all(np.diff(bulk) > 0)
 
 
-def test_a_width_gives_the_greatest_whole_number_a_bin_of_its_own():
-    assert series("histogram", [1, 2, 3, 4, 5] * 20, width=1)["points"]["count"] == [20] * 5
+@pytest.mark.parametrize("unit", ["1", "0.1", "0.001", "0.25", "1000"])
+def test_a_width_gives_the_same_counts_at_any_scale(unit):
+    def counts(values, width):
+        scaled = [float(value * Decimal(unit)) for value in values]
+        return series("histogram", scaled, width=float(width * Decimal(unit)))["points"]["count"]
+
+    assert counts([1, 2, 3, 4], 1) == [1, 1, 1, 1]
+    assert counts(range(101), 10) == [10] * 9 + [11]
+
+
+@pytest.mark.parametrize("n", [300, 3000, 300_000])
+def test_ratings_up_to_100_have_no_bin_beyond_it(n):
+    got = series("histogram", np.random.default_rng(n).integers(0, 101, n))
+    assert edges_of(got)[-1] <= 100.5
 
 
 def test_small_whole_numbers_leave_no_false_gaps_on_a_log_scale():
