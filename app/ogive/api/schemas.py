@@ -24,7 +24,9 @@ def response_model(declared: Any) -> type[BaseModel]:
     title = declared.__name__
     if declared is Summary:
         any_answer = reduce(operator.or_, map(response_model, SUMMARISED.values()))
-        results = GenericAlias(dict, (str, Annotated[any_answer, Field(discriminator="statistic")]))
+        results: Any = GenericAlias(
+            dict, (str, Annotated[any_answer, Field(discriminator="statistic")])
+        )
         return create_model(f"{title}Response", __config__=_CLOSED, results=(results, ...))
     series = _fields(SeriesHead) | _fields(declared.result, nullable=True)
     envelope: dict[str, Any] = {
