@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.references import reference_file
-from tests.service import ask, refusal, series
+from tests.references import in_r, reference_file
+from tests.service import ask, refusal, series, warning_codes
 
 
 @pytest.mark.parametrize("n", [4, 5, 101, 20_000])
@@ -120,3 +120,57 @@ def test_a_sample_large_enough_to_be_sorted_in_halves_has_every_quantile_right()
     got = series("describe", x, probs=probs)
     assert got["points"]["value"] == pytest.approx(np.quantile(x, probs))
     assert got["distinct"] == len(np.unique(x))
+
+
+def test_the_weighted_sem_is_that_of_a_survey_mean():
+    rng = np.random.default_rng(2)
+    w = rng.lognormal(size=200)
+    data = {"x": rng.normal(size=200) * w, "w": w}
+    got = series("describe", data, weights="w")
+    design = "svydesign(~1, weights = ~w, data = data.frame(w))"
+    expected = in_r(f"library(survey); SE(svymean(x, {design}))", **data)
+    assert ([got["sem"]], got["sem_method"]) == (pytest.approx(expected), "design")
+    kish = series("describe", data, weights="w", weighted_variance="kish")["sem"]
+    assert kish == pytest.approx(got["std"] * math.sqrt(w @ w) / w.sum())
+
+
+@pytest.mark.parametrize(
+    ("x", "w"), [([10, 20, 1000], [60, 35, 5]), ([10, 20, 30, 1000], [33, 33, 33, 1])]
+)
+def test_a_few_heavy_rows_have_no_shape(x, w):
+    answer = ask("describe", {"x": x, "w": w}, weights="w")
+    assert (answer["series"][0]["skewness"], answer["series"][0]["kurtosis"]) == (None, None)
+    assert {each["field"] for each in answer["warnings"] if each["code"] == "too_few"} == {
+        "skewness",
+        "kurtosis",
+    }
+
+
+READINGS = np.random.default_rng(0).normal(15, 3, 98).round(1).tolist()
+
+
+@pytest.mark.parametrize(
+    ("values", "codes"),
+    [
+        (READINGS, [-999, -999]),
+        (READINGS, [-99.9, -99.9, 9999]),
+        (READINGS, [9.96921e36]),
+        ([1, 2, 3, 4, 5] * 9, [98, 99, 99]),
+        ([1, 2, 3, 4, 5] * 9, [9, 9]),
+        (list(range(18, 90)), [-1, -1]),
+        (list(range(0, 500_000, 5000)), [-999]),
+    ],
+)
+def test_codes_for_missing_are_named_with_advice_that_works(values, codes):
+    (warning,) = ask("describe", values + codes)["warnings"]
+    advised = [part.split()[0].rstrip("&") for part in warning["message"].split("na=")[1:]]
+    got = series("describe", values + codes, na=advised)
+    assert (got["mean"], got["missing"]) == (pytest.approx(np.mean(values)), len(codes))
+
+
+@pytest.mark.parametrize(
+    "values",
+    [range(100), range(-9, 10), [-1, 0, 1] * 5, [0, 0, 99, 99], [49, 99, 199, 499, 999, 999], [9]],
+)
+def test_ordinary_nines_are_not_taken_for_codes(values):
+    assert "missing_code" not in warning_codes(ask("describe", list(values)))

@@ -3,10 +3,12 @@ import numpy as np
 from ogive.core.sample import Sample
 from ogive.core.summaries.describe import Description, describe
 from ogive.statistics.fields import Probabilities
+from ogive.statistics.missing_codes import missing_code_notes
 from ogive.statistics.variables import OneVariable
+from ogive.statistics.weighted_variance import VarianceOptions
 
 
-class Describe(OneVariable):
+class Describe(VarianceOptions, OneVariable):
     """Centre, spread, shape and quantiles."""
 
     name = "describe"
@@ -17,4 +19,6 @@ class Describe(OneVariable):
     """The quantiles to return as points."""
 
     def compute(self, data: Sample) -> Description:
-        return describe(data, np.array(self.probs))
+        result = describe(data, np.array(self.probs), self.weighted_variance)
+        result.notes += missing_code_notes(data)
+        return result

@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_left
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -10,6 +11,9 @@ from ogive.core.results import Floats, Note, Points, Result
 from ogive.core.sample import Sample
 from ogive.core.summaries.fences import TUKEY_COEF, fences
 from ogive.core.threads import both
+from ogive.core.uncertainty.standard_error import WeightedVariance, standard_error_of_mean
+
+_SHAPE_IS_STEADY_FROM = 10
 
 
 @dataclass
@@ -45,20 +49,23 @@ class Description(Result):
     distinct: int
     outliers: float
     """How many values lie strictly beyond the quartiles ± 1.5 IQR."""
+    sem_method: Literal["classical", "design", "kish"]
+    """`classical` is std / √n. The others are for sampling weights."""
     points: Quantiles
 
 
-def describe(sample: Sample, probs: Floats) -> Description:
+def describe(sample: Sample, probs: Floats, weighted_variance: WeightedVariance) -> Description:
     q1, median, q3 = sample.quartiles  # This sorts, which both threads need done.
     moments, mode = both(lambda: sample.moments, lambda: _mode(sample), sample.length)
     variance = moments.std * moments.std
     _, _, first, stop = fences(sample, TUKEY_COEF)
+    skewness, kurtosis = _shape(sample)
     return Description(
         sum=math.nan if sample.sampled else moments.sum,
         mean=moments.mean,
         std=moments.std,
         variance=math.nan if moments.std and not variance else variance,  # Underflow is not 0.
-        sem=moments.std / math.sqrt(sample.effective_n),
+        sem=standard_error_of_mean(sample, weighted_variance),
         min=sample.min,
         q1=q1,
         median=median,
@@ -68,13 +75,27 @@ def describe(sample: Sample, probs: Floats) -> Description:
         iqr=q3 - q1,
         mad=_median_absolute_deviation(sample, median),
         mode=mode,
-        skewness=moments.skewness,
-        kurtosis=moments.kurtosis,
+        skewness=skewness,
+        kurtosis=kurtosis,
         distinct=len(sample.run_bounds) - 1,
         outliers=sample.mass_outside(first, stop),
+        sem_method=weighted_variance if sample.sampled else "classical",
         points=Quantiles(probs, sample.quantiles(probs)),
         notes=_explain_nulls(sample),
     )
+
+
+def _shape(sample: Sample) -> tuple[float, float]:
+    """Skewness and kurtosis, unless a small effective size makes their bias adjustment explode.
+
+    It divides by n − 2 and n − 3, which weights can bring near 0. No n rows of equal weight give
+    more than √n and n.
+    """
+    skewness, kurtosis, size = sample.moments.skewness, sample.moments.kurtosis, sample.effective_n
+    if sample.sampled and size < _SHAPE_IS_STEADY_FROM:
+        skewness = skewness if size >= 3 and skewness**2 <= sample.n else math.nan
+        kurtosis = kurtosis if size >= 4 and kurtosis <= sample.n else math.nan
+    return skewness, kurtosis
 
 
 def _mode(sample: Sample) -> float | None:
@@ -106,9 +127,13 @@ def _explain_nulls(sample: Sample) -> list[Note]:
     if sample.sampled:
         notes.append(Note("weighted", "A sum has no meaning under sampling weights.", "sum"))
     needs = {"std": 1, "variance": 1, "sem": 1, "skewness": 2, "kurtosis": 3}
+    shape = dict(zip(("skewness", "kurtosis"), _shape(sample), strict=True))
     for field, size in needs.items():
-        if sample.effective_n <= size:
+        if sample.n <= size:
             notes.append(Note("too_few", f"{field} needs n above {size}.", field))
         elif size > 1 and sample.min == sample.max:
             notes.append(Note("constant", f"Equal values have no {field}.", field))
+        elif sample.effective_n <= size or (sample.sampled and math.isnan(shape.get(field, 0))):
+            message = f"A few rows carry most of the weight: too few for {field}."
+            notes.append(Note("too_few", message, field))
     return notes

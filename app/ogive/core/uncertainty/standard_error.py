@@ -7,12 +7,22 @@ the weights have nothing to do with the spread of u.
 """
 
 import math
+from typing import Literal
 
 import numpy as np
 
 from ogive.core.observations import Observations
 from ogive.core.results import Floats
+from ogive.core.sample import Sample
 from ogive.core.scaling import unit_of
+
+WeightedVariance = Literal["design", "kish"]
+
+
+def standard_error_of_mean(sample: Sample, variance: WeightedVariance = "design") -> float:
+    if sample.sampled and variance == "design":
+        return standard_error(sample.x, sample, sample.w)
+    return sample.moments.std / math.sqrt(sample.effective_n)
 
 
 def standard_error(influence: Floats, data: Observations, weights: Floats | None = None) -> float:

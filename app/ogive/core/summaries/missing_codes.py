@@ -1,0 +1,58 @@
+"""Finding values such as −999 that probably stand for "missing"."""
+
+import re
+
+from ogive.core.sample import Sample
+
+_CODE = re.compile(
+    r"-?(9+(\.9+)?|9+[678]|7{2,}|8{2,})"  # 99, −99.9, and the surveys' 97, 98, 777 and 888
+    r"|-[178]|-999\.25"
+    r"|-?3276[78]|65535|-?214748364[78]|4294967295"  # The ends of integer types
+    r"|-?(1|9\.9+\d*|3\.4\d*)e\+[23]\d"  # Fill values of gridded data
+)
+_MOST_CODES = 4
+_FAR = 10
+"""A code that occurs once must lie so many ranges of the other values away from them."""
+
+
+def missing_codes(sample: Sample) -> list[float]:
+    """The values at either end that look like codes, and lie apart from the rest."""
+    lows, highs = _run_of_codes(sample, 0), _run_of_codes(sample, -1)
+    if not lows and not highs:
+        return []
+    first = sample.span_of(lows[-1], lows[-1])[1] if lows else 0
+    stop = sample.span_of(highs[-1], highs[-1])[0] if highs else sample.length
+    if stop - first < 2:
+        return []
+    low, high = sample.x.item(first), sample.x.item(stop - 1)
+    if low == high:
+        return []
+    # A negative code among values that are never negative stands out at any distance.
+    found = [code for code in lows if _is_apart(sample, code, low - code, high - low, low >= 0)]
+    return found + [
+        code for code in highs[::-1] if _is_apart(sample, code, code - high, high - low)
+    ]
+
+
+def _run_of_codes(sample: Sample, end: int) -> list[float]:
+    """The outermost distinct values, for as long as they are written like codes."""
+    codes: list[float] = []
+    while len(codes) < _MOST_CODES and -sample.length <= end < sample.length:
+        value = sample.x.item(end)
+        if not _CODE.fullmatch(f"{value:.15g}"):
+            break
+        codes.append(value)
+        first, stop = sample.span_of(value, value)
+        end = stop if end >= 0 else first - 1 - sample.length
+    return codes
+
+
+def _is_apart(
+    sample: Sample, code: float, gap: float, spread: float, none_negative: bool = False
+) -> bool:
+    first, stop = sample.span_of(code, code)
+    is_counted_twice = sample.w is not None and not sample.sampled and sample.w[first] > 1
+    if stop - first == 1 and not is_counted_twice:
+        return gap > _FAR * spread or (none_negative and code <= -99)
+    ranges = 1 if abs(code) < 10 else 2  # A 9 among ratings from 1 to 5 is one range away.
+    return gap > 2 and (gap >= ranges * spread or (none_negative and code < 0))
