@@ -110,8 +110,8 @@ class Reports:
     results: dict[str, Report]
 
 
-Chart = Callable[[Any], list[dict[str, Any]]]
-"""From a panel of series to its Vega-Lite views."""
+Chart = Callable[[Any], list[Any]]
+"""From a panel of series to its views."""
 
 
 class Layout(NamedTuple):

@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any, Literal, NamedTuple
 
 from ogive.charts.images import to_image
+from ogive.charts.options import ChartOptions
 from ogive.charts.spec import to_vega_lite
 from ogive.formats.csv_text import to_csv
 from ogive.formats.json_text import to_json
@@ -23,6 +24,9 @@ class FormatOptions(Options):
     table: str | None = None
     """What `csv` holds: `points`, `series`, `warnings` or a part such as `coefficients`. Default:
     `series` for `describe`, and otherwise `points`."""
+    chart: ChartOptions = ChartOptions()
+    """How `svg`, `png` and `vega-lite` are drawn: an object of `width`, `height`, `title`, `theme`,
+    `facet`, `view`, `x_scale` and `y_scale`."""
 
 
 class Output(NamedTuple):
@@ -72,15 +76,18 @@ FORMATS: dict[FormatName, Format] = {
     ),
     "vega-lite": Format(
         "application/vnd.vegalite.v6+json",
-        lambda out: to_vega_lite(out.sections),
+        lambda out: to_vega_lite(out.sections, out.options.chart),
         _object("A Vega-Lite 6 specification."),
     ),
     "svg": Format(
-        "image/svg+xml", lambda out: to_image("svg", out.sections), {"type": "string"}, 0.3
+        "image/svg+xml",
+        lambda out: to_image("svg", out.sections, out.options.chart),
+        {"type": "string"},
+        0.3,
     ),
     "png": Format(
         "image/png",
-        lambda out: to_image("png", out.sections),
+        lambda out: to_image("png", out.sections, out.options.chart),
         {"type": "string", "format": "binary"},
         0.5,
     ),

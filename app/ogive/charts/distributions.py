@@ -3,97 +3,112 @@
 import math
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
-from ogive.charts.panel import (
+from ogive.charts.labels import printable
+from ogive.charts.layers import (
     INK,
-    Panel,
+    MUTED,
+    PAPER,
     Row,
     Spec,
+    band,
+    category,
     colours,
     end,
-    group_label,
     layer,
     number,
+    observations,
+    rule,
 )
+from ogive.charts.panel import Panel, Series, View, group_label, views
 
-_DATA_GREY = "#BBBBBB"
 _BARS = 40
 _MOST_FAMILIES = 4
 
 
-def qq(panel: Panel) -> list[Spec]:
-    rows, first = panel.points(), panel.series[0]
+def qq(panel: Panel) -> list[View]:
+    rows, first, colour = panel.points(), panel.series[0], panel.colour()
     if reference := first["reference"]:
-        against = group_label(vars(reference))
+        against = group_label({"group": reference.group})
         is_own = reference.column == panel.column
         x_title = panel.title(reference.column, "transform" if is_own else "y_transform")
         x_title += f", {against}" if is_own and against else ""
     else:
         x_title = f"{first['family']} quantiles"
-    x, y = number("theoretical", x_title, zero=False), number("sample", panel.title(), zero=False)
+    x, y = number("theoretical", x_title), number("sample", panel.title())
     line = [
         {"group": group_label(series), "theoretical": at, "sample": slope * at + intercept}
         for series in panel.series
         for slope, intercept in [(series["line"].slope, series["line"].intercept)]
         for at in series["points"].theoretical[[0, -1]].tolist()
     ]
-    band = {"type": "area", "opacity": 0.15}
     dashes = {"type": "line", "color": INK, "strokeWidth": 1, "strokeDash": [5, 3]}
+    dots, thinning = observations(rows, x=x, y=y, color=colour)
     layers = [
-        layer(rows, band, x=x, y=y | {"field": "lower"}, y2=end("upper"), color=panel.colour()),
+        band(rows, y, "lower", "upper", {"clip": True}, x=x, color=colour),
         layer(line, dashes, x=x, y=y, detail={"field": "group"}),
-        layer(rows, {"type": "circle", "size": 16}, x=x, y=y, color=panel.colour()),
+        *dots,
     ]
-    return [panel.view(layers, "the dashed line is a perfect match")]
+    kind = f"{first.get('band') or 'pointwise'} {panel.level}"
+    return [panel.view(layers, f"the dashed line is a perfect match, in a {kind} band", thinning)]
 
 
-def fit(panel: Panel) -> list[Spec]:
-    groups = [kind for group in panel.each_group() for kind in _best_of_each_kind(group)]
+@views("density", "cumulative")
+def fit(panel: Panel) -> list[View]:
+    """More curves than the best few would hide the data."""
+    groups = [replace(each, series=_best(each.series)) for each in panel.each_group()]
     families = list(dict.fromkeys(series["family"] for group in groups for series in group.series))
     colour = colours("family", "family", families)
-    views = []
-    for group in groups:
-        best, rows = group.series[0], group.points("points", "family", "discrete")
-        counted = (
-            each for each in panel.series if each["discrete"] and each["group"] == best["group"]
-        )
-        bars = _data_bars(next(counted, best))
-        if not bars or not all(math.isfinite(bar["pdf"]) for bar in bars):
-            continue  # The data is narrower than float64 can draw.
-        x = panel.axis("x")
-        # A poor fit's tail or pole must not squeeze the data into a corner.
-        rows = [row for row in rows if bars[0]["x"] <= row["x"] <= bars[-1]["right"]]
-        top = 1.5 * max(bar["pdf"] for bar in bars)
-        y = number("pdf", "probability" if best["discrete"] else "density")
-        if any(row["pdf"] > top for row in rows):
-            y["scale"] = {"domain": [0, top]}
-        data = {"type": "rect", "color": _DATA_GREY, "stroke": "white", "strokeWidth": 0.5}
-        masses = [row for row in rows if row["discrete"]]
-        layers = [
-            layer(bars, data, x=x, x2=end("right"), y=y, y2={"datum": 0}),
-            layer(rows, {"type": "line", "clip": True}, x=x, y=y, color=colour),
-            layer(masses, {"type": "circle", "clip": True}, x=x, y=y, color=colour),
-        ]
-        views.append(
-            group.named(
-                group.view(
-                    layers, f"the data in grey, and up to {_MOST_FAMILIES} families, best first"
-                )
-            )
-        )
-    return views
+    draw = _cumulative_fit if panel.picture == "cumulative" else _density_fit
+    note = f"the data in grey, and the best {_MOST_FAMILIES} families at most"
+    return [group.view(layers, note) for group in groups if (layers := draw(group, colour))]
 
 
-def _best_of_each_kind(group: Panel) -> list[Panel]:
-    """More curves than these would hide the data, and masses are not ranked against densities."""
-    kinds = ([s for s in group.series if s["discrete"] == discrete] for discrete in (False, True))
-    return [replace(group, series=alike[:_MOST_FAMILIES]) for alike in kinds if alike]
+def _best(ranked: list[Series]) -> list[Series]:
+    """Unless the data has a resolution, masses were not ranked against densities."""
+    first = ranked[0]
+    alike = [s for s in ranked if first.get("resolution") or s["discrete"] == first["discrete"]]
+    return alike[:_MOST_FAMILIES]
 
 
-def _data_bars(series: dict[str, Any]) -> list[Row]:
+def _density_fit(group: Panel, colour: Spec) -> list[Spec]:
+    bars = _data_bars(next((s for s in group.series if s["discrete"]), group.series[0]))
+    if not bars or not all(math.isfinite(bar["pdf"]) for bar in bars):
+        return []  # The data is narrower than float64 can draw.
+    # A poor fit's tail or pole must not squeeze the data into a corner.
+    rows = group.points("points", "family", "discrete")
+    rows = [row for row in rows if bars[0]["x"] <= row["x"] <= bars[-1]["right"]]
+    top = min(1.5 * max(bar["pdf"] for bar in bars), max((row["pdf"] for row in rows), default=0))
+    is_discrete = all(series["discrete"] for series in group.series)
+    x = group.axis("x")
+    y = number("pdf", "probability" if is_discrete else "density", zero=True, include=[top])
+    data = {"type": "rect", "color": MUTED, "stroke": PAPER, "strokeWidth": 0.5}
+    masses = [
+        row
+        for row in rows
+        if row["discrete"] and len(bars) < _BARS and bars[0]["right"] - bars[0]["x"] == 1
+    ]
+    return [
+        layer(bars, data, x=x, x2=end("right"), y=y, y2={"datum": 0}),
+        layer(rows, {"type": "line", "clip": True}, x=x, y=y, color=colour),
+        layer(masses, {"type": "circle", "clip": True, "opacity": 1}, x=x, y=y, color=colour),
+    ]
+
+
+def _cumulative_fit(group: Panel, colour: Spec) -> list[Spec]:
+    x, y = group.axis("x"), number("cdf", "share at or below", domain=[0, 1], percent=True)
+    data = replace(group, series=group.series[:1]).points()
+    steps = {"type": "line", "interpolate": "step-after", "color": MUTED, "strokeWidth": 5}
+    curves = {"type": "line", "clip": True, "strokeWidth": 1.5}
+    return [
+        layer(data, steps, x=x, y=y | {"field": "ecdf"}),
+        layer(group.points("points", "family"), curves, x=x, y=y, color=colour),
+    ]
+
+
+def _data_bars(series: Series) -> list[Row]:
     """A histogram of the data, from its ECDF at the curve's positions."""
     x, share = series["points"].x, series["points"].ecdf
     low, high = x.take([share.searchsorted(0, "right"), share.searchsorted(1)], mode="clip")
@@ -111,14 +126,20 @@ def _data_bars(series: dict[str, Any]) -> list[Row]:
     ]
 
 
-def distribution(panel: Panel) -> list[Spec]:
+@views("density", "cumulative")
+def distribution(panel: Panel) -> list[View]:
     rows, series = panel.points(), panel.series[0]
-    x: Spec = number("x", "x", zero=False)
+    x = number("x", "x")
     if isinstance(rows[0]["x"], str):
-        x = {"field": "x", "type": "nominal", "sort": None, "title": "category"}
-    y = number("pdf", "probability" if series["discrete"] else "density")
-    marks: list[Spec] = [{"type": "area", "opacity": 0.15}, {"type": "line"}]
+        x, rows = category("x", "category"), [row | {"x": printable(row["x"])} for row in rows]
+    y = number("pdf", "probability" if series["discrete"] else "density", zero=True)
+    if panel.picture == "cumulative":
+        y = number("cdf", "probability at or below", zero=True)
     if series["discrete"]:
-        marks = [{"type": "bar", "size": 2}, {"type": "circle", "opacity": 1}]
-    layers = [layer(rows, mark, x=x, y=y, color=panel.colour()) for mark in marks]
+        heads = layer(rows, {"type": "circle", "opacity": 1}, x=x, y=y)
+        layers = [layer(rows, rule(2, color=MUTED), x=x, y=y, y2={"datum": 0}), heads]
+    else:
+        layers = [
+            layer(rows, mark, x=x, y=y) for mark in ({"type": "area", "opacity": 0.12}, "line")
+        ]
     return [panel.view(layers, series["family"])]

@@ -2,6 +2,7 @@
 
 from threading import Lock
 
+from ogive.charts.options import ChartOptions
 from ogive.charts.painter import paint
 from ogive.charts.spec import to_vega_lite
 from ogive.children import Children
@@ -13,12 +14,12 @@ _painter = Children(kept=1)
 _one_at_a_time = Lock()  # A second renderer would double the memory.
 
 
-def to_image(kind: str, sections: list[Section]) -> bytes:
-    spec = to_vega_lite(sections).decode()
+def to_image(kind: str, sections: list[Section], options: ChartOptions) -> bytes:
+    spec = to_vega_lite(sections, options).decode()
     seconds = current_settings().max_chart_seconds
     try:
         with _one_at_a_time:
-            picture = _painter.call(seconds, paint, kind, spec)
+            picture = _painter.call(seconds, paint, kind, spec, options.width, options.height)
     except ChildProcessError:
         raise RequestError(
             "limit-exceeded",

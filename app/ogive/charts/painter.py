@@ -1,14 +1,50 @@
 """What the child process that draws charts runs. It imports nothing else of the service."""
 
+import re
+from collections.abc import Callable
 from contextlib import suppress
+from zlib import crc32
+
+_ID = re.compile(r'( id="|="url\(#)([^")]+)')
+_SIZE = re.compile(r'width="(\d+)" height="(\d+)" viewBox="[^"]*">(<rect )width="\d+" height="\d+"')
 
 
-def paint(kind: str, spec: str) -> bytes | None:
+def paint(kind: str, spec: str, width: int | None, height: int | None) -> bytes | None:
     import vl_convert
 
-    # With no allowed address, the renderer fetches nothing.
     with suppress(ValueError):
-        if kind == "svg":
-            return vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]).encode()
-        return vl_convert.vegalite_to_png(spec, scale=2, ppi=72, allowed_base_urls=[])
+        # With no allowed address, the renderer fetches nothing.
+        svg = vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
+        svg = _resized(_renumbered(svg), width, height)
+        return svg.encode() if kind == "svg" else vl_convert.svg_to_png(svg, scale=2, ppi=72)
     return None
+
+
+def _renumbered(svg: str) -> str:
+    """Vega's ids count up from one chart to the next. These depend on the chart alone.
+
+    They differ between charts, so that several can be inlined in one page.
+    """
+
+    def in_tags(change: Callable[[re.Match[str]], str]) -> str:
+        return re.sub(r"<[^>]+>", lambda tag: _ID.sub(change, tag[0]), svg)
+
+    prefix = f"c{crc32(in_tags(lambda found: found[1]).encode()):x}-"
+    numbers: dict[str, int] = {}
+    return in_tags(lambda found: f"{found[1]}{prefix}{numbers.setdefault(found[2], len(numbers))}")
+
+
+def _resized(svg: str, width: int | None, height: int | None) -> str:
+    """A grid's size is an estimate. It gets a margin if it is short, and shrinks if it is over."""
+
+    def resize(found: re.Match[str]) -> str:
+        drawn = int(found[1]), int(found[2])
+        shrink = max(1, drawn[0] / (width or drawn[0]), drawn[1] / (height or drawn[1]))
+        size = width or round(drawn[0] / shrink), height or round(drawn[1] / shrink)
+        across, down = (f"{side * shrink:g}" for side in size)
+        return (
+            f'width="{size[0]}" height="{size[1]}" viewBox="0 0 {across} {down}">'
+            f'{found[3]}width="{across}" height="{down}"'
+        )
+
+    return _SIZE.sub(resize, svg, count=1)

@@ -1,65 +1,118 @@
-"""One column's series, and the pieces of Vega-Lite from which every chart is put together.
-
-Field names are always Ogive's own. A caller's names appear only as titles and as data, so that
-none can be taken for an expression.
-"""
+"""What a chart function is given, and what it returns."""
 
 import re
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from typing import Any
+from zoneinfo import ZoneInfo
 
+from ogive.charts.labels import printable
+from ogive.charts.layers import Row, Spec, category, colours, number
+from ogive.charts.ticks import Clock
+from ogive.data.types import DAYS, SECONDS, TIME_OF_DAY
 from ogive.formats.records import records
 
-Spec = dict[str, Any]
-Row = dict[str, Any]
+Series = dict[str, Any]
 
-WIDTH, HEIGHT = 560, 320
-INK = "#333333"
-PALETTE = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#F0E442"]
-"""Okabe and Ito's colours, which people with any common colour blindness can tell apart."""
-_MILLISECONDS = {"days": 86_400_000, "seconds": 1000}
-_LONGEST_TEXT = 80
-_JAVASCRIPT_MEMBER = re.compile(
-    r"constructor|to(Locale)?String|(value|isPrototype)Of|hasOwnProperty|propertyIsEnumerable|__\w+__"
-)
+_ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d[\d:.+Z-]*)?")
+_ORDERED = re.compile(rf"-?\d[\d.e+-]*|{_ISO_TIME.pattern}|[\d:TZ+-.]*\.\.[\d:TZ+-.]*")
+
+
+@dataclass
+class View:
+    """Layers on shared axes. Views with the same note are laid out together, as facets."""
+
+    layers: list[Spec]
+    note: str = ""
+    name: str = ""
+    row_height: int = 0
+    """Where the vertical axis holds labels, the height for each."""
+    aspect: float = 0
+    """Height over width, where the marks need it."""
+    least_row_height: int = 17
+    """Rows get thinner as they get more, down to this."""
 
 
 @dataclass
 class Panel:
-    series: list[dict[str, Any]]
+    """Series of one column that are drawn together."""
+
+    series: list[Series]
     options: Any
     """The statistic, as it was asked for."""
     units: dict[str, str]
+    picture: str | None = None
+    """The view that was asked for."""
+    name: str = ""
+    """The keys that these series share, where they are a facet."""
+    groups: list[str] = field(default_factory=list)
+    """The labels of the groups, in every facet."""
+    time: Spec | None = None
+    """The axis, where a key of dates has become each series' `time`."""
+
+    def __post_init__(self) -> None:
+        self.groups = self.groups or list(dict.fromkeys(map(group_label, self.series)))
 
     @property
     def column(self) -> str:
         return self.series[0]["column"] or "x"
 
-    @cached_property
-    def groups(self) -> list[str]:
-        return list(dict.fromkeys(map(group_label, self.series)))
+    @property
+    def keys(self) -> list[str]:
+        return list(self.series[0]["group"])
 
     @property
-    def group_title(self) -> str:
-        return printable(", ".join(self.series[0]["group"]))
+    def level(self) -> str:
+        return f"{self.options.level * 100:g}%"
+
+    def split(self, keys: Sequence[str]) -> list["Panel"]:
+        """A panel for each combination of these keys, whose series are grouped by the others."""
+        members: dict[str, list[Series]] = {}
+        everyone = []
+        for series in self.series:
+            group = series["group"]
+            name = ", ".join([self.name] * bool(self.name) + [_named(k, group[k]) for k in keys])
+            everyone.append(series | {"group": {k: group[k] for k in group if k not in keys}})
+            members.setdefault(name, []).append(everyone[-1])
+        groups = list(dict.fromkeys(map(group_label, everyone)))
+        return [replace(self, series=s, name=name, groups=groups) for name, s in members.items()]
 
     def each_group(self) -> list["Panel"]:
-        members: dict[str, list[dict[str, Any]]] = {}
-        for series in self.series:
-            members.setdefault(group_label(series), []).append(series)
-        return [replace(self, series=each) for each in members.values()]
+        return self.split(self.keys)
+
+    def over_time(self) -> "Panel":
+        """With its first key of dates as an axis, if it has one. Rows with no date are left out."""
+        for key in self.keys:
+            times = {text: _time(text) for s in self.series if (text := s["group"][key])}
+            if len(times) < 2 or not all(times.values()):
+                continue
+            seconds = {
+                text: time.replace(tzinfo=time.tzinfo or UTC).timestamp()
+                for text, time in times.items()
+                if time
+            }
+            unit = 86_400 if all(len(text) == len("2000-01-01") for text in times) else 1
+            has_zone = any(time and time.tzinfo for time in times.values())
+            series = [
+                each | {"time": seconds[group.pop(key)] / unit, "group": group}
+                for each in self.series
+                if (group := dict(each["group"]))[key]
+            ]
+            axis = self._time_axis("time", key, Clock(unit), has_zone)
+            return replace(self, series=series, groups=[], time=axis)
+        return self
 
     def points(self, part: str = "points", *fields: str) -> list[Row]:
         """A row for each point, with its group and the named fields of its series."""
         rows = []
-        for series in self.series:
-            shared = {"group": group_label(series)} | {name: series[name] for name in fields}
+        for series, shared in zip(self.series, self.values(*fields), strict=True):
             rows += [point | shared for point in records(series[part])] if series[part] else []
         return rows
 
     def values(self, *fields: str) -> list[Row]:
         """A row for each series."""
+        fields += ("time",) if self.time else ()
         return [{"group": group_label(s)} | {name: s[name] for name in fields} for s in self.series]
 
     def title(self, column: str | None = None, transform: str = "transform") -> str:
@@ -68,78 +121,75 @@ class Panel:
         text = f"{column} ({unit})" if unit else column
         return printable(f"{applied}({text})" if applied else text)
 
-    def axis(self, field: str, column: str | None = None, transform: str = "transform") -> Spec:
-        """A position in the units of a column: the panel's own, unless another is named."""
-        name = column or self.column
-        since = re.match(r"(days|seconds) since", self.units.get(name, ""))
-        if since and not getattr(self.options, transform, None):
-            channel = {"field": field, "type": "temporal", "title": printable(name)}
-            return channel | {"scale": {"type": "utc"}, "milliseconds": _MILLISECONDS[since[1]]}
-        scale = {"type": "log"} if getattr(self.options, "log", False) else {"zero": False}
-        return number(field, self.title(column, transform), **scale, nice=False, padding=8)
+    def axis(self, field: str, column: str | None = None, of: str = "", **hints: Any) -> Spec:
+        """A position in the units of a column: the panel's own, unless another is named.
+
+        `of` is "y_" where the options for that column are `y_transform` and `y_scale`.
+        """
+        name, transform = column or self.column, getattr(self.options, f"{of}transform", None)
+        unit = None if transform else self.units.get(name)
+        if unit in (DAYS, SECONDS, TIME_OF_DAY):
+            clock = Clock(86_400 if unit == DAYS else 1, has_date=unit != TIME_OF_DAY)
+            return self._time_axis(field, name, clock, unit == SECONDS, **hints)
+        if f"{of}scale" in self.options.model_fields_set:
+            hints["log"] = getattr(self.options, f"{of}scale") == "log"
+        title = self.title(name, f"{of}transform")
+        return number(field, title, column=title if transform else name, **hints)
+
+    def _time_axis(self, field: str, name: str, clock: Clock, has_zone: bool, **hints: Any) -> Spec:
+        title, zone = printable(name), getattr(self.options, "timezone", None) or "UTC"
+        if has_zone and zone != "UTC":
+            title, clock = f"{title} ({zone})", clock._replace(zone=ZoneInfo(zone))
+        return number(field, title, **hints | {"time": clock, "column": name, "log": False})
 
     def colour(self) -> Spec:
-        return colours("group", self.group_title, self.groups)
+        keys = [key for series in self.series for key in series["group"].values() if key]
+        is_ordered = len(self.keys) == 1 and all(map(_ORDERED.fullmatch, keys))
+        return colours("group", printable(", ".join(self.keys)), self.groups, is_ordered)
 
     def rows(self) -> Spec:
         """Groups down the vertical axis."""
-        title = self.group_title or None
-        return {"field": "group", "type": "nominal", "title": title, "sort": None}
+        return category("group", printable(", ".join(self.keys)) or None, self.groups)
 
-    def view(self, layers: list[Spec], note: str = "", row_height: int = 0) -> Spec:
-        """Layers on shared axes. With `row_height`, each group has a row of its own."""
-        height = min(row_height * len(self.groups), 2400) if row_height else HEIGHT
-        view = {"width": WIDTH, "height": height, "layer": layers}
-        return view | ({"title": note} if note else {})
-
-    def named(self, view: Spec) -> Spec:
-        """The view of one group, titled with it."""
-        if self.group_title:
-            name = f"{self.group_title}: {self.groups[0]}"
-            view["title"] = {"text": name, "fontWeight": "bold", "subtitle": view.get("title", "")}
-        return view
+    def view(
+        self, layers: list[Spec], *notes: str, row_height: int = 0, square: bool = False
+    ) -> View:
+        return View(layers, "; ".join(filter(None, notes)), self.name, row_height, float(square))
 
 
-def layer(rows: list[Row], mark: str | Spec, **encoding: Spec) -> Spec:
-    """Dates arrive as days or seconds, and Vega-Lite counts milliseconds."""
-    used = {"group"} | {channel["field"] for channel in encoding.values() if "field" in channel}
-    values = [{name: value for name, value in row.items() if name in used} for row in rows]
-    for axis in "xy":
-        if factor := encoding.get(axis, {}).get("milliseconds"):
-            encoding[axis] = {k: v for k, v in encoding[axis].items() if k != "milliseconds"}
-            for field in {encoding[end]["field"] for end in (axis, f"{axis}2") if end in encoding}:
-                for row in values:
-                    row[field] = row[field] and row[field] * factor
-    return {"data": {"values": values}, "mark": mark, "encoding": encoding}
+Draw = Callable[[Panel], list[View]]
 
 
-def number(field: str, title: str | None, **scale: Any) -> Spec:
-    return {"field": field, "type": "quantitative", "title": title} | (
-        {"scale": scale} if scale else {}
-    )
+@dataclass
+class Chart:
+    """A chart function that has several pictures, or can put a key of dates on its axis."""
+
+    draw: Draw
+    views: tuple[str, ...] = ()
+    over_time: Callable[[Any], bool] = lambda options: False
+
+    def __call__(self, panel: Panel) -> list[View]:
+        return self.draw(panel)
 
 
-def end(field: str) -> Spec:
-    """The far end of a bar or band."""
-    return {"field": field}
+def views(*names: str, **traits: Any) -> Callable[[Draw], Chart]:
+    return lambda draw: Chart(draw, names, **traits)
 
 
-def colours(field: str, title: str, labels: list[str]) -> Spec:
-    if labels == [""]:
-        return {"value": PALETTE[0]}
-    scale = {"range": PALETTE} if len(labels) <= len(PALETTE) else {"scheme": "viridis"}
-    return {"field": field, "type": "nominal", "title": title, "scale": {"domain": labels} | scale}
+def group_label(series: Series) -> str:
+    return ", ".join(map(_key_label, series["group"].values()))
 
 
-def group_label(series: dict[str, Any]) -> str:
-    keys = series["group"].values()
-    return printable(", ".join("(missing)" if key is None else key or "(blank)" for key in keys))
+def _key_label(key: str | None) -> str:
+    return "(missing)" if key is None else printable(key) or "(blank)"
 
 
-def printable(text: str) -> str:
-    """XML cannot hold control characters, and a chart has no room for an essay."""
-    text = re.sub(r"[\x00-\x1f\x7f\u2028\u2029\ufffe\uffff]", " ", text)
-    if _JAVASCRIPT_MEMBER.fullmatch(text):
-        return f"{text} "  # Vega looks some strings up in a plain object, and fails on these.
-    half = _LONGEST_TEXT // 2
-    return text if len(text) <= _LONGEST_TEXT else f"{text[:half]}…{text[-half:]}"
+def _named(column: str, key: str | None) -> str:
+    return f"{printable(column)}: {_key_label(key)}"
+
+
+def _time(text: str) -> datetime | None:
+    try:
+        return datetime.fromisoformat(text) if _ISO_TIME.fullmatch(text) else None
+    except ValueError:
+        return None

@@ -2,123 +2,164 @@
 
 import math
 
-from ogive.charts.panel import INK, WIDTH, Panel, Spec, end, group_label, layer, number
+import numpy as np
 
-_MEDIAN_DOT = {"type": "circle", "size": 50, "fill": "white", "stroke": INK, "opacity": 1}
+from ogive.charts import trends
+from ogive.charts.layers import ACCENT, INK, PAPER, Spec, end, layer, number, rule
+from ogive.charts.panel import Panel, View, group_label, views
+from ogive.charts.tails import is_squeezed
+
+_MEDIAN_DOT = {"type": "circle", "size": 50, "fill": PAPER, "stroke": INK, "opacity": 1}
+_MOST_COLOURED_ROWS = 8
 
 
-def describe(panel: Panel) -> list[Spec]:
-    marks = panel.values("q1", "median", "q3", "mean")
+@views("quantiles", "counts", over_time=lambda options: True)
+def describe(panel: Panel) -> list[View]:
+    marks, y, colour = panel.values("q1", "median", "q3", "mean", "n"), panel.rows(), _colour(panel)
+    if panel.picture == "counts":
+        rows = [row | {"count": row["n"]} for row in marks]
+        if panel.time:
+            return [panel.view([trends.columns(panel, rows, panel.colour())])]
+        bars = layer(rows, "bar", x=number("count", "count", zero=True), y=y, color=colour)
+        return [panel.view([bars], row_height=30)]
+    if panel.time:
+        return trends.percentiles(panel)
     low, high = min(panel.options.probs), max(panel.options.probs)
     for row, series in zip(marks, panel.series, strict=True):
         row["low"], row["high"] = series["points"].value.min(), series["points"].value.max()
-    y, colour = panel.rows(), panel.colour()
+    x = _axis(panel, min(row["low"] for row in marks), max(row["high"] for row in marks))
     layers = [
-        layer(marks, _rule(2), x=panel.axis("low"), x2=end("high"), y=y, color=colour),
-        layer(marks, _rule(8), x=panel.axis("q1"), x2=end("q3"), y=y, color=colour),
-        layer(marks, _MEDIAN_DOT, x=panel.axis("median"), y=y),
-        layer(marks, {"type": "tick", "color": INK, "size": 18}, x=panel.axis("mean"), y=y),
+        layer(marks, rule(2), x=x | {"field": "low"}, x2=end("high"), y=y, color=colour),
+        layer(marks, rule(8), x=x | {"field": "q1"}, x2=end("q3"), y=y, color=colour),
+        layer(marks, _MEDIAN_DOT, x=x | {"field": "median"}, y=y),
+        layer(marks, {"type": "tick", "color": INK, "size": 16}, x=x | {"field": "mean"}, y=y),
     ]
     note = f"median (dot), mean (tick), quartiles, and quantiles {low:g} to {high:g}"
     return [panel.view(layers, note, row_height=44)]
 
 
-def interval(panel: Panel) -> list[Spec]:
-    views = []
-    for parameter in ("mean", "median"):
-        rows = [row for row in panel.points() if row["parameter"] == parameter]
-        shared = {"y": panel.rows(), "color": panel.colour()}
-        layers = [
-            layer(rows, _rule(3), x=panel.axis("lower"), x2=end("upper"), **shared),
-            layer(rows, _MEDIAN_DOT, x=panel.axis("estimate"), y=panel.rows()),
-        ]
-        note = f"{parameter}, with its {panel.options.level * 100:g}% confidence interval"
-        views.append(panel.view(layers, note, row_height=44))
-    return views
+@views(over_time=lambda options: True)
+def interval(panel: Panel) -> list[View]:
+    rows = panel.points()
+    if "quantiles" in panel.series[0]:
+        rows += [r | {"parameter": f"{r['p']:g} quantile"} for r in panel.points("quantiles")]
+    drawn = []
+    for parameter in dict.fromkeys(row["parameter"] for row in rows):
+        own = [row for row in rows if row["parameter"] == parameter]
+        note = f"{parameter}, with its {panel.level} confidence interval"
+        x, y = panel.axis("estimate"), panel.rows()
+        limits = layer(
+            own, rule(3), x=x | {"field": "lower"}, x2=end("upper"), y=y, color=_colour(panel)
+        )
+        if panel.time:
+            drawn.append(trends.estimates(panel, own, x, note))
+        else:
+            drawn.append(
+                panel.view([limits, layer(own, _MEDIAN_DOT, x=x, y=y)], note, row_height=44)
+            )
+    return drawn
 
 
-def boxplot(panel: Panel) -> list[Spec]:
-    marks = panel.values("lower_whisker", "q1", "median", "q3", "upper_whisker")
-    y, colour = panel.rows(), panel.colour()
-    box = {"type": "bar", "height": {"band": 0.55}, "opacity": 0.8}
-    median = {"type": "tick", "color": INK, "thickness": 2, "height": {"band": 0.55}, "opacity": 1}
-    outlier = {"type": "point", "size": 14, "strokeWidth": 1, "opacity": 0.5}
+def boxplot(panel: Panel) -> list[View]:
+    marks, outliers = (
+        panel.values("lower_whisker", "q1", "median", "q3", "upper_whisker"),
+        panel.points(),
+    )
+    ends = [row[name] for row in marks for name in ("lower_whisker", "upper_whisker")]
+    ends += [row["value"] for row in outliers]
+    x, y, colour = _axis(panel, min(ends), max(ends)), panel.rows(), _colour(panel)
+    box = {"type": "bar", "height": {"band": 0.6}}
+    median = {"type": "tick", "color": PAPER, "thickness": 2, "height": {"band": 0.6}, "opacity": 1}
+    # Where the outliers were thinned, one that stands for few rows is fainter.
+    heaviest = max((row["weight"] for row in outliers), default=1)
+    outliers = [row | {"shade": round(0.2 + 0.4 * row["weight"] / heaviest, 2)} for row in outliers]
+    ring = {"type": "point", "size": 14, "strokeWidth": 1}
+    shade = {"field": "shade", "type": "quantitative", "scale": None}
     layers = [
-        _whiskers(panel),
-        layer(marks, box, x=panel.axis("q1"), x2=end("q3"), y=y, color=colour),
-        layer(marks, median, x=panel.axis("median"), y=y),
-        layer(panel.points(), outlier, x=panel.axis("value"), y=y, color=colour),
+        _whiskers(panel, x),
+        layer(marks, box, x=x | {"field": "q1"}, x2=end("q3"), y=y, color=colour),
+        layer(marks, median, x=x | {"field": "median"}, y=y),
+        layer(outliers, ring, x=x, y=y, color=colour, opacity=shade),
     ]
-    return [panel.view(layers, row_height=56)]
+    return [panel.view(layers, row_height=56 if len(panel.groups) > 1 else 90)]
 
 
-def violin(panel: Panel) -> list[Spec]:
+def violin(panel: Panel) -> list[View]:
     outline = []
     for series in panel.series:
         points, label = series["points"], group_label(series)
-        peak = points.density.max() or 1
-        side = sorted(zip(points.x.tolist(), (points.density / peak).tolist(), strict=True))
+        halves = points.density / (np.max(points.density, initial=0) or 1)
+        side = sorted(zip(points.x.tolist(), halves.tolist(), strict=True))
         around = [*side, *((x, -half) for x, half in reversed(side))]
         outline += [
-            {"group": label, "x": x, "half": round(half, 4), "turn": turn}
+            {"group": label, "value": x, "half": round(half, 4), "turn": turn}
             for turn, (x, half) in enumerate(around)
         ]
     marks, y = panel.values("q1", "median", "q3"), panel.rows()
-    legend = (
-        {"legend": {"symbolType": "square", "symbolStrokeWidth": 0}} if panel.group_title else {}
-    )
+    x = panel.axis("value", domain=panel.options.view)
     shape = layer(
         outline,
         {"type": "line", "interpolate": "linear-closed", "strokeWidth": 0, "fillOpacity": 0.7},
-        x=panel.axis("x"),
+        x=x,
         y=y | {"scale": {"type": "band"}},
-        yOffset=number("half", None, domain=[-1.1, 1.1]),
+        yOffset={"field": "half", "type": "quantitative", "scale": {"domain": [-1.1, 1.1]}},
         order={"field": "turn", "type": "quantitative"},
-        fill=panel.colour() | legend,
+        detail={"field": "group"},
+        fill=_colour(panel),
     )
     layers = [
         shape,
-        _whiskers(panel),
-        layer(marks, _rule(6) | {"color": INK}, x=panel.axis("q1"), x2=end("q3"), y=y),
-        layer(marks, _MEDIAN_DOT, x=panel.axis("median"), y=y),
+        _whiskers(panel, x),
+        layer(marks, rule(6, color=INK), x=x | {"field": "q1"}, x2=end("q3"), y=y),
+        layer(
+            marks, _MEDIAN_DOT | {"clip": bool(panel.options.view)}, x=x | {"field": "median"}, y=y
+        ),
     ]
-    if panel.options.range:
-        factor = panel.axis("x").get("milliseconds", 1)
-        for each in layers:
-            each["mark"] = each["mark"] | {"clip": True}
-            each["encoding"]["x"]["scale"] |= {
-                "domain": [at * factor for at in panel.options.range]
-            }
-    return [panel.view(layers, row_height=90 if len(panel.groups) > 1 else 200)]
+    masses = panel.points("masses") if "masses" in panel.series[0] else []
+    if masses:
+        masses = [row | {"text": f"{row['probability']:.0%}"} for row in masses]
+        text = {"type": "text", "dy": -20, "color": INK}
+        layers += [
+            layer(masses, {"type": "tick", "color": INK, "size": 24, "thickness": 2}, x=x, y=y),
+            layer(masses, text, x=x, y=y, text=end("text")),
+        ]
+    note = "a percentage is the share of rows at exactly that value" * bool(masses)
+    view = panel.view(layers, note, row_height=90 if len(panel.groups) > 1 else 200)
+    view.least_row_height = 56 if masses else 30
+    return [view]
 
 
-def dotplot(panel: Panel) -> list[Spec]:
+def dotplot(panel: Panel) -> list[View]:
     """Dots are as wide as the statistic says, so each group's height follows from its stacks."""
     forward, back = (math.log, math.exp) if panel.options.log else (float, float)
-    positions = [forward(row["x"]) for row in panel.points()]
-    widest = max(series["width"] for series in panel.series)
-    reach = forward(1e307)
+    everyone = panel.points()
+    positions = [forward(row["x"]) for row in everyone]
+    widest, reach = max(series["width"] for series in panel.series), forward(1e307)
     low, high = max(min(positions) - widest, -reach), min(max(positions) + widest, reach)
-    x = panel.axis("x")
-    ends = [back(position) * x.get("milliseconds", 1) for position in (low, high)]
-    x["scale"] |= {"domain": ends, "padding": 0}
-    views = []
+    x = panel.axis("x", include=[back(low), back(high)], tight=True)
+    tallest = max(row["stack"] for row in everyone)
+    narrowest = min(series["width"] for series in panel.series)
+    diameter = min(0.7 / tallest, narrowest / (high - low or 1)) or 0.05  # Of the panel's width.
+    y = number("stack", "dots", include=[0.5, tallest + 0.5], tight=True)
+    drawn = []
     for group in panel.each_group():
-        rows = group.points()
-        tallest = max(row["stack"] for row in rows)
-        diameter = min(400 / tallest, WIDTH * (group.series[0]["width"] / (high - low or 1)))
-        y = number("stack", "dots", domain=[0.5, tallest + 0.5], zero=False, nice=False)
-        dot = {"type": "circle", "size": (0.92 * diameter) ** 2, "opacity": 1}
-        dots = layer(rows, dot, x=x, y=y | {"axis": {"tickMinStep": 1}}, color=panel.colour())
-        view = group.view([dots], f"each dot is 1 in {len(rows)}")
-        views.append(group.named(view | {"height": max(diameter * tallest, 30)}))
-    return views
+        rows, dot = group.points(), {"type": "circle", "diameter": 0.95 * diameter, "opacity": 1}
+        drawn.append(group.view([layer(rows, dot, x=x, y=y)], f"each dot is 1 in {len(rows)}"))
+        drawn[-1].aspect = diameter * tallest
+    return drawn
 
 
-def _whiskers(panel: Panel) -> Spec:
-    marks, x = panel.values("lower_whisker", "upper_whisker"), panel.axis("lower_whisker")
-    return layer(marks, _rule(1.2) | {"color": INK}, x=x, x2=end("upper_whisker"), y=panel.rows())
+def _axis(panel: Panel, least: float, greatest: float) -> Spec:
+    """Logarithmic where the quartiles would be too close to see. That changes no quantile."""
+    low, high = min(s["q1"] for s in panel.series), max(s["q3"] for s in panel.series)
+    is_long = least >= 0 and low < high < greatest / 10
+    return panel.axis("value", log=is_long and is_squeezed(low, high, least, greatest))
 
 
-def _rule(thickness: float) -> Spec:
-    return {"type": "rule", "strokeWidth": thickness}
+def _colour(panel: Panel) -> Spec:
+    return panel.colour() if len(panel.groups) <= _MOST_COLOURED_ROWS else {"value": ACCENT}
+
+
+def _whiskers(panel: Panel, x: Spec) -> Spec:
+    marks, x = panel.values("lower_whisker", "upper_whisker"), x | {"field": "lower_whisker"}
+    return layer(marks, rule(1.2, color=INK), x=x, x2=end("upper_whisker"), y=panel.rows())

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from ogive.charts import curves, distributions, relations, strips
+from ogive.charts import bars, curves, distributions, models, relations, strips
 from ogive.report import Chart, Layout
 from ogive.statistics.base import Statistic
 from ogive.statistics.boxplot import Boxplot
@@ -48,10 +48,10 @@ _ENTRIES = [
     Entry(Fit, distributions.fit, Layout(keys=("family",), on_x="x")),
     Entry(
         Regression,
-        relations.regression,
+        models.regression,
         Layout(on_x="x", on_y="observed fitted p*:*lower p*:*upper"),
     ),
-    Entry(Pmf, curves.pmf, Layout(on_x="value")),
+    Entry(Pmf, bars.pmf, Layout(on_x="value")),
     Entry(Boxplot, strips.boxplot, Layout(on_x=f"{_BOX} value")),
     Entry(Violin, strips.violin, Layout(on_x=f"{_BOX} {_DENSITY}")),
     Entry(Dotplot, strips.dotplot, Layout(on_x="x")),

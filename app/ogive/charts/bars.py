@@ -1,0 +1,81 @@
+"""The chart of how often each value occurs."""
+
+from collections import Counter
+
+from ogive.charts import trends
+from ogive.charts.labels import printable
+from ogive.charts.layers import INK, Row, Spec, category, end, layer, number, rule, stacked
+from ogive.charts.panel import Panel, View, views
+
+_MOST_COLUMNS = 24
+_MOST_ROWS = 60
+
+
+@views("grouped", "stacked", over_time=lambda options: True)
+def pmf(panel: Panel) -> list[View]:
+    rows = panel.points()
+    is_numbers = all(isinstance(row["value"], float) for row in rows)
+    totals: Counter[str] = Counter()
+    for row in sorted(rows, key=lambda row: row["value"]) if is_numbers else rows:
+        row["label"] = (
+            f"{row['value']:.15g}" if is_numbers else printable(row["value"]) or "(blank)"
+        )
+        totals[row["label"]] += row["count"]
+    labels = list(totals) if is_numbers else [label for label, _ in totals.most_common()]
+    if panel.time:
+        return trends.counts(panel, rows, labels, is_numbers)
+    if not is_numbers:
+        return [_rows(panel, rows, labels)]
+    values = [row["value"] for row in rows]
+    is_dates = "time" in panel.axis("value")["hints"]
+    # Evenly spaced bars would hide the distances.
+    if is_dates or len(labels) > _MOST_COLUMNS or max(values) - min(values) > 2 * len(labels):
+        return [_stems(panel, rows)]
+    bars = _bars(panel, rows, category("label", panel.title(), labels), "x", "y")
+    return [panel.view([bars], _omitted(panel))]
+
+
+def _rows(panel: Panel, rows: list[Row], labels: list[str]) -> View:
+    """Labels read best beside horizontal bars."""
+    shown = set(labels[:_MOST_ROWS])
+    rows = [row for row in rows if row["label"] in shown]
+    y = category("label", panel.title(), labels[:_MOST_ROWS])
+    layers = [_bars(panel, rows, y, "y", "x")]
+    per_row = 1 if panel.picture == "stacked" else len(panel.groups)
+    if len(panel.groups) == 1:
+        texts = [row | {"text": f"{row['probability']:.1%}"} for row in rows]
+        x = _share() | {"hints": {"include": [1.12 * max(row["probability"] for row in rows)]}}
+        mark = {"type": "text", "align": "left", "dx": 4, "color": INK, "fontSize": 10}
+        layers += [layer(texts, mark, x=x, y=y, text=end("text"))] * (panel.picture != "stacked")
+    most = f"the commonest {_MOST_ROWS} values" * (len(labels) > _MOST_ROWS)
+    view = panel.view(layers, most or _omitted(panel), row_height=max(30, 14 * per_row))
+    view.least_row_height = 6 * per_row
+    return view
+
+
+def _bars(panel: Panel, rows: list[Row], labels: Spec, across: str, along: str) -> Spec:
+    shared = {across: labels, "color": panel.colour()}
+    if panel.picture == "stacked":
+        ends = {along: number("top", "count", zero=True), f"{along}2": end("bottom")}
+        return layer(stacked(rows, "label", "count"), "bar", **shared, **ends)
+    if len(panel.groups) > 1:
+        shared[f"{across}Offset"] = {"field": "group", "scale": {"domain": panel.groups}}
+    return layer(rows, "bar", **shared, **{along: _share()})
+
+
+def _stems(panel: Panel, rows: list[Row]) -> View:
+    x, y, bottom = panel.axis("value"), _share(), {"datum": 0}
+    shared = {"x": x, "color": panel.colour()}
+    if panel.picture == "stacked":
+        y, rows = number("top", "count", zero=True), stacked(rows, "value", "count")
+        return panel.view([layer(rows, rule(3), **shared, y=y, y2=end("bottom"))], _omitted(panel))
+    heads = layer(rows, {"type": "circle", "size": 20, "opacity": 1}, **shared, y=y)
+    return panel.view([layer(rows, rule(1), **shared, y=y, y2=bottom), heads], _omitted(panel))
+
+
+def _share() -> Spec:
+    return number("probability", "share of rows", zero=True, percent=True)
+
+
+def _omitted(panel: Panel) -> str:
+    return "the commonest values only" * any(series["omitted"] for series in panel.series)

@@ -1,0 +1,147 @@
+"""Views arranged in a grid that fits a width, with their scales, axes and legend."""
+
+import math
+
+from ogive.charts.labels import fitted, text_width, wrapped
+from ogive.charts.layers import Spec
+from ogive.charts.options import ChartOptions
+from ogive.charts.panel import View
+from ogive.charts.scales import Scale, label_axis, legend, number_axis
+
+GAP = 18
+LINE_HEIGHT = 15
+_NARROWEST = 270
+_TALLEST = 4000
+_AXIS_TITLE = 22
+_NOTE = {"fontSize": 12, "fontWeight": "normal"}
+
+
+def columns_for(count: int, width: float) -> int:
+    """As square a grid as the width allows."""
+    return max(min(math.ceil(math.sqrt(count)) if count != 3 else 3, int(width // _NARROWEST)), 1)
+
+
+def grid(views: list[View], width: float, height: float | None, options: ChartOptions) -> Spec:
+    """Facets under one note. Axes with the same title have the same scale."""
+    columns = columns_for(len(views), width)
+    rows = math.ceil(len(views) / columns)
+    note = wrapped(views[0].note[:1].upper() + views[0].note[1:], width - 10, 5)
+    xs, ys = _scales(views, "x"), _scales(views, "y")
+    above = LINE_HEIGHT * len(note) + _set_colours(views, width, [*xs, *ys])
+    outer = (width - GAP * (columns - 1)) / columns
+    if height:
+        named = 2 * LINE_HEIGHT * bool(views[0].name)
+        tall = max((height - above) / rows - GAP * (rows > 1) - named - 2 * _AXIS_TITLE, 40)
+    else:
+        tall = min(max(0.56 * outer, 190 if rows == 1 else 150), 420)
+
+    heights = {}
+    for view, y in zip(views, ys, strict=True):
+        if y not in heights:
+            heights[y] = _set_vertical(y, view, tall, outer, options, is_fixed=bool(height))
+    left = max(y.label_width + 10 + _AXIS_TITLE * bool(y.title) for y in ys)
+    has_one_y, has_one_x = len(set(ys)) == 1, len(set(xs)) == 1
+    # The last label may hang over the right edge.
+    wide = max(
+        (width - 16 - left - GAP * (columns - 1)) / columns if has_one_y else outer - 12 - left, 60
+    )
+    if views[0].aspect == 1:
+        wide = min(
+            wide, tall if height else 440, 70 * len(ys[0].labels) if ys[0].is_nominal else wide
+        )
+    for x in dict.fromkeys(xs):
+        if x.is_nominal:
+            label_axis(x, wide, 120)
+        else:
+            number_axis(x, wide, options.x_scale)
+
+    names = fitted((view.name for view in views), (outer - left) / 1.1, 2)
+    panels = []
+    for i, (view, x, y) in enumerate(zip(views, xs, ys, strict=True)):
+        _write(view, x, wide, hide_title=has_one_x and i + columns < len(views))
+        _write(view, y, heights[y], hide_title=has_one_y and i % columns > 0)
+        for mark in (each["mark"] for each in view.layers if "diameter" in each["mark"]):
+            mark["size"] = (mark.pop("diameter") * wide) ** 2
+        size: Spec = {
+            "width": round(wide),
+            "height": round(max(view.aspect * wide, 24) if view.aspect else heights[y]),
+        }
+        panels.append(size | {"layer": view.layers})
+        if view.name:
+            lines = names[view.name].split("\n")
+            panels[-1]["title"] = {"text": lines, "fontSize": 12, "frame": "group"}
+    if len(panels) == 1 and not views[0].name:
+        whole = panels[0]
+    else:
+        whole = {"concat": panels, "columns": columns, "spacing": GAP, "align": "each"}
+    return whole | ({"title": {"text": note, "style": "note", **_NOTE}} if note else {})
+
+
+def _scales(views: list[View], channel: str) -> list[Scale]:
+    """Each view's scale for a channel."""
+    keys, layers = [], dict[object, list[Spec]]()
+    for view in views:
+        own = [each for each in view.layers if channel in each["encoding"]]
+        uses = [each["encoding"][channel] for each in own]
+        keys.append(next(((use["title"], use["type"]) for use in uses if "type" in use), None))
+        layers.setdefault(keys[-1], []).extend(own)
+    scales = {key: Scale(channel, each) for key, each in layers.items()}
+    return [scales[key] for key in keys]
+
+
+def _set_vertical(
+    y: Scale, view: View, tall: float, outer: float, options: ChartOptions, is_fixed: bool
+) -> float:
+    """Returns the height of the panel."""
+    if not y.is_nominal:
+        number_axis(y, view.aspect * outer or tall, options.y_scale)
+        return tall
+    labels, across = y.all_labels(), min(0.38 * outer, 220)
+    if view.row_height and not is_fixed:
+        lines = min(math.ceil(max(text_width(label[:200]) for label in labels) / across), 3)
+        each = max(min(view.row_height, 480 / len(labels)), 13 * lines + 4, view.least_row_height)
+        tall = min(each * len(labels), _TALLEST)
+    label_axis(y, tall, across)
+    return tall
+
+
+def _set_colours(views: list[View], width: float, axes: list[Scale]) -> float:
+    """Returns the height of the legends. Labels that an axis already gives get none."""
+    on_axes = {use.get("field") for axis in axes for use in axis.uses}
+    height = 0.0
+    for channel in ("color", "fill"):
+        encodings = ((each, each["encoding"]) for view in views for each in view.layers)
+        colour = Scale(channel, [each for each, e in encodings if "field" in e.get(channel, ())])
+        if colour.is_nominal:
+            for each in colour.layers:  # The axis shortens its labels in its own way.
+                field = each["encoding"][channel]["field"]
+                for row in each["data"]["values"]:
+                    row[channel] = row[field]
+            has_legend = colour.uses[0]["field"] not in on_axes
+            for use in colour.uses:
+                use["field"] = channel
+            height += legend(colour, width, has_legend)
+            for use in colour.uses:
+                use |= {"scale": colour.scale, "legend": colour.guide or None}
+                use["title"] = wrapped(colour.title or "", width / 1.2, 1) or None
+        elif colour.uses:
+            height += 50
+    return height
+
+
+def _write(view: View, axis: Scale, length: float, hide_title: bool) -> None:
+    """Puts a scale and its axis into a view's layers."""
+    title = None if hide_title else wrapped(axis.title or "", max(length, 200) / 1.15, 2) or None
+    guide = axis.guide | {"title": title}
+    if hide_title and axis.channel == "y":
+        guide |= {"labels": False, "ticks": False}
+    uses = [each for each in view.layers if axis.channel in each["encoding"]]
+    for each in uses:
+        use = each["encoding"][axis.channel]
+        if "field" in use:
+            use.pop("title", None)
+            use |= {"scale": axis.scale | use.get("scale", {}), "axis": guide}
+            if use["type"] == "quantitative":
+                use["stack"] = None
+        if axis.hints.get("domain") and each["mark"]["type"] != "circle":
+            each["mark"]["clip"] = True

@@ -1,0 +1,31 @@
+"""Whether a few far values would squeeze all the others into a corner of a linear axis."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ogive.core.results import Floats
+
+_LEAST_SHARE = 0.08
+
+
+def bulk(values: Floats, weights: Floats, tail: float) -> tuple[float, float]:
+    """The quantiles `tail` and 1 - `tail`."""
+    low, high = np.quantile(values, [tail, 1 - tail], weights=weights, method="inverted_cdf")
+    return float(low), float(high)
+
+
+def is_squeezed(low: float, high: float, least: float, greatest: float) -> bool:
+    """Whether the stretch from `low` to `high` takes too little of the axis to show its shape."""
+    return bool(high - low < _LEAST_SHARE * (greatest - least))
+
+
+def wants_log(values: ArrayLike, weights: ArrayLike | None = None) -> bool:
+    """Whether the middle 80% of the values need a logarithmic axis."""
+    values = np.asarray(values, float)
+    weights = np.ones_like(values) if weights is None else np.asarray(weights, float)
+    known = np.isfinite(values) & (weights > 0)
+    if np.count_nonzero(known) < 5 or values[known].min() < 0:
+        return False
+    least, greatest = values[known].min(), values[known].max()
+    low, high = bulk(values[known], weights[known], 0.1)
+    return low < high < greatest / 10 and is_squeezed(low, high, least, greatest)

@@ -1,0 +1,80 @@
+"""Charts of series whose key is a date: time runs along the horizontal axis."""
+
+from itertools import pairwise
+
+from ogive.charts.layers import PAPER, Row, Spec, band, colours, end, layer, number, stacked
+from ogive.charts.panel import Panel, View
+from ogive.charts.tails import wants_log
+from ogive.charts.theme import MOST_COLOURS
+
+_MOST_DOTS = 50
+
+
+def percentiles(panel: Panel) -> list[View]:
+    """A line for each percentile, and a panel for each group."""
+    names = {p: f"p{p * 100:.10g}" for p in sorted(panel.options.probs, reverse=True)}
+    colour = colours("name", "percentile", list(names.values()), ordered=True)
+    y = panel.axis("value", log=wants_log([row["value"] for row in panel.points()]))
+    return [
+        group.view(_lines(group, [r | {"name": names[r["p"]]} for r in group.points()], y, colour))
+        for group in panel.each_group()
+    ]
+
+
+def estimates(panel: Panel, rows: list[Row], y: Spec, note: str) -> View:
+    """A line for each group, in a band from `lower` to `upper`."""
+    assert panel.time
+    limits = band(rows, y, "lower", "upper", {}, x=panel.time, color=panel.colour())
+    return panel.view([limits, *_lines(panel, rows, y, panel.colour())], note)
+
+
+def shares(panel: Panel) -> list[View]:
+    """The ECDF at each position that was asked for."""
+    rows, y = panel.points(), number("p", "share at or below", percent=True)
+    return [
+        estimates(
+            panel,
+            [row for row in rows if row["x"] == at],
+            y,
+            f"the share of {panel.title()} at or below {at:.12g}, with its {panel.level} interval",
+        )
+        for at in dict.fromkeys(row["x"] for row in rows)
+    ]
+
+
+def counts(panel: Panel, rows: list[Row], labels: list[str], is_ordered: bool) -> list[View]:
+    """The rows in each period, stacked by their `label`, and a panel for each group."""
+    if len(labels) > MOST_COLOURS and not is_ordered:
+        labels = [*labels[: MOST_COLOURS - 1], "(others)"]
+    rank = {label: i for i, label in enumerate(labels)}
+    rows = [row if row["label"] in rank else row | {"label": labels[-1]} for row in rows]
+    rows.sort(key=lambda row: rank[row["label"]])
+    colour = colours("label", panel.title(), labels, is_ordered and len(labels) > 8)
+    return [
+        group.view([columns(panel, [row for row in rows if row["group"] == label], colour)])
+        for label, group in zip(_own_groups(panel), panel.each_group(), strict=True)
+    ]
+
+
+def _own_groups(panel: Panel) -> list[str]:
+    return list(dict.fromkeys(row["group"] for row in panel.values()))
+
+
+def columns(panel: Panel, rows: list[Row], colour: Spec) -> Spec:
+    """Stacked bars of `count`, each as wide as the shortest period."""
+    assert panel.time
+    times = sorted({series["time"] for series in panel.series})
+    period = min((b - a for a, b in pairwise(times)), default=1)
+    rows = [row | {"end": row["time"] + period} for row in stacked(rows, "time", "count")]
+    mark = {"type": "rect", "stroke": PAPER, "strokeWidth": 0.5 * (len(times) <= 100)}
+    y = number("top", "count", zero=True)
+    return layer(rows, mark, x=panel.time, x2=end("end"), y=y, y2=end("bottom"), color=colour)
+
+
+def _lines(panel: Panel, rows: list[Row], y: Spec, colour: Spec) -> list[Spec]:
+    """Dots show which periods have data, while they are few enough to see."""
+    assert panel.time
+    marks: list[Spec] = [{"type": "line", "strokeWidth": 1.75}]
+    if len({row["time"] for row in rows}) <= _MOST_DOTS:
+        marks.append({"type": "circle", "size": 14, "opacity": 1})
+    return [layer(rows, mark, x=panel.time, y=y, color=colour) for mark in marks]
