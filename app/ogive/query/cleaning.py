@@ -19,6 +19,7 @@ TRANSFORMS: dict[Transform, np.ufunc] = {"log": np.log, "log10": np.log10, "sqrt
 
 _OUTSIDE: dict[Domain, str] = {
     "positive": "is not positive, as a log scale needs",
+    "elapsed": "is negative, which a length of time cannot be",
     "weight": "is negative, which a weight cannot be",
     "count": "is not a whole number from 0 to 2^53, as a count must be",
 }
