@@ -123,11 +123,12 @@ class Calendar:
     def starts(self, values: Floats, period: Period) -> Floats:
         """The start of the period that holds each value. Weeks start on Monday."""
         seconds = np.floor(values * self.unit_seconds)
-        # Since 1973 every offset has been a multiple of 15 minutes. Converting only the distinct
-        # quarter hours is several times faster than converting each row.
-        if self._is_shifted and np.nanmin(seconds, initial=math.inf) > 1e8:
-            step = math.gcd(period.seconds if not period.is_days else DAY, 900)
-            seconds = np.floor(seconds / step) * step
+        # Rounding down first leaves few distinct values to convert. Since 1973, every zone's offset
+        # has been a multiple of 15 minutes.
+        step = DAY if period.is_days else period.seconds
+        if self._is_shifted:
+            step = math.gcd(step, 900) if np.nanmin(seconds, initial=math.inf) > 1e8 else 1
+        seconds = np.floor(seconds / step) * step
         moments = pl.Series(seconds, nan_to_null=True)
         distinct = moments.drop_nulls().unique()
         if self._is_shifted and period.is_days:  # A midnight that repeats starts only one day.
