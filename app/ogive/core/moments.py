@@ -14,6 +14,7 @@ from ogive.core.results import Floats
 
 BLOCK = 32_768
 """Values handled at a time: temporaries stay in the cache."""
+_ONES = np.ones(BLOCK)
 
 
 class Moments(NamedTuple):
@@ -46,7 +47,7 @@ def moments(x: Floats, w: Floats | None, total: float, n: float) -> Moments:
         d2 = d * d
         wd = d if w is None else d * w[start : start + BLOCK]
         wd2 = d2 if w is None else wd * d
-        s1 += float(np.add.reduce(wd))
+        s1 += float(wd.dot(_ONES[: len(wd)]))
         s2 += float(wd.dot(d))
         s3 += float(wd.dot(d2))
         s4 += float(wd2.dot(d2))

@@ -1,7 +1,8 @@
 """One variable's values, and all that follows from their order. Sorted at most once."""
 
-from collections.abc import Callable
-from functools import cache, cached_property
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,7 +15,7 @@ from ogive.core.threads import TWO_THREADS_FROM, both
 T = TypeVar("T")
 Value = TypeVar("Value", float, Floats)
 
-_QUARTERS = np.array([0.25, 0.5, 0.75])
+QUARTERS = np.array([0.25, 0.5, 0.75])
 
 
 def _sorted(values: Floats) -> Floats:
@@ -104,7 +105,7 @@ class Sample(Observations):
     @cached_property
     def quartiles(self) -> tuple[float, float, float]:
         if self.w is not None:
-            q1, median, q3 = self.quantiles(_QUARTERS).tolist()
+            q1, median, q3 = self.quantiles(QUARTERS).tolist()
             return q1, median, q3
         # On three numbers, Python is five times as quick as NumPy.
         value, last = self.x.item, self.length - 1
@@ -124,7 +125,8 @@ class Sample(Observations):
 
     def span_of(self, low: float, high: float) -> tuple[int, int]:
         """The start and stop of the slice of `x` that lies in [low, high]."""
-        return int(self.x.searchsorted(low, "left")), int(self.x.searchsorted(high, "right"))
+        x = self.x.data  # For one number, bisect on a buffer is quicker than NumPy.
+        return bisect_left(x, low), bisect_right(x, high)
 
     def part(self, chosen: slice | Mask) -> tuple[Floats, Floats | None]:
         """Some of `x`, with their weights."""
@@ -171,6 +173,8 @@ class Sample(Observations):
 
     def mass_outside(self, first: int, stop: int) -> float:
         """The weight beyond `x[first:stop]`, as the response gives it."""
+        if self.w is None:
+            return first + self.n - stop
         before, through = self.mass_before(np.array([first, stop])).tolist()
         mass: float = before + (self.n - through)
         return mass if self.sampled else int(mass)
@@ -183,14 +187,8 @@ class Sample(Observations):
         return self._cumulative[1:-1].searchsorted(mass * (1 + 1e-13 * self.sampled), "right")
 
     def quantiles(self, probs: Floats) -> Floats:
-        """Linear interpolation between order statistics: Hyndman and Fan's type 7."""
-        rank = (self.effective_n - 1) * probs
-        if self.sampled:
-            unit = self.n / self.effective_n
-            return self._window_means(rank * unit, unit)
-        whole = np.floor(rank)
-        low, high = self.x[self.position_of(whole)], self.x[self.position_of(whole + 1)]
-        return _between(low, high, rank - whole)
+        found: Floats = quantiles_of([self], probs)[0]
+        return found
 
     def _window_means(self, start: Floats, width: float) -> Floats:
         """The mean of the step quantile function over each window of weight.
@@ -233,11 +231,30 @@ class Sample(Observations):
         return np.add.reduceat(self.w, bounds[:-1])
 
 
+def quantiles_of(samples: Sequence[Sample], probs: Floats) -> Floats:
+    """A row for each sample: linear interpolation between order statistics, which is Hyndman and
+    Fan's type 7. Taking all groups at once saves most of the time that a small one would cost."""
+    last = np.array([[sample.effective_n - 1] for sample in samples])
+    ranks = last * probs
+    whole = np.floor(ranks)
+    neighbours = np.concatenate([whole, np.minimum(whole + 1, last)], axis=1)
+    positions, values = neighbours.astype(np.int64), np.empty_like(neighbours)
+    for i, sample in enumerate(samples):
+        if sample.sampled:
+            unit = sample.n / sample.effective_n
+            values[i] = np.tile(sample._window_means(ranks[i] * unit, unit), 2)
+        else:
+            values[i] = sample.x[
+                positions[i] if sample.w is None else sample.position_of(neighbours[i])
+            ]
+    return _between(values[:, : len(probs)], values[:, len(probs) :], ranks - whole)
+
+
 class SortedSample(Sample):
     """Unweighted values that arrive sorted. The input's order is restored only if it is needed."""
 
     def __init__(self, x: Floats, rows: InputRows, levels: list[str] | None) -> None:
-        Observations.__init__(self, len(x), None, None, cache(lambda: np.sort(_given(rows))))
+        Observations.__init__(self, len(x), None, None, lambda: np.sort(_given(rows)))
         self._ordered, self._rows_of_x = (x, None), rows
         self.levels, self._measures = levels, {}
 

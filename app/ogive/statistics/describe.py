@@ -1,7 +1,11 @@
+from collections.abc import Callable
+
 import numpy as np
 
 from ogive.core.sample import Sample
-from ogive.core.summaries.describe import Description, describe
+from ogive.core.summaries.describe import Description, describe, quantiles_of_groups
+from ogive.query.select import Group
+from ogive.settings import enforce
 from ogive.statistics.fields import Probabilities
 from ogive.statistics.missing_codes import missing_code_notes
 from ogive.statistics.variables import OneVariable
@@ -18,7 +22,14 @@ class Describe(VarianceOptions, OneVariable):
     probs: Probabilities = [0.05, 0.25, 0.5, 0.75, 0.95]
     """The quantiles to return as points."""
 
-    def compute(self, data: Sample) -> Description:
-        result = describe(data, np.array(self.probs), self.weighted_variance)
-        result.notes += missing_code_notes(data)
-        return result
+    def plan(self, groups: list[Group[Sample]]) -> Callable[[Sample], Description]:
+        samples = [group.data for group in groups if group.data.n]
+        enforce("max_response_points", len(samples) * len(self.probs), "points in the response")
+        quantiles = quantiles_of_groups(samples, np.array(self.probs)) if samples else {}
+
+        def compute(sample: Sample) -> Description:
+            result = describe(sample, quantiles[sample], self.weighted_variance)
+            result.notes += missing_code_notes(sample)
+            return result
+
+        return compute

@@ -1,14 +1,14 @@
 """The numbers that summarise one variable."""
 
 import math
-from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
 from ogive.core.results import Floats, Note, Points, Result
-from ogive.core.sample import Sample
+from ogive.core.sample import QUARTERS, Sample, quantiles_of
 from ogive.core.summaries.fences import TUKEY_COEF, fences
 from ogive.core.threads import both
 from ogive.core.uncertainty.standard_error import WeightedVariance, standard_error_of_mean
@@ -54,9 +54,19 @@ class Description(Result):
     points: Quantiles
 
 
-def describe(sample: Sample, probs: Floats, weighted_variance: WeightedVariance) -> Description:
+def quantiles_of_groups(samples: Sequence[Sample], probs: Floats) -> dict[Sample, Quantiles]:
+    """The quantiles of all samples in one pass, which finds their quartiles too."""
+    table = quantiles_of(samples, np.concatenate([QUARTERS, probs]))
+    for sample, (q1, median, q3) in zip(samples, table[:, :3].tolist(), strict=True):
+        sample.quartiles = q1, median, q3
+    return {
+        sample: Quantiles(probs, row) for sample, row in zip(samples, table[:, 3:], strict=True)
+    }
+
+
+def describe(sample: Sample, points: Quantiles, weighted_variance: WeightedVariance) -> Description:
     q1, median, q3 = sample.quartiles  # This sorts, which both threads need done.
-    moments, mode = both(lambda: sample.moments, lambda: _mode(sample), sample.length)
+    moments, (mode, distinct) = both(lambda: sample.moments, lambda: _mode(sample), sample.length)
     variance = moments.std * moments.std
     _, _, first, stop = fences(sample, TUKEY_COEF)
     skewness, kurtosis = _shape(sample)
@@ -77,10 +87,10 @@ def describe(sample: Sample, probs: Floats, weighted_variance: WeightedVariance)
         mode=mode,
         skewness=skewness,
         kurtosis=kurtosis,
-        distinct=len(sample.run_bounds) - 1,
+        distinct=distinct,
         outliers=sample.mass_outside(first, stop),
         sem_method=weighted_variance if sample.sampled else "classical",
-        points=Quantiles(probs, sample.quantiles(probs)),
+        points=points,
         notes=_explain_nulls(sample),
     )
 
@@ -98,32 +108,38 @@ def _shape(sample: Sample) -> tuple[float, float]:
     return skewness, kurtosis
 
 
-def _mode(sample: Sample) -> float | None:
-    if len(sample.run_bounds) > sample.n:
-        return None
-    masses = sample.run_masses()
+def _mode(sample: Sample) -> tuple[float | None, int]:
+    """The smallest most frequent value, and the number of distinct ones."""
+    x = sample.x
+    bounds, masses = sample.run_bounds, sample.run_masses()
     # Sums of weights that differ by rounding alone are ties.
     commonest = (masses >= masses.max() * (1 - 1e-12) if sample.sampled else masses).argmax()
-    return float(sample.x[sample.run_bounds[commonest]])
+    return x.item(bounds[commonest]) if len(bounds) <= sample.n else None, len(masses)
 
 
 def _median_absolute_deviation(sample: Sample, median: float) -> float:
     if sample.w is not None:
         return Sample.like(sample, np.abs(sample.x - median), sample.w).quartiles[1]
-    value, n = sample.x.item, sample.n
-
-    def smallest(k: int) -> float:
-        """The k values nearest to the median are neighbours, so bisection finds their window."""
-        start = bisect_left(
-            range(n - k), True, key=lambda i: median - value(i) <= value(i + k) - median
-        )
-        return max(median - value(start), value(start + k - 1) - median)
-
-    return smallest((n + 1) // 2) / 2 + smallest(n // 2 + 1) / 2
+    # The k values nearest to the median are neighbours, so bisection finds where they start.
+    x, n, k = sample.x.data, sample.n, (sample.n + 1) // 2
+    start, stop = 0, n - k
+    while start < stop:
+        middle = (start + stop) // 2
+        if median - x[middle] <= x[middle + k] - median:
+            stop = middle
+        else:
+            start = middle + 1
+    farthest = next_nearest = max(median - x[start], x[start + k - 1] - median)
+    if n % 2 == 0:
+        below = median - x[start - 1] if start else math.inf
+        next_nearest = min(below, x[start + k] - median if start + k < n else math.inf)
+    return farthest / 2 + next_nearest / 2
 
 
 def _explain_nulls(sample: Sample) -> list[Note]:
-    notes = []
+    notes: list[Note] = []
+    if sample.n > 3 and sample.min < sample.max and not sample.sampled:
+        return notes
     if sample.sampled:
         notes.append(Note("weighted", "A sum has no meaning under sampling weights.", "sum"))
     needs = {"std": 1, "variance": 1, "sem": 1, "skewness": 2, "kurtosis": 3}
