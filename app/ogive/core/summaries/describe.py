@@ -66,7 +66,8 @@ def quantiles_of_groups(samples: Sequence[Sample], probs: Floats) -> dict[Sample
 
 def describe(sample: Sample, points: Quantiles, weighted_variance: WeightedVariance) -> Description:
     q1, median, q3 = sample.quartiles  # This sorts, which both threads need done.
-    moments, (mode, distinct) = both(lambda: sample.moments, lambda: _mode(sample), sample.length)
+    moments, runs = both(lambda: sample.moments, lambda: _mode(sample), sample.length)
+    mode, distinct = runs
     variance = moments.std * moments.std
     _, _, first, stop = fences(sample, TUKEY_COEF)
     skewness, kurtosis = _shape(sample)
