@@ -1,8 +1,7 @@
 import pytest
 from hypothesis import settings as hypothesis_settings
 
-from ogive.settings import settings
-from tests.service import running_server
+from tests.service import running_server, settings
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, database=None

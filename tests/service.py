@@ -14,10 +14,13 @@ import orjson
 from fastapi.testclient import TestClient
 from jsonschema_rs import Draft202012Validator
 
-from ogive.api.app import create_app
+from ogive.api import create_app
+from ogive.settings import current_settings
 
 ROOT = Path(__file__).parent.parent
-app = create_app()
+settings = current_settings()
+"""Those of `app`, and of any function that a test calls directly."""
+app = create_app(settings)
 client = TestClient(app)
 
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 import orjson
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from ogive.core.lazy import lazy
 from ogive.problems import RequestError, quoted, suggestion
 
 Given = Iterable[tuple[str, Any]]
@@ -23,8 +24,12 @@ class Options(BaseModel):
         allow_inf_nan=False,
         use_attribute_docstrings=True,
         defer_build=True,
+        ignored_types=(lazy,),
     )
 
+
+Models = tuple[type[Options], ...]
+"""The layers' options that together make up a request."""
 
 _ELSEWHERE = dict.fromkeys(("column", "columns", "col", "field", "y"), "x")
 _ELSEWHERE |= dict.fromkeys(("group", "groups", "group_by", "groupby", "hue"), "by")
@@ -46,7 +51,7 @@ def parse_options(model: type[Model], *places: Given) -> Model:
     return validate(model, gather((model,), *places))
 
 
-def gather(models: tuple[type[Options], ...], *places: Given) -> dict[str, Any]:
+def gather(models: Models, *places: Given) -> dict[str, Any]:
     """The options of all these models, typed as JSON would type them. Any other is refused."""
     shapes = _shapes_of_all(models)
     merged: dict[str, Any] = {}
@@ -139,7 +144,7 @@ def _typed(value: Any, types: frozenset[str]) -> Any:
 
 
 @cache
-def _shapes_of_all(models: tuple[type[Options], ...]) -> dict[str, _Shape]:
+def _shapes_of_all(models: Models) -> dict[str, _Shape]:
     shapes: dict[str, _Shape] = {}
     for model in models:
         if clashes := shapes.keys() & _shapes(model).keys():

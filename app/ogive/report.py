@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, fields
 from functools import cache
 from typing import Any, NamedTuple, get_type_hints
 
+from ogive.core.deadline import check_deadline
 from ogive.core.results import Note, Points, Result, UndefinedError
 from ogive.data.table import Source
 from ogive.query.groups import Axis, Group
@@ -97,6 +98,7 @@ class Report:
         self._append(group, _blank(result) | why.known, Reason(why.code, why.message))
 
     def _append(self, group: Group[Any], values: dict[str, Any], reason: Reason | None) -> None:
+        check_deadline()
         head = SeriesHead(
             group.column, group.key, group.data.n, group.missing, group.dropped, reason
         )

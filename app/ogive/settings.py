@@ -1,6 +1,9 @@
-"""Settings, read once from `OGIVE_*` environment variables."""
+"""Settings, given to `create_app` or read from `OGIVE_*` environment variables."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,6 +15,7 @@ from pydantic import (
     PositiveFloat,
     PositiveInt,
     SecretStr,
+    StringConstraints,
 )
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
@@ -27,6 +31,7 @@ def _split(value: Any) -> Any:
 _CommaSeparated = BeforeValidator(_split)
 _Key = Annotated[SecretStr, Field(min_length=1)]
 _Origin = Annotated[str, Field(pattern=r"^(\*|[a-z][a-z0-9+.-]*://[^/\s]+)?$")]
+_Host = Annotated[str, StringConstraints(to_lower=True, pattern=r"^(\*|[\w.-]*)$")]
 
 
 class Settings(BaseSettings):
@@ -36,6 +41,7 @@ class Settings(BaseSettings):
     max_body_bytes: PositiveInt = 256 * MIB
     max_body_seconds: PositiveFloat = 300
     max_stall_seconds: PositiveFloat = 30
+    max_compute_seconds: PositiveFloat = 30
     max_values: PositiveInt = 25_000_000
     max_columns: PositiveInt = 5_000
     max_groups: PositiveInt = 10_000
@@ -52,7 +58,7 @@ class Settings(BaseSettings):
 
     # The capacity of each worker.
     threads: PositiveInt = 2
-    work_bytes: PositiveInt = 512 * MIB
+    work_bytes: PositiveInt = 2048 * MIB
     queue_length: NonNegativeInt = 64
     queue_bytes: PositiveInt = 384 * MIB
     queue_seconds: PositiveFloat = 30
@@ -73,17 +79,31 @@ class Settings(BaseSettings):
     # Access and operation. An empty key is an error, so that a missing secret cannot open the door.
     api_keys: Annotated[list[_Key], NoDecode, _CommaSeparated] = []
     cors_origins: Annotated[list[_Origin], NoDecode, _CommaSeparated] = []
+    allowed_hosts: Annotated[list[_Host], NoDecode, _CommaSeparated] = []
     compress_from_bytes: PositiveInt = 32 * 1024
     log_requests: bool = True
 
 
-settings = Settings()
-_current: ContextVar[Settings] = ContextVar("settings")
+_current: ContextVar[Settings | None] = ContextVar("settings", default=None)
 
 
 def current_settings() -> Settings:
-    """Those of the app that is answering this request."""
-    return _current.get(settings)
+    """Those of the app that is answering this request; outside a request, the environment's."""
+    return _current.get() or _from_environment()
+
+
+@cache
+def _from_environment() -> Settings:
+    return Settings()
+
+
+@contextmanager
+def use_settings(settings: Settings) -> Iterator[None]:
+    token = _current.set(settings)
+    try:
+        yield
+    finally:
+        _current.reset(token)
 
 
 def enforce(limit: str, amount: float, what: str) -> None:

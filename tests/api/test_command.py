@@ -63,21 +63,6 @@ def test_the_deployment_page_lists_every_setting_with_its_default():
             assert float(number) * {"": 1, "KiB": 2**10, "MiB": 2**20}[unit] == field.default, name
 
 
-def test_tuning_comes_before_numpy_and_frees_threads_from_each_others_cached_properties():
-    script = """
-import sys, threading, functools, ogive.server.run, ogive.server.tuning
-assert "numpy" not in sys.modules
-ogive.server.tuning.tune()
-both_inside = threading.Barrier(2, timeout=5)
-class Slow:
-    value = functools.cached_property(lambda _: both_inside.wait())
-threading.Thread(target=lambda: Slow().value).start()
-Slow().value
-"""
-    done = python("-c", script)
-    assert (done.returncode, done.stderr) == (0, "")
-
-
 def test_the_process_is_tuned_before_numpy_is_imported():
     script = """
 import os, sys, ogive.server.run as run

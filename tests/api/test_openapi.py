@@ -4,7 +4,7 @@ import orjson
 import pytest
 from jsonschema_rs import Draft202012Validator
 
-from ogive.api.routes import ROUTES
+from ogive.statistics.registry import STATISTICS
 from tests.service import ROOT, app, client, post
 
 SPEC = app.openapi()
@@ -31,8 +31,7 @@ def test_the_published_document_has_not_drifted():
     assert is_current, "Run `make openapi`."
 
 
-def test_it_lists_exactly_the_routes_that_are_served_each_under_its_own_name():
-    assert set(OPERATIONS) == {(method, path) for path in ROUTES for method in ROUTES[path]}
+def test_each_operation_has_its_own_name():
     assert len({each["operationId"] for each in OPERATIONS.values()}) == len(OPERATIONS)
 
 
@@ -43,6 +42,13 @@ def test_each_example_obeys_its_schema_and_so_does_its_answer(path):
     response = client.post(path, json=body["example"])
     assert response.is_success
     assert_as_documented(path, response)
+
+
+@pytest.mark.parametrize("name", [*STATISTICS, "summary"])
+def test_records_obey_a_schema_of_their_own(name):
+    content = OPERATIONS["POST", f"/v1/{name}"]["requestBody"]["content"]
+    example = content["application/json"]["example"]
+    assert_as_documented(f"/v1/{name}", post(name, format="records", **example))
 
 
 def test_health_datasets_and_problems_obey_it():

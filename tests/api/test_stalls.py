@@ -85,6 +85,24 @@ def test_an_endless_url_or_header_is_refused_as_a_problem(url):
         assert "urn:ogive:problem:" in text
 
 
+@pytest.mark.parametrize(
+    ("framing", "body"),
+    [(b"content-length: 5", b"[1,3]"), (b"transfer-encoding: chunked", b"5\r\n[1,3]\r\n0\r\n\r\n")],
+)
+def test_an_offer_to_upgrade_is_ignored_and_the_body_is_read(url, framing, body):
+    head = (
+        b"POST /v1/describe HTTP/1.1\r\nhost: localhost\r\nconnection: Upgrade, HTTP2-Settings\r\n"
+        b"upgrade: h2c\r\nhttp2-settings: AAMAAABk\r\n%b\r\n\r\n" % framing
+    )
+    with connect(url) as link:
+        for pieces in [head + body], [head, body], [head[:70], head[70:] + body[:2], body[2:]]:
+            for piece in pieces:
+                link.sendall(piece)
+                time.sleep(0.01)
+            status, text = answer_on(link)
+            assert (status, '"mean":2.0' in text) == (200, True)
+
+
 def test_uploads_that_declare_much_and_send_nothing_hold_nothing(url):
     with ExitStack() as stack:
         for _ in range(100):

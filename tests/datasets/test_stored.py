@@ -10,11 +10,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from ogive.api.routes import OPERATIONS
 from ogive.core.sample import Sample
 from ogive.datasets.store import current_store
 from ogive.query import run
-from ogive.statistics.base import Analysis
+from ogive.statistics.summary import SUMMARISED, Summary
 from tests.service import client, post, store
 
 AWKWARD = b"""zip,price,stray,blank,big,flag,day,ambiguous,money,town
@@ -93,7 +92,7 @@ def test_any_mix_of_cells_answers_the_same(cells):
     assert_same_in_every_use({"x": list(range(len(cells))), "mixed": cells})
 
 
-@pytest.mark.parametrize("declared", [each for each in OPERATIONS if issubclass(each, Analysis)])
+@pytest.mark.parametrize("declared", [*SUMMARISED.values(), Summary])
 def test_every_operation_answers_the_same_cold_and_cached(declared):
     options = dict(declared.example)
     data = options.pop("data")

@@ -257,6 +257,6 @@ def test_rows_beside_names_give_way_to_records_and_never_hide_options():
 
 
 def test_the_tables_of_one_file_share_the_limit_on_values(monkeypatch):
-    monkeypatch.setattr("ogive.settings.settings.max_values", 150)
+    monkeypatch.setattr("tests.service.settings.max_values", 150)
     sparse = [{f"k{i}": 1} for i in range(10)]
     assert "OGIVE_MAX_VALUES" in why_refused(orjson.dumps({"a": sparse, "b": sparse}))

@@ -1,51 +1,114 @@
-"""One request as the service sees it, and its reply."""
+"""A request to a route that reads its own body.
 
-import random
-import re
-from collections.abc import Awaitable, Callable, Sequence
-from time import perf_counter
-from typing import NamedTuple
+FastAPI's parameters would build a Python object for every value sent. Such a route takes the
+`Request`, and passes `answer` a plain function from a `Call` to a response.
+"""
 
-from starlette.types import Receive, Scope
+from collections.abc import Callable, Collection
+from functools import partial
+from typing import Any
+from urllib.parse import parse_qsl
 
-Header = tuple[bytes, bytes]
+from fastapi import Request, Response
 
-HAS_ARRIVED = "ogive.has_arrived"
-"""A key of the scope, set once the server holds the whole body."""
+from ogive.api.access import unauthorized
+from ogive.api.capacity import memory
+from ogive.api.capacity.bodies import Bodies
+from ogive.api.capacity.quick import is_few_numbers
+from ogive.api.capacity.scheduler import EVENT_LOOP, LARGE, SMALL, Job
+from ogive.api.context import context_of
+from ogive.api.payload import Payload, unpack
+from ogive.data.table import Table, Wanted
+from ogive.formats.json_text import to_json
+from ogive.options import Models, gather
+from ogive.problems import RequestError
+from ogive.readers import gzip
+from ogive.readers.options import FileOptions
+from ogive.settings import MIB
 
-_SAFE_ID = re.compile(rb"[\w.-]{1,64}")
+SHARE_PREFIX = "share-"
+_LARGE_BODY = MIB
 
 
 class Call:
-    """Lighter than Starlette's Request: on a thousand values, fixed costs rule."""
+    def __init__(self, request: Request, body: bytes, job: Job) -> None:
+        self.request, self.body, self.job = request, body, job
+        self.context = context_of(request.scope)
 
-    def __init__(self, scope: Scope, receive: Receive) -> None:
-        self.started = perf_counter()
-        self.scope = scope
-        self.receive = receive
-        self.method: str = scope["method"]
-        self.headers: dict[bytes, bytes] = dict(scope["headers"])
-        given = self.headers.get(b"x-request-id")
-        self.id = given if given and _SAFE_ID.fullmatch(given) else b"%x" % random.getrandbits(96)
-        self.route = "other"
-        """The path's pattern. Unlike the path, it is safe in logs and metrics."""
-        self.owner = b""
-        """The digest of the caller's API key."""
-        self.reply: Reply | None = None
-        """Left by a handler of the API, for the gateway to finish and send."""
-        self.body_bytes = 0
-        self.queue = self.read = self.compute = self.render = 0.0
-        """Seconds spent."""
+    @property
+    def owner(self) -> bytes:
+        """The digest of the caller's API key; empty where the service has no keys."""
+        if self.context.key is None:
+            raise unauthorized()
+        return self.context.key
 
-    def header(self, name: bytes) -> str:
-        return self.headers.get(name, b"").decode("latin-1")
+    def parse(
+        self, models: Models, own_options: Collection[str] = ()
+    ) -> tuple[dict[str, Any], Payload]:
+        """The options of the query and the body, ready for `validate`, and the unread data."""
+        text = self.request.scope["query_string"].decode(errors="replace")
+        query = parse_qsl(text, keep_blank_values=True) if text else []
+        if self.context.key is None:
+            payload = self._unpack_without_key(query)
+        else:
+            content_type = self.context.header(b"content-type")
+            payload = unpack(
+                self._inflate(self.body), content_type, FileOptions in models, own_options
+            )
+        return gather(models, query, payload.options), payload
+
+    def read(self, payload: Payload, options: FileOptions, wanted: Wanted) -> Table:
+        if payload.file:
+            payload = payload._replace(file=self._inflate(payload.file))
+        return payload.read(options, wanted)
+
+    def _inflate(self, content: bytes) -> bytes:
+        """Also reserves the memory to read it."""
+        self.job.reserve(max(self.job.memory, memory.to_read(content)))
+        if content.startswith(gzip.MAGIC):
+            content = gzip.inflate(content)
+            self.job.reserve(memory.to_read(content))
+        return content
+
+    def _unpack_without_key(self, query: list[tuple[str, str]]) -> Payload:
+        """Only a request that names a shared dataset may go on."""
+        if not self.body.startswith(gzip.MAGIC):
+            try:
+                payload = unpack(self.body, self.context.header(b"content-type"))
+            except RequestError:
+                raise unauthorized() from None
+            for name, value in (*query, *payload.options):
+                if name == "dataset" and str(value).startswith(SHARE_PREFIX):
+                    return payload
+        raise unauthorized()
 
 
-class Reply(NamedTuple):
-    status: int
-    body: bytes
-    headers: Sequence[Header] = ()
+async def answer(
+    request: Request, work: Callable[[Call], Response], is_quick: bool = False
+) -> Response:
+    """Receives the body, and runs `work` on a thread, under the limits on time and memory.
+
+    The scheduler may stop `work` and run it again. With `is_quick`, it starts on the event loop if
+    the body is a few numbers, and must call `leave_event_loop` before anything that may take long.
+    """
+    state, context = request.app.state, context_of(request.scope)
+    bodies: Bodies = state.bodies
+    try:
+        body = await bodies.receive(request)
+        if is_quick and is_few_numbers(body, request.scope["query_string"]):
+            job = Job(state.scheduler, request.receive, EVENT_LOOP, 0)
+        else:
+            lane = LARGE if len(body) > _LARGE_BODY else SMALL
+            job = Job(state.scheduler, request.receive, lane, memory.to_read(body))
+        try:
+            return await job.run(partial(work, Call(request, body, job)))
+        finally:
+            context.queue_seconds = job.queue_seconds
+    finally:
+        bodies.release(context)
 
 
-Handler = Callable[[Call], Awaitable[Reply]]
-JSON: Header = b"content-type", b"application/json"
+def json_response(value: object, status: int = 200, **headers: str) -> Response:
+    """A dataclass as JSON. An underscore in a header's name stands for a hyphen."""
+    named = {name.replace("_", "-"): text for name, text in headers.items()}
+    return Response(to_json(value), status, named, "application/json")

@@ -1,9 +1,10 @@
 """Every output format, and the choice among them."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
+from ogive.api.negotiation import preferred_type
 from ogive.charts.images import to_image
 from ogive.charts.options import ChartOptions
 from ogive.charts.spec import to_vega_lite
@@ -54,8 +55,7 @@ class Format(NamedTuple):
     media_type: str
     render: Callable[[Output], bytes]
     schema: dict[str, Any]
-    seconds: float = 0.0
-    """What rendering costs however small the answer."""
+    """For the OpenAPI document; empty where it depends on the statistic."""
 
 
 def _object(description: str) -> dict[str, Any]:
@@ -67,7 +67,7 @@ FORMATS: dict[FormatName, Format] = {
     "records": Format(
         "application/vnd.ogive.records+json",
         lambda out: to_records(out.answer),
-        _object("The JSON answer, with each point set as an array of objects."),
+        {},
     ),
     "csv": Format(
         "text/csv; charset=utf-8",
@@ -83,17 +83,16 @@ FORMATS: dict[FormatName, Format] = {
         "image/svg+xml",
         lambda out: to_image("svg", out.sections, out.options.chart),
         {"type": "string"},
-        0.3,
     ),
     "png": Format(
         "image/png",
         lambda out: to_image("png", out.sections, out.options.chart),
         {"type": "string", "format": "binary"},
-        0.5,
     ),
 }
 _BY_MEDIA_TYPE = {each.media_type.partition(";")[0]: name for name, each in FORMATS.items()}
-_BY_MEDIA_TYPE |= {"*/*": "json", "image/*": "png"}
+# The order decides a wildcard: JSON for */*, and PNG for image/*.
+_OFFERED = list(dict.fromkeys(["application/json", "image/png", *_BY_MEDIA_TYPE]))
 
 
 def choose_format(options: FormatOptions, accept: str) -> Format:
@@ -103,18 +102,6 @@ def choose_format(options: FormatOptions, accept: str) -> Format:
     return FORMATS[name]
 
 
+@lru_cache(maxsize=64)
 def _preferred(accept: str) -> FormatName:
-    """The known media type of highest quality, the first among equals (RFC 9110, 12.5.1)."""
-    best: FormatName = "json"
-    best_quality = 0.0
-    for offer in accept.lower().replace(" ", "").split(","):
-        media_type, quality = offer.partition(";")[0], 1.0
-        if ";q=" in offer:
-            with suppress(ValueError):
-                quality = float(offer.rpartition(";q=")[2])
-        # A wildcard loses to any type that is named with the same quality.
-        quality -= 1e-4 * media_type.endswith("*")
-        name = _BY_MEDIA_TYPE.get(media_type)
-        if name and quality > best_quality:
-            best, best_quality = name, quality
-    return best
+    return _BY_MEDIA_TYPE[preferred_type(accept, _OFFERED)]

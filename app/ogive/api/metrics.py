@@ -1,14 +1,12 @@
 """Prometheus metrics. With several workers, each writes files that any of them adds up."""
 
-import asyncio
 import os
 from functools import cache
 
 from prometheus_client import CollectorRegistry, Histogram, generate_latest
-from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4
 from prometheus_client.multiprocess import MultiProcessCollector
 
-from ogive.api.call import Call, Reply
+MEDIA_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 
 _BUCKETS = 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60
 _registry = CollectorRegistry()
@@ -32,16 +30,15 @@ def _series(route: str, status: int) -> Histogram:
     return _requests.labels(route, status)
 
 
-def count_request(call: Call, status: int, seconds: float) -> None:
-    _series(call.route, status).observe(seconds)
-    if call.queue:
-        _waits.observe(call.queue)
+def count_request(route: str, status: int, seconds: float, queue_seconds: float) -> None:
+    _series(route, status).observe(seconds)
+    if queue_seconds:
+        _waits.observe(queue_seconds)
 
 
-async def scrape(_: Call) -> Reply:
+def exposition() -> bytes:
     registry = _registry
     if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
         registry = CollectorRegistry()
         MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
-    text = await asyncio.to_thread(generate_latest, registry)
-    return Reply(200, text, [(b"content-type", CONTENT_TYPE_PLAIN_0_0_4.encode())])
+    return generate_latest(registry)

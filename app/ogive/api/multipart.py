@@ -32,7 +32,7 @@ def split_form(body: bytes, content_type: str) -> tuple[list[tuple[str, str]], b
         name = parameters.get(b"name", b"").decode(errors="replace")
         content = b"".join(part.chunks)
         if name in ("file", "data") or b"filename" in parameters:
-            files.append(content)
+            files += [content] if content else []  # A browser sends an unused input as empty.
         else:
             fields.append((name, content.decode(errors="replace")))
     if len(files) > 1:

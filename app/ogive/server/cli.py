@@ -53,8 +53,10 @@ def _prefix(text: str) -> str:
 def _check_settings() -> None:
     from pydantic import ValidationError
 
+    from ogive.settings import Settings
+
     try:
-        import ogive.settings  # noqa: F401
+        Settings()
     except ValidationError as error:
         faults = (f"OGIVE_{str(each['loc'][0]).upper()}: {each['msg']}" for each in error.errors())
         sys.exit("\n".join(f"ogive: {fault}" for fault in faults))
@@ -63,7 +65,7 @@ def _check_settings() -> None:
 def _print_openapi() -> None:
     import orjson
 
-    from ogive.api.app import create_app
+    from ogive.api import create_app
 
     sys.stdout.buffer.write(
         orjson.dumps(create_app().openapi(), option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)

@@ -2,12 +2,12 @@
 
 import asyncio
 
+import httptools
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
-from ogive.api.call import HAS_ARRIVED
-from ogive.api.errors import problem_reply
+from ogive.api.errors import problem_response
 from ogive.problems import RequestError
-from ogive.settings import MIB, settings
+from ogive.settings import MIB, current_settings
 
 _MAX_HEAD_BYTES = MIB // 2
 _UNREADABLE = RequestError(
@@ -33,21 +33,51 @@ class WatchedProtocol(HttpToolsProtocol):
         super().connection_lost(exc)
 
     def data_received(self, data: bytes) -> None:
-        super().data_received(data)
+        self._unset_keepalive_if_required()
+        try:
+            self._parse(data)
+        except httptools.HttpParserError:
+            self._refuse()
+            return
         head_is_complete = self.cycle and self.cycle.scope is self.scope
         self._head_bytes = 0 if head_is_complete else self._head_bytes + len(data)
         if self._head_bytes > _MAX_HEAD_BYTES and not self.transport.is_closing():
-            self.send_400_response("")
+            self._refuse()
+
+    def _parse(self, data: bytes) -> None:
+        """Ignores an offer to upgrade, such as the `h2c` of Java's client and `curl --http2`.
+
+        httptools would skip such a request's body, so its head is parsed again without the offer.
+        """
+        while True:
+            try:
+                return self.parser.feed_data(data)
+            except httptools.HttpParserUpgrade as upgrade:
+                method, version = self.parser.get_method(), self.parser.get_http_version()
+                if method == b"CONNECT":
+                    return self._refuse()
+                lines = [b"%b %b HTTP/%b" % (method, self.url, version.encode())]
+                lines += [b"%b: %b" % header for header in self.headers if header[0] != b"upgrade"]
+                data = b"\r\n".join([*lines, b"", data[upgrade.args[0] :]])
+                self.parser = httptools.HttpRequestParser(self)
+
+    def on_headers_complete(self) -> None:
+        if not self.parser.should_upgrade():
+            super().on_headers_complete()
 
     def on_message_complete(self) -> None:
-        self.scope[HAS_ARRIVED] = True  # type: ignore[literal-required]
-        super().on_message_complete()
+        if not self.parser.should_upgrade():
+            super().on_message_complete()
 
-    def send_400_response(self, msg: str) -> None:
-        _, body, headers = problem_reply(_UNREADABLE, (b"connection", b"close"))
-        lines = b"".join(b"%b: %b\r\n" % header for header in headers)
-        head = b"HTTP/1.1 400 Bad Request\r\n%bcontent-length: %d\r\n\r\n" % (lines, len(body))
-        self.transport.write(head + body)
+    def resume_writing(self) -> None:
+        self._progress = None
+        super().resume_writing()
+
+    def _refuse(self) -> None:
+        response = problem_response(_UNREADABLE)
+        lines = b"".join(b"%b: %b\r\n" % header for header in response.raw_headers)
+        head = b"HTTP/1.1 400 Bad Request\r\nconnection: close\r\n%b\r\n" % lines
+        self.transport.write(head + response.body)
         self.transport.close()
 
     def _watch(self) -> None:
@@ -58,4 +88,4 @@ class WatchedProtocol(HttpToolsProtocol):
             self.transport.abort()
         else:
             self._progress = progress
-            self._timer = self.loop.call_later(settings.max_stall_seconds, self._watch)
+            self._timer = self.loop.call_later(current_settings().max_stall_seconds, self._watch)

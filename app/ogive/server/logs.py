@@ -1,17 +1,11 @@
 """Logs as JSON lines on standard error. They hold no data, option, key or dataset id."""
 
 import logging
-import sys
 import traceback
-from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
 import orjson
-
-from ogive.api.call import Call
-
-_LINE = orjson.OPT_APPEND_NEWLINE | orjson.OPT_UTC_Z
 
 CONFIGURATION: dict[str, Any] = {
     "version": 1,
@@ -40,21 +34,3 @@ class JsonFormatter(logging.Formatter):
                 for frame in traceback.extract_tb(error.__traceback__)
             ]
         return orjson.dumps(line, option=orjson.OPT_UTC_Z).decode()
-
-
-def log_request(call: Call, status: int, sent: int, seconds: float) -> None:
-    """Written directly: the logging module would cost more than the rest of the way."""
-    line = {
-        "time": datetime.now(UTC),
-        "level": "info",
-        "message": "request",
-        "request_id": call.id.decode(),
-        "method": call.method,
-        "route": call.route,
-        "status": status,
-        "microseconds": int(seconds * 1e6),
-        "bytes_in": call.body_bytes,
-        "bytes_out": sent,
-    }
-    with suppress(OSError):  # A full disk or a closed pipe is no reason to fail a request.
-        sys.stderr.write(orjson.dumps(line, option=_LINE).decode())

@@ -4,13 +4,14 @@ import gc
 import os
 from contextlib import ExitStack
 from tempfile import TemporaryDirectory
+from threading import Thread
 
 import uvicorn
 from fastapi import FastAPI
 
 from ogive.server import logs
-from ogive.server.tuning import tune
-from ogive.settings import settings
+from ogive.server.tuning import return_freed_memory, tune
+from ogive.settings import current_settings
 
 
 def serve(host: str, port: int, workers: int, root_path: str) -> None:
@@ -32,7 +33,7 @@ def serve(host: str, port: int, workers: int, root_path: str) -> None:
             access_log=False,
             proxy_headers=False,
             server_header=False,
-            timeout_graceful_shutdown=settings.shutdown_seconds,
+            timeout_graceful_shutdown=current_settings().shutdown_seconds,
             # Parsing the largest body can hold the interpreter for longer than uvicorn's 5 s.
             timeout_worker_healthcheck=60,
         )
@@ -40,8 +41,9 @@ def serve(host: str, port: int, workers: int, root_path: str) -> None:
 
 def start_worker() -> FastAPI:
     tune()  # A worker inherits only the environment.
-    from ogive.api.app import create_app
+    from ogive.api import create_app
 
     app = create_app()
+    Thread(target=return_freed_memory, daemon=True).start()
     gc.freeze()  # A full collection would otherwise walk every imported module, and stall requests.
     return app

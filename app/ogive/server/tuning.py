@@ -4,10 +4,9 @@ import ctypes
 import os
 import platform
 import sys
+import time
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # From glibc's malloc.h.
 _glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
@@ -36,22 +35,12 @@ def tune() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if _is_zen_4():  # NumPy's AVX-512 sort is five times slower there than its AVX2 sort.
         os.environ.setdefault("NPY_DISABLE_CPU_FEATURES", "X86_V4 AVX512_ICL AVX512_SPR")
-    if sys.version_info < (3, 12):
-        # Until 3.12, all instances share a property's lock: a thread that sorts a large sample
-        # would hold up the event loop as it sorts a small one.
-        cached_property.__get__ = _compute_once  # type: ignore[method-assign]
-
-
-def _compute_once(self: Any, instance: Any, owner: Any = None) -> Any:
-    if instance is None:
-        return self
-    value = vars(instance)[self.attrname] = self.func(instance)
-    return value
 
 
 def return_freed_memory() -> None:
-    """Now and then, so that one huge request does not leave the process large for ever."""
-    if _glibc:
+    """Once a minute, so that one huge request does not leave the process large for ever."""
+    while _glibc:
+        time.sleep(60)
         _glibc.malloc_trim(0)
 
 

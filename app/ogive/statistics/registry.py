@@ -28,6 +28,8 @@ class Entry(NamedTuple):
     statistic: type[Statistic[Any]] | type[Distribution]
     chart: Chart
     layout: Layout = Layout()
+    is_quick: bool = False
+    """Whether its default method takes under 20 ms on any 100,000 numbers, in up to 32 columns."""
 
 
 _BOX = "q1 median q3 *_fence *_whisker *_notch"
@@ -40,21 +42,28 @@ _ENTRIES = [
         Layout(
             "series", points_in_row="quantile", on_x="mean min q? median max mode value quantile.*"
         ),
+        is_quick=True,
     ),
-    Entry(Histogram, curves.histogram, Layout(on_x="left right")),
-    Entry(Ecdf, curves.ecdf, Layout(on_x="x")),
-    Entry(Kde, curves.kde, Layout(on_x=_DENSITY)),
-    Entry(QQ, distributions.qq, Layout(keys=("family",), on_x="theoretical sample lower upper")),
-    Entry(Fit, distributions.fit, Layout(keys=("family",), on_x="x")),
+    Entry(Histogram, curves.histogram, Layout(on_x="left right"), is_quick=True),
+    Entry(Ecdf, curves.ecdf, Layout(on_x="x"), is_quick=True),
+    Entry(Kde, curves.kde, Layout(on_x=_DENSITY), is_quick=True),
+    Entry(
+        QQ,
+        distributions.qq,
+        Layout(keys=("family",), on_x="theoretical sample lower upper"),
+        is_quick=True,
+    ),
+    Entry(Fit, distributions.fit, Layout(keys=("family",), on_x="x"), is_quick=True),
     Entry(
         Regression,
         models.regression,
         Layout(on_x="x", on_y="observed fitted p*:*lower p*:*upper"),
+        is_quick=True,
     ),
-    Entry(Pmf, bars.pmf, Layout(on_x="value")),
-    Entry(Boxplot, strips.boxplot, Layout(on_x=f"{_BOX} value")),
-    Entry(Violin, strips.violin, Layout(on_x=f"{_BOX} {_DENSITY}")),
-    Entry(Dotplot, strips.dotplot, Layout(on_x="x")),
+    Entry(Pmf, bars.pmf, Layout(on_x="value"), is_quick=True),
+    Entry(Boxplot, strips.boxplot, Layout(on_x=f"{_BOX} value"), is_quick=True),
+    Entry(Violin, strips.violin, Layout(on_x=f"{_BOX} {_DENSITY}"), is_quick=True),
+    Entry(Dotplot, strips.dotplot, Layout(on_x="x"), is_quick=True),
     Entry(Interval, strips.interval, Layout(on_x="mean median estimate *lower *upper")),
     Entry(Distribution, distributions.distribution, Layout(keys=("family",), arrays=("draws",))),
     Entry(Smooth, relations.smooth, Layout(on_x="x", on_y="y fitted")),

@@ -1,112 +1,145 @@
-"""Receiving bodies within their limits of size and time, and of the memory that they share.
+"""Receiving and sending bodies, within limits of size, time and the memory that they share.
 
-A body is charged for the bytes that have arrived, not for those it declares, so a client that
-stalls holds no more than it has sent. When memory runs short, it loses even that.
+A request's body is charged for the bytes that have arrived, not for those that it declares, so a
+client that stalls holds no more than it has sent. When memory runs short, its upload is ended.
 """
 
 import asyncio
 import io
 from dataclasses import dataclass
 
-from ogive.api.call import HAS_ARRIVED, Call
-from ogive.api.capacity.admission import overloaded
+from fastapi import Request, Response
+from starlette.types import Receive, Scope, Send
+
+from ogive.api.capacity.scheduler import client_gone, overloaded
+from ogive.api.context import Context, context_of
 from ogive.problems import RequestError
-from ogive.settings import MIB, enforce, settings
+from ogive.settings import MIB, Settings, enforce
 
 _SMALL_BYTES = MIB // 2
 """A body no larger is taken however full the worker is."""
-_STRIDE_BYTES, _STRIDE_SECONDS = MIB // 4, 1.0
-"""An upload that moves slower than this gives way when memory is short."""
+_PROGRESS_BYTES, _PROGRESS_SECONDS = MIB // 4, 1.0
+"""An upload that moves slower than this counts as stalled."""
 
 
 @dataclass
-class _Arrival:
-    deadline: asyncio.Timeout
-    last_stride: float
+class _Upload:
+    timeout: asyncio.Timeout
+    last_progress: float
     evicted: bool = False
 
 
-_held: dict[Call, int] = {}
-_arriving: dict[Call, _Arrival] = {}
+class Bodies:
+    """The bodies that one app holds. Only the event loop uses it."""
 
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._held: dict[Context, int] = {}
+        self._arriving: dict[Context, _Upload] = {}
 
-async def receive_body(call: Call) -> bytes:
-    """The body, which counts against the worker's memory until `release_body`."""
-    declared = int(call.headers.get(b"content-length", 0))
-    if declared > min(_SMALL_BYTES, settings.max_body_bytes):
+    async def receive(self, request: Request) -> bytes:
+        """The body, which counts against the worker's memory until `release`."""
+        context, settings = context_of(request.scope), self._settings
+        coding = context.header(b"content-encoding").lower()
+        if coding not in ("", "identity", "gzip", "x-gzip"):
+            detail = "The body's Content-Encoding is not supported. Send it plain, or as gzip."
+            raise RequestError("unsupported-encoding", detail)
+        declared = int(context.headers.get(b"content-length", 0))
         enforce("max_body_bytes", declared, "bytes in the body")
-        _make_room(call, declared)
-    elif HAS_ARRIVED in call.scope:  # As most small ones have, which need no timer.
-        return (await _next_chunk(call))[0]
-    now = asyncio.get_running_loop().time()
-    patience = min(settings.max_stall_seconds, settings.max_body_seconds)
-    arrival = _Arrival(asyncio.timeout_at(now + patience), now)
-    try:
-        async with arrival.deadline:
-            chunk, more = await _next_chunk(call)
-            return await _receive_rest(call, chunk, arrival) if more else chunk
-    except TimeoutError:
-        raise overloaded("QUEUE_BYTES") if arrival.evicted else _too_slow() from None
+        if declared > _SMALL_BYTES:
+            self._make_room(context, declared)
+        now = asyncio.get_running_loop().time()
+        patience = min(settings.max_stall_seconds, settings.max_body_seconds)
+        upload = _Upload(asyncio.timeout_at(now + patience), now)
+        try:
+            async with upload.timeout:
+                chunk, more = await _next_chunk(request.receive, context)
+                return await self._receive_rest(request, chunk, upload) if more else chunk
+        except TimeoutError:
+            raise overloaded("QUEUE_BYTES") if upload.evicted else _too_slow(settings) from None
+
+    async def _receive_rest(self, request: Request, chunk: bytes, upload: _Upload) -> bytes:
+        context, settings = context_of(request.scope), self._settings
+        clock = asyncio.get_running_loop().time
+        last_moment = upload.last_progress + settings.max_body_seconds
+        steps, more = 0, True
+        self._arriving[context] = upload
+        try:
+            # Unlike joining chunks, this never holds the body twice.
+            with io.BytesIO() as body:
+                body.write(chunk)
+                while more:
+                    upload.timeout.reschedule(
+                        min(clock() + settings.max_stall_seconds, last_moment)
+                    )
+                    chunk, more = await _next_chunk(request.receive, context)
+                    if upload.evicted:
+                        raise TimeoutError
+                    if context.bytes_in // _PROGRESS_BYTES > steps:
+                        steps, upload.last_progress = context.bytes_in // _PROGRESS_BYTES, clock()
+                        self.hold(context, context.bytes_in)
+                    body.write(chunk)
+                return body.getvalue()
+        finally:
+            del self._arriving[context]
+
+    def hold(self, context: Context, size: int) -> None:
+        if size > _SMALL_BYTES:
+            self._make_room(context, size)
+            self._held[context] = size
+
+    def release(self, context: Context) -> None:
+        self._held.pop(context, None)
+
+    def _make_room(self, context: Context, size: int) -> None:
+        """Ends stalled uploads until `size` bytes fit, or refuses. A body alone always fits."""
+        others = sum(self._held.values()) - self._held.get(context, 0)
+        excess = min(others + size - self._settings.queue_bytes, others)
+        if excess <= 0:
+            return
+        now = asyncio.get_running_loop().time()
+        for other, upload in self._arriving.items():
+            is_stalled = other is not context and now - upload.last_progress > _PROGRESS_SECONDS
+            if is_stalled and other in self._held:
+                excess -= self._held.pop(other)
+                upload.evicted = True
+                if not upload.timeout.expired():
+                    upload.timeout.reschedule(now)
+                if excess <= 0:
+                    return
+        raise overloaded("QUEUE_BYTES")
 
 
-async def _next_chunk(call: Call) -> tuple[bytes, bool]:
-    message = await call.receive()
+class HeldResponse(Response):
+    """If it is large, it is sent in pieces, and counts against the worker's memory until it is."""
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if len(self.body) <= 4 * MIB:
+            return await super().__call__(scope, receive, send)
+        bodies: Bodies = scope["app"].state.bodies
+        bodies.hold(context_of(scope), len(self.body))
+        try:
+            start = {"status": self.status_code, "headers": self.raw_headers}
+            await send({"type": "http.response.start", **start})
+            for at in range(0, len(self.body), MIB):
+                piece = {"body": self.body[at : at + MIB], "more_body": at + MIB < len(self.body)}
+                await send({"type": "http.response.body", **piece})
+                await asyncio.sleep(0)
+        finally:
+            bodies.release(context_of(scope))
+
+
+async def _next_chunk(receive: Receive, context: Context) -> tuple[bytes, bool]:
+    message = await receive()
     if message["type"] != "http.request":
-        raise RequestError("client-gone", "The client hung up.")
+        raise client_gone()
     chunk = message.get("body", b"")
-    call.body_bytes += len(chunk)
-    enforce("max_body_bytes", call.body_bytes, "bytes in the body")
+    context.bytes_in += len(chunk)
+    enforce("max_body_bytes", context.bytes_in, "bytes in the body")
     return chunk, message.get("more_body", False)
 
 
-async def _receive_rest(call: Call, chunk: bytes, arrival: _Arrival) -> bytes:
-    clock = asyncio.get_running_loop().time
-    last_moment = arrival.last_stride + settings.max_body_seconds
-    strides, more = 0, True
-    _arriving[call] = arrival
-    try:
-        # Unlike joining chunks, this never holds the body twice.
-        with io.BytesIO() as body:
-            body.write(chunk)
-            while more:
-                arrival.deadline.reschedule(min(clock() + settings.max_stall_seconds, last_moment))
-                chunk, more = await _next_chunk(call)
-                if arrival.evicted:
-                    raise TimeoutError
-                if call.body_bytes // _STRIDE_BYTES > strides:
-                    strides, arrival.last_stride = call.body_bytes // _STRIDE_BYTES, clock()
-                    if call.body_bytes > _SMALL_BYTES:
-                        _make_room(call, call.body_bytes)
-                        _held[call] = call.body_bytes
-                body.write(chunk)
-            return body.getvalue()
-    finally:
-        del _arriving[call]
-
-
-def release_body(call: Call) -> None:
-    _held.pop(call, None)
-
-
-def _make_room(call: Call, size: int) -> None:
-    """Evicts stalled uploads until `size` bytes fit, or refuses. A body alone always fits."""
-    others = sum(_held.values()) - _held.get(call, 0)
-    excess = min(others + size - settings.queue_bytes, others)
-    if excess <= 0:
-        return
-    now = asyncio.get_running_loop().time()
-    for other, arrival in _arriving.items():
-        if other in _held and now - arrival.last_stride > _STRIDE_SECONDS:
-            excess -= _held.pop(other)
-            arrival.evicted = True
-            if not arrival.deadline.expired():
-                arrival.deadline.reschedule(now)
-            if excess <= 0:
-                return
-    raise overloaded("QUEUE_BYTES")
-
-
-def _too_slow() -> RequestError:
+def _too_slow(settings: Settings) -> RequestError:
     return RequestError(
         "body-too-slow",
         f"The body must arrive within {settings.max_body_seconds:g} seconds "

@@ -6,7 +6,7 @@ import operator
 from dataclasses import is_dataclass
 from functools import cache, reduce
 from itertools import pairwise
-from types import GenericAlias, UnionType
+from types import GenericAlias, NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
@@ -20,15 +20,19 @@ _CLOSED = ConfigDict(extra="forbid")
 
 
 @cache
-def response_model(declared: Any) -> type[BaseModel]:
-    title = declared.__name__
+def response_model(declared: Any, as_records: bool) -> type[BaseModel]:
+    """Of a statistic or `summary`, with each point set as arrays or else as records."""
+    title = declared.__name__ + ("Records" if as_records else "")
     if declared is Summary:
-        any_answer = reduce(operator.or_, map(response_model, SUMMARISED.values()))
+        answers = (response_model(each, as_records) for each in SUMMARISED.values())
+        any_answer = reduce(operator.or_, answers)
         results: Any = GenericAlias(
             dict, (str, Annotated[any_answer, Field(discriminator="statistic")])
         )
         return create_model(f"{title}Response", __config__=_CLOSED, results=(results, ...))
     series = _fields(SeriesHead) | _fields(declared.result, nullable=True)
+    if as_records:
+        series |= _point_sets_as_records(declared.result)
     envelope: dict[str, Any] = {
         "statistic": Literal[declared.name],
         "series": GenericAlias(list, create_model(f"{title}Series", __config__=_CLOSED, **series)),
@@ -36,6 +40,37 @@ def response_model(declared: Any) -> type[BaseModel]:
         "source": _json_type(Source | None),
     }
     return create_model(f"{title}Response", __config__=_CLOSED, **envelope)
+
+
+def _point_sets_as_records(result: type) -> dict[str, Any]:
+    descriptions, fields = _attribute_docstrings(result), {}
+    for name, hint in get_type_hints(result).items():
+        choices = get_args(hint) if get_origin(hint) in (Union, UnionType) else (hint,)
+        if any(map(_is_points, choices)):
+            lists = (
+                GenericAlias(list, _record_model(each)) if _is_points(each) else _json_type(each)
+                for each in choices
+            )
+            fields[name] = reduce(operator.or_, lists), Field(description=descriptions.get(name))
+    return fields
+
+
+@cache
+def _record_model(points: type) -> type[BaseModel]:
+    """One point. A field whose whole array may be null is then left out."""
+    descriptions = _attribute_docstrings(points)
+    fields: dict[str, Any] = {}
+    for name, hint in get_type_hints(points).items():
+        array = _json_type(hint)
+        choices = get_args(array) if get_origin(array) in (Union, UnionType) else (array,)
+        item = reduce(operator.or_, (get_args(each)[0] for each in choices if get_args(each)))
+        absent: dict[str, Any] = {"default_factory": list} if NoneType in choices else {}
+        fields[name] = item, Field(description=descriptions.get(name), **absent)
+    return create_model(f"{points.__name__}Record", __config__=_CLOSED, **fields)
+
+
+def _is_points(hint: Any) -> bool:
+    return isinstance(hint, type) and issubclass(hint, Points)
 
 
 @cache
@@ -51,8 +86,9 @@ def _fields(shape: type, nullable: bool = False) -> dict[str, Any]:
     fields = {}
     for name, hint in get_type_hints(shape).items():
         if name != "notes":
-            is_points = isinstance(hint, type) and issubclass(hint, Points)
-            annotation = _json_type(hint) | None if nullable and not is_points else _json_type(hint)
+            annotation = (
+                _json_type(hint) | None if nullable and not _is_points(hint) else _json_type(hint)
+            )
             fields[name] = annotation, Field(description=descriptions.get(name))
     return fields
 

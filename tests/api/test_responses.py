@@ -20,7 +20,7 @@ def test_health():
     ("method", "path", "status", "allow"),
     [
         ("GET", "/v1/nothing", 404, None),
-        ("GET", "/static-offline-docs/nothing", 404, None),
+        ("GET", "/docs/assets/nothing", 404, None),
         ("PUT", "/v1/describe", 405, "GET, POST"),
         ("POST", "/docs", 405, "GET"),
     ],
@@ -60,7 +60,7 @@ def test_an_svg_may_run_no_script():
     ("accepted", "count", "encoding"),
     [
         ("gzip, br", 5000, "gzip"),
-        ("br, GZIP;q=0.5", 50_000, "gzip"),
+        ("br, gzip;q=0.5", 50_000, "gzip"),
         ("gzip;q=0", 5000, None),
         ("identity", 5000, None),
         ("gzip", 5, None),
@@ -72,6 +72,39 @@ def test_large_answers_are_compressed_for_clients_that_accept_it(accepted, count
     assert response.headers.get("content-encoding") == encoding
     assert response.json()["series"][0]["points"]["x"] == request["data"]
     assert (int(response.headers["content-length"]) < len(response.content)) == bool(encoding)
+
+
+@pytest.mark.parametrize(
+    ("accept", "expected"),
+    [
+        ("text/*", "text/csv"),
+        ("image/png;q=0, image/*", "image/svg+xml"),
+        ("application/json;q=0.1, */*;q=0.05, text/csv; charset=utf-8; q=0.2", "text/csv"),
+        ("*/*, text/csv", "text/csv"),
+        ("image/gif, *; q=.2, */*; q=.2", "application/json"),
+        ("application/xml", "application/json"),
+        ("*/*;q=0", "application/problem+json"),
+    ],
+)
+def test_accept_gives_each_type_the_quality_of_its_narrowest_range(accept, expected):
+    response = client.post("/v1/ecdf", json=[1, 2], headers={"accept": accept})
+    assert response.headers["content-type"].partition(";")[0] == expected
+
+
+def test_an_unknown_content_coding_gets_a_415_that_names_gzip():
+    response = client.post("/v1/ecdf", json=[1], headers={"content-encoding": "br"})
+    assert (response.status_code, response.headers["accept-encoding"]) == (415, "gzip")
+
+
+def test_an_unused_input_of_a_form_is_no_file():
+    for form in {"file": ("", b""), "data": (None, b"[1, 3]")}, {"file": b"1\n3", "data": b""}:
+        assert client.post("/v1/describe", files=form).json()["series"][0]["mean"] == 2
+
+
+def test_a_condition_is_tested_only_on_a_request_that_would_succeed():
+    path, anything = f"/v1/describe?dataset={store([1, 2])}", {"if-none-match": "*"}
+    assert client.get(path, headers=anything).status_code == 304
+    assert client.get(f"{path}&x=absent", headers=anything).status_code == 422
 
 
 def test_logs_and_metrics_name_the_route_but_no_data_or_id(capsys):
@@ -93,5 +126,5 @@ def test_a_500_and_its_log_say_where_but_quote_nothing(monkeypatch, caplog):
     assert response.json()["type"] == "urn:ogive:problem:internal-error"
     assert orjson.loads(line)["request_id"] == response.headers["x-request-id"]
     assert "KeyError" in line
-    assert "pipeline.py" in line
+    assert "scheduler.py" in line
     assert "4242.5" not in response.text + line

@@ -1,0 +1,30 @@
+"""Estimates of the memory that work will need, made before it is done."""
+
+from collections.abc import Iterable
+
+from ogive.data.table import Table, Wanted
+from ogive.readers.files import is_packed
+from ogive.settings import current_settings
+
+_PER_BYTE_READ = 8
+_PER_NUMBER = 64
+_PER_LABEL = 32
+_MOST_COMPRESSION = 1032
+"""Of deflate, which gzip and workbooks use."""
+
+
+def to_read(content: bytes) -> int:
+    """A packed file is unpacked within the limits, so its estimate never refuses it."""
+    if is_packed(content):
+        return min(len(content) * _MOST_COMPRESSION, current_settings().work_bytes * 3 // 4)
+    return len(content) * _PER_BYTE_READ
+
+
+def to_compute(table: Table, selections: Iterable[Wanted]) -> int:
+    """A column that is named twice counts twice, as it is copied and ranked twice."""
+    per_row = 0
+    for wanted in selections:
+        numbers = max(len(wanted.numbers), len(table.columns) if wanted.everything else 0)
+        labels = 0 if wanted.everything else len(set(wanted.labels))
+        per_row += numbers * _PER_NUMBER + labels * _PER_LABEL
+    return per_row * table.source.rows

@@ -1,0 +1,157 @@
+"""A GET and a POST for each statistic of the registry, for `summary` and for `inspect`."""
+
+import inspect
+from collections.abc import Callable
+from functools import cache, partial
+from time import perf_counter
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+
+from ogive.api.caching import unless_cached
+from ogive.api.call import Call, answer, json_response
+from ogive.api.capacity import memory
+from ogive.api.capacity.bodies import HeldResponse
+from ogive.api.capacity.quick import adds_little_work
+from ogive.api.formats import FormatOptions, Output, choose_format
+from ogive.api.openapi.contract import EXAMPLE_TABLE, Contract
+from ogive.api.tables import TABLE_OPTIONS, open_table
+from ogive.data.table import Wanted
+from ogive.options import validate
+from ogive.report import Report, Reports
+from ogive.statistics.base import Analysis
+from ogive.statistics.distribution import Distribution
+from ogive.statistics.inspect import Inspection, inspect_table
+from ogive.statistics.registry import REGISTRY
+from ogive.statistics.summary import Summary
+from ogive.statistics.variables import TwoVariables
+
+# A chart that is opened by itself is a page of this origin.
+_NO_SCRIPTS = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; sandbox"
+_BY_GET = "As POST, with every option in the query. The answer has an ETag."
+
+router = APIRouter(prefix="/v1")
+QUERY_PATHS: set[str] = set()
+"""The paths that can query a dataset."""
+
+
+def _analyse(declared: type[Analysis], call: Call) -> Response:
+    given, payload = call.parse((declared, FormatOptions, *TABLE_OPTIONS), _own_options(declared))
+    if not adds_little_work(given):
+        call.job.leave_event_loop()
+    asked = validate(declared, given)
+    respond = _responder(call, asked, given)
+    table, version = open_table(call, given, payload, asked.wanted())
+    call.job.reserve(memory.to_compute(table, _selections(asked)))
+    return respond(lambda: asked.report(table), version)
+
+
+def _distribution(call: Call) -> Response:
+    given, _ = call.parse((Distribution, FormatOptions))
+    asked = validate(Distribution, given)
+    return _responder(call, asked, given)(asked.report, None)
+
+
+def _inspect(call: Call) -> Response:
+    """How a file is read.
+
+    Its format, dialect and sheets, the rows that were left out, and each column's type, missing
+    count and first values.
+    """
+    given, payload = call.parse(TABLE_OPTIONS)
+    wanted = Wanted(everything=True, any_sheet=True)
+    table, version = open_table(call, given, payload, wanted)
+    call.job.reserve(memory.to_compute(table, [wanted]))
+    return unless_cached(call, (given, version), lambda: json_response(inspect_table(table)))
+
+
+def _responder(
+    call: Call, asked: Analysis | Distribution, given: dict[str, Any]
+) -> Callable[[Callable[[], Report | Reports], object], Response]:
+    """Checks the format now, before any data is read, and renders in it later."""
+    options = validate(FormatOptions, given)
+    form = choose_format(options, call.context.header(b"accept"))
+    if form.media_type != "application/json":
+        call.job.leave_event_loop()
+
+    def render(compute: Callable[[], Report | Reports]) -> Response:
+        started = perf_counter()
+        report = compute()
+        computed = perf_counter()
+        content = form.render(Output(report, asked, options))
+        headers = {"server-timing": _server_timing(call, started, computed)}
+        if form.media_type.startswith(("image/svg", "text/html")):
+            headers["content-security-policy"] = _NO_SCRIPTS
+        return HeldResponse(content, 200, headers, form.media_type)
+
+    return lambda compute, version: unless_cached(
+        call, (asked.name, form.media_type, given, version), partial(render, compute)
+    )
+
+
+def _server_timing(call: Call, started: float, computed: float) -> str:
+    queue = call.job.queue_seconds
+    read, compute, render = (
+        started - call.context.started - queue,
+        computed - started,
+        perf_counter() - computed,
+    )
+    timing = (
+        f"read;dur={read * 1e3:.3f}, compute;dur={compute * 1e3:.3f}, render;dur={render * 1e3:.3f}"
+    )
+    return f"{timing}, queue;dur={queue * 1e3:.3f}" if queue else timing
+
+
+def _selections(asked: Analysis) -> list[Wanted]:
+    """The parts of a summary that take the same rows and columns share them."""
+    if not isinstance(asked, Summary):
+        return [asked.wanted()]
+    parts = asked.parts.values()
+    return list({repr((each.wanted(), each.where)): each.wanted() for each in parts}.values())
+
+
+@cache
+def _own_options(declared: type[Analysis]) -> set[str]:
+    """Names that are unlikely to be those of columns."""
+    return declared.model_fields.keys() - TwoVariables.model_fields.keys()
+
+
+def _add_routes(
+    name: str,
+    doc: str | None,
+    work: Callable[[Call], Response],
+    contract: Contract,
+    is_quick: bool = False,
+) -> None:
+    @contract
+    async def endpoint(request: Request) -> Response:
+        return await answer(request, work, is_quick)
+
+    summary, _, description = inspect.cleandoc(doc or "").partition("\n\n")
+    add = partial(router.add_api_route, f"/{name}", endpoint, summary=summary)
+    add(methods=["POST"], operation_id=name, tags=["statistics"], description=description)
+    add(
+        methods=["GET"], operation_id=f"get_{name}", tags=["statistics by GET"], description=_BY_GET
+    )
+    if TABLE_OPTIONS[0] in contract.options:
+        QUERY_PATHS.add(f"{router.prefix}/{name}")
+
+
+def _add_statistic(declared: type[Analysis] | type[Distribution], is_quick: bool = False) -> None:
+    work: Callable[[Call], Response] = _distribution
+    options: tuple[Any, ...] = declared, FormatOptions
+    if issubclass(declared, Analysis):
+        work, options = partial(_analyse, declared), (*options, *TABLE_OPTIONS)
+    contract = Contract(declared, declared.__name__, options, declared.example)
+    _add_routes(declared.name, declared.__doc__, work, contract, is_quick)
+
+
+for _entry in REGISTRY.values():
+    _add_statistic(_entry.statistic, _entry.is_quick)
+_add_statistic(Summary)
+_add_routes(
+    "inspect",
+    _inspect.__doc__,
+    _inspect,
+    Contract(Inspection, "Inspect", TABLE_OPTIONS, EXAMPLE_TABLE),
+)
