@@ -41,7 +41,7 @@ def _discrete(name, values, chances):
 
 
 def binary(share):
-    return _discrete(f"binary, {share:.0%}", [0, 1], [1 - share, share])
+    return _discrete(f"binary, {share * 100:g}%", [0, 1], [1 - share, share])
 
 
 def lognormal(sigma):

@@ -1,18 +1,45 @@
+from collections.abc import Callable
+from typing import Literal
+
+import numpy as np
+
 from ogive.core.sample import Sample
-from ogive.core.summaries.interval import ConfidenceIntervals, confidence_intervals
-from ogive.statistics.fields import Level
+from ogive.core.summaries.interval import (
+    ConfidenceIntervals,
+    MeanMethod,
+    confidence_intervals,
+    is_zero_or_one,
+)
+from ogive.query.select import Group
+from ogive.statistics.fields import Level, Probabilities
+from ogive.statistics.missing_codes import missing_code_notes
 from ogive.statistics.variables import OneVariable
+from ogive.statistics.weighted_variance import VarianceOptions
 
 
-class Interval(OneVariable):
-    """Confidence intervals: Student's for the mean, and a distribution-free one for the median."""
+class Interval(VarianceOptions, OneVariable):
+    """Confidence intervals for the mean or a proportion, the median and any quantile."""
 
     name = "interval"
     result = ConfidenceIntervals
-    example = {"data": [12, 15, 17, 18, 21, 24, 29, 35, 48, 80], "level": 0.9}
+    example = {"data": [12, 15, 17, 18, 21, 24, 29, 35, 48, 80], "level": 0.9, "probs": [0.25]}
 
     level: Level = 0.95
     """The confidence level."""
+    probs: Probabilities | None = None
+    """Quantiles to give intervals for."""
+    method: Literal["auto", "t"] = "auto"
+    """For the mean. `auto` allows for skew, and for a proportion; `t` is Student's interval."""
 
-    def compute(self, data: Sample) -> ConfidenceIntervals:
-        return confidence_intervals(data, self.level)
+    def plan(self, groups: list[Group[Sample]]) -> Callable[[Sample], ConfidenceIntervals]:
+        # Chosen for the whole column: a day of no sales is not a proportion.
+        is_proportion = all(is_zero_or_one(group.data) for group in groups if group.data.n)
+        method: MeanMethod = "t" if self.method == "t" else "wilson" if is_proportion else "hall"
+        probs = np.array(self.probs or [], np.float64)
+
+        def compute(data: Sample) -> ConfidenceIntervals:
+            result = confidence_intervals(data, self.level, probs, method, self.weighted_variance)
+            result.notes += missing_code_notes(data)
+            return result
+
+        return compute

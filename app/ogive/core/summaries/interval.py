@@ -1,19 +1,22 @@
-"""Confidence intervals for the mean and the median.
+"""Confidence intervals for the mean, the median and any quantile, and the densest stretch of data.
 
-The mean's is Student's: mean ± t · s / √n. The median's assumes no distribution (Thompson 1936):
-the count of values below the median is Binomial(n, ½), so the k-th smallest and k-th largest
-values enclose it with a known probability.
+The methods are in `core/uncertainty`.
 """
 
 import math
-from bisect import bisect_left
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
-from scipy.special import betainc, ndtri, stdtrit
 
 from ogive.core.results import Floats, Note, Points, Result
 from ogive.core.sample import Sample
+from ogive.core.uncertainty.mean import has_too_heavy_a_tail, mean_limits, student_limits
+from ogive.core.uncertainty.proportion import cumulative_limits, proportion_limits
+from ogive.core.uncertainty.quantile import quantile_limits, size_for_both_limits
+from ogive.core.uncertainty.standard_error import WeightedVariance
+
+MeanMethod = Literal["hall", "wilson", "t"]
 
 
 @dataclass
@@ -22,6 +25,21 @@ class IntervalRows(Points):
     estimate: Floats
     lower: Floats
     upper: Floats
+
+
+@dataclass
+class QuantileIntervals(Points):
+    p: Floats
+    estimate: Floats
+    lower: Floats
+    """Null, here or in `upper`, is an open end: there are too few values beyond the quantile."""
+    upper: Floats
+
+
+@dataclass
+class Stretch:
+    lower: float
+    upper: float
 
 
 @dataclass
@@ -35,64 +53,112 @@ class ConfidenceIntervals(Result):
     median_upper: float
     median_coverage: float
     """The true level of the median's interval: ranks are whole, so it exceeds `level`."""
+    method: MeanMethod
+    """Of the mean's interval: Student's corrected for skew, Wilson's for 0 and 1, or Student's."""
+    hdi: Stretch
+    """The narrowest stretch that holds `level` of the data. It is not a confidence interval."""
+    quantiles: QuantileIntervals
+    """The answers to `probs`, in its order."""
     points: IntervalRows
 
 
-def confidence_intervals(sample: Sample, level: float) -> ConfidenceIntervals:
-    tail, n = (1 - level) / 2, sample.effective_n
+def confidence_intervals(
+    sample: Sample, level: float, probs: Floats, method: MeanMethod, variance: WeightedVariance
+) -> ConfidenceIntervals:
+    """`method` may be "wilson" only where all values are 0 or 1."""
     mean, median = sample.moments.mean, sample.quartiles[1]
-    margin = -float(stdtrit(n - 1, tail)) * (sample.moments.std / math.sqrt(n))
-    notes = []
-    if sample.min == sample.max or n < 2:
-        margin = math.nan
-        message = "The mean's interval needs n of 2 or more, and values that differ."
-        notes += [Note("too_few", message, field) for field in ("mean_lower", "mean_upper")]
-    low, high, coverage = _median_limits(sample, tail)
-    if math.isnan(low):
-        message = f"The median's interval needs n of {math.ceil(-math.log2(tail))} at this level."
+    mean_lower, mean_upper, notes = _limits_of_mean(sample, level, method, variance)
+    lower, upper, coverage = quantile_limits(sample, np.append(0.5, probs), level)
+    is_open = np.isnan(lower) | np.isnan(upper)
+    if is_open[0]:
+        lower[0] = upper[0] = coverage[0] = math.nan
+        message = f"The median's interval needs {_size_needed(sample, 0.5, level)} at this level."
         fields = "median_lower", "median_upper", "median_coverage"
         notes += [Note("too_few", message, field) for field in fields]
     elif sample.sampled:
-        coverage = math.nan
         notes.append(Note("weighted", "Under weights the level is approximate.", "median_coverage"))
-    rows = np.array([[mean, median], [mean - margin, low], [mean + margin, high]])
+    if is_open[1:].any():
+        notes.append(_open_end_note(sample, probs[is_open[1:]], level))
+    rows = np.array([[mean, median], [mean_lower, lower[0]], [mean_upper, upper[0]]])
     if not np.isfinite(rows).all():
-        notes.append(
-            Note(
-                "no_limit", "Some limits are null; the warnings on their fields say why.", "points"
-            )
-        )
+        message = "Some limits are null; the warnings on their fields say why."
+        notes.append(Note("no_limit", message, "points"))
+    estimates = sample.quantiles(probs) if len(probs) else probs
     return ConfidenceIntervals(
         level=level,
         mean=mean,
-        mean_lower=mean - margin,
-        mean_upper=mean + margin,
+        mean_lower=mean_lower,
+        mean_upper=mean_upper,
         median=median,
-        median_lower=low,
-        median_upper=high,
-        median_coverage=coverage,
+        median_lower=lower.item(0),
+        median_upper=upper.item(0),
+        median_coverage=coverage.item(0),
+        method=method,
+        hdi=_densest_stretch(sample, level),
+        quantiles=QuantileIntervals(probs, estimates, lower[1:], upper[1:]),
         points=IntervalRows(["mean", "median"], *rows),
         notes=notes,
     )
 
 
-def _median_limits(sample: Sample, tail: float) -> tuple[float, float, float]:
-    """The closest order statistics that miss on each side at most `tail` of the time."""
-    n = int(sample.effective_n + 1e-9)
+def is_zero_or_one(sample: Sample) -> bool:
+    if not {sample.min, sample.max} <= {0, 1}:
+        return False
+    return sample.span_of(0, 0)[1] == sample.span_of(1, 1)[0]
 
-    def miss(k: int) -> float:
-        """The chance that the median lies below the k-th smallest value."""
-        return float(betainc(n - k + 1, k, 0.5))
 
-    z = float(ndtri(tail))
-    guess, slack = int((n + z * math.sqrt(n)) / 2), int(z * z) + 3
-    ranks = range(max(guess - slack, 1), min(guess + slack, (n + 1) // 2) + 1)
-    k = ranks.start - 1 + bisect_left(ranks, True, key=lambda k: miss(k) > tail * (1 + 1e-12))
-    if not k:
-        return math.nan, math.nan, math.nan
-    places = np.array([k - 1.0, n - k])
-    if sample.sampled:
-        low, high = sample.quantiles(places / max(n - 1, 1)).tolist()
+def _limits_of_mean(
+    sample: Sample, level: float, method: MeanMethod, variance: WeightedVariance
+) -> tuple[float, float, list[Note]]:
+    if method == "wilson":
+        return *_limits_of_proportion(sample, level, variance), []
+    if sample.min == sample.max or sample.effective_n < 2:
+        message = "The mean's interval needs n of 2 or more, and values that differ."
+        notes = [Note("too_few", message, field) for field in ("mean_lower", "mean_upper")]
+        return math.nan, math.nan, notes
+    limits = (student_limits if method == "t" else mean_limits)(sample, level, variance)
+    if not has_too_heavy_a_tail(sample):
+        return *limits, []
+    message = (
+        "The mean depends on values too rare for a sample of this size to show, so its interval "
+        "may cover less often than stated. The intervals of the median and quantiles still hold."
+    )
+    field = "mean_upper" if sample.moments.skewness > 0 else "mean_lower"
+    return *limits, [Note("heavy_tail", message, field)]
+
+
+def _limits_of_proportion(
+    sample: Sample, level: float, variance: WeightedVariance
+) -> tuple[float, float]:
+    if sample.sampled and variance == "design":
+        _, fewest_zeros, most_zeros = cumulative_limits(sample, np.zeros(1), level)
+        return 1 - most_zeros.item(), 1 - fewest_zeros.item()
+    lower, upper = proportion_limits(np.array([sample.moments.mean]), sample.effective_n, level)
+    return lower.item(), upper.item()
+
+
+def _size_needed(sample: Sample, p: float, level: float) -> str:
+    return f"{'an effective n' if sample.sampled else 'n'} of {size_for_both_limits(p, level):,.0f}"
+
+
+def _open_end_note(sample: Sample, probs: Floats, level: float) -> Note:
+    p = float(probs[np.abs(probs - 0.5).argmax()])
+    message = "A null limit is an open end. "
+    if p in (0, 1):
+        message += "No sample can bound the least or the greatest value on its outer side."
     else:
-        low, high = sample.x[sample.position_of(places)].tolist()
-    return low, high, 1 - 2 * miss(k)
+        message += f"Both limits for p = {p:g} need {_size_needed(sample, p, level)} at this level."
+    return Note("too_few", message, "quantiles")
+
+
+def _densest_stretch(sample: Sample, level: float) -> Stretch:
+    """The shortest run of sorted values with `level` of the weight; the first, if several tie."""
+    x, needed = sample.x, level * sample.n * (1 - 1e-12)
+    if sample.w is None:
+        count = math.ceil(needed)
+        lows, highs = x[: sample.n - count + 1], x[count - 1 :]
+    else:
+        starts = np.arange(sample.position_of(np.array([sample.n - needed]))[0] + 1)
+        lows, highs = x[starts], x[sample.position_of(sample.mass_before(starts) + needed)]
+    best = (highs / 2 - lows / 2).argmin()
+    return Stretch(lows.item(best), highs.item(best))

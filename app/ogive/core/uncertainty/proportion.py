@@ -36,8 +36,8 @@ def shares_and_sizes(sample: Sample, x: Floats) -> tuple[Floats, Floats, Floats]
 
     The variance of a weighted share p is p (1 − p) ((1 − p) a + p b) / Σw, where a and b are
     Σw² / Σw among the rows counted and among the others. A rare class may have had no heavy row by
-    chance, so the class that a limit enlarges gains one row of weight Σw² / Σw, much as in Fay and
-    Feuer (1997). With no row in that class, the size is Kish's.
+    chance, so the class that a limit enlarges gains one heavy row, of weight Σw³ / Σw², much as
+    in Fay and Feuer (1997).
     """
     positions = sample.x.searchsorted(x, "right")
     mass = sample.mass_before(positions)
@@ -45,10 +45,11 @@ def shares_and_sizes(sample: Sample, x: Floats) -> tuple[Floats, Floats, Floats]
     if sample.w is None or not sample.sampled:
         size = np.full(len(x), float(sample.n))
         return share, size, size
-    running = np.append(0, np.square(sample.w).cumsum())
+    squared = np.square(sample.w)
+    running = np.append(0, squared.cumsum())
     masses = np.array([mass, sample.n - mass])
     squares = np.array([running[positions], running[-1] - running[positions]])
-    added = running[-1] / sample.n
+    added = squared @ sample.w / running[-1]
     a, b = np.divide(squares, masses, out=np.full_like(masses, added), where=squares * masses > 0)
     more_a, more_b = np.maximum((squares + added * added) / (masses + added), [a, b])
     for_lower, for_upper = (1 - share) * a + share * more_b, (1 - share) * more_a + share * b

@@ -30,7 +30,10 @@ def quantile_limits(sample: Sample, probs: Floats, level: float) -> QuantileLimi
     """The closest values that miss on each side at most (1 − level) / 2 of the time."""
     sizes = np.full((2, len(probs)), float(sample.n))
     if sample.sampled:
-        sizes[:] = shares_and_sizes(sample, sample.quantiles(probs))[1:]
+        # The quantile's upper limit is where the share's lower limit reaches p, and conversely.
+        _, sizes[1], sizes[0] = shares_and_sizes(sample, sample.quantiles(probs))
+        # The extremes of so many rows enclose the median, though one added row might deny it.
+        sizes = sizes.clip(min(sample.effective_n, size_for_both_limits(0.5, level)))
     found = [
         [_rank(n, p, (1 - level) / 2) for n, p in zip(size.tolist(), side.tolist(), strict=True)]
         for size, side in zip(sizes, (probs, 1 - probs), strict=True)

@@ -1,0 +1,104 @@
+"""Confidence limits for a mean that hold on skewed data.
+
+A sample that lacks the rare large values has both a low mean and a low standard error, so Student's
+interval falls short on the side of the long tail. That limit uses Hall's (1992) transformation:
+T + a T² + a² T³ / 3 + a / 2 is nearly symmetric, where T is the t statistic and a is a third of the
+skewness of the mean. Such a sample also understates the skewness, which is therefore multiplied by
+1.2 + 3 / n: the least that kept the level on lognormal and zero-heavy data in simulation.
+The other limit stays Student's, since narrowing it fails on symmetric heavy tails.
+
+Under sampling weights each residual is first scaled for its leverage, and the degrees of freedom
+are Satterthwaite's (Bell and McCaffrey 2002).
+"""
+
+import math
+
+import numpy as np
+from scipy.special import stdtrit
+
+from ogive.core.sample import Sample
+from ogive.core.scaling import unit_of
+from ogive.core.uncertainty.standard_error import (
+    WeightedVariance,
+    degrees_of_freedom,
+    standard_error_of_mean,
+)
+
+_MOST_TAIL_RANKS = 256
+
+
+def student_limits(
+    sample: Sample, level: float, variance: WeightedVariance = "design"
+) -> tuple[float, float]:
+    """mean ± t · standard error."""
+    size = sample.effective_n if variance == "kish" else sample.n
+    margin = -float(stdtrit(size - 1, (1 - level) / 2)) * standard_error_of_mean(sample, variance)
+    return sample.moments.mean - margin, sample.moments.mean + margin
+
+
+def mean_limits(
+    sample: Sample, level: float, variance: WeightedVariance = "design"
+) -> tuple[float, float]:
+    """For a sample of at least two different values."""
+    tail, size = (1 - level) / 2, sample.effective_n
+    if sample.sampled and variance == "design":
+        (error, skewness), df = _weighted_error_and_skewness(sample), degrees_of_freedom(sample)
+    else:
+        error, skewness, df = sample.moments.std / math.sqrt(size), _skewness(sample), size - 1
+    t = -float(stdtrit(df, tail))
+    far = _hall_quantile(t, abs(skewness) / 3 * (1.2 + 3 / size))
+    below, above = (t, far) if skewness > 0 else (far, t)
+    lower, upper = sample.moments.mean - below * error, sample.moments.mean + above * error
+    if 0.5**size > tail:  # So few values may all lie on one side of the mean, or of 0.
+        return lower, upper
+    least = sample.min if skewness > 0 else 0.0 if sample.min >= 0 else -math.inf
+    most = sample.max if skewness < 0 else 0.0 if sample.max <= 0 else math.inf
+    return max(lower, least), min(upper, most)
+
+
+def has_too_heavy_a_tail(sample: Sample) -> bool:
+    """Whether the long tail looks like one with no variance, for which no interval is reliable.
+
+    That is a tail index above ½ by two standard errors. The index is Hill's (1975), from the 2√m
+    farthest of the m values that differ from the other end of the sample.
+    """
+    skewness = _skewness(sample)
+    if abs(skewness) < 0.02:
+        return False
+    origin = sample.min if skewness > 0 else sample.max
+    others = sample.mass_outside(*sample.span_of(origin, origin))
+    count = int(min(others / 2, 2 * math.sqrt(others)))
+    if not count:
+        return False
+    from_end = np.linspace(0, count, min(count, _MOST_TAIL_RANKS) + 1) + 0.5
+    values = sample.x[sample.position_of(sample.n - from_end if skewness > 0 else from_end)]
+    logs = np.log(np.abs(values / 2 - origin / 2))
+    return bool(logs[:-1].mean() - logs[-1] > 0.5 + 2 / math.sqrt(count))
+
+
+def _skewness(sample: Sample) -> float:
+    """Of the mean: g₁ / √n, where g₁ is the values' skewness with no adjustment for bias."""
+    n, adjusted = sample.effective_n, sample.moments.skewness
+    return 0.0 if math.isnan(adjusted) else adjusted * (n - 2) / (n * math.sqrt(n - 1))
+
+
+def _weighted_error_and_skewness(sample: Sample) -> tuple[float, float]:
+    """With h the shares of the weight, a residual's variance is 1 − 2h + Σh² times a value's."""
+    assert sample.w is not None
+    unit, shares = unit_of(sample.x[[0, -1]]), sample.w / sample.n
+    terms = (sample.x / unit - sample.moments.mean / unit) * shares
+    squares = terms * terms
+    skewness = float(squares @ terms / squares.sum() ** 1.5)
+    shrinkage = np.maximum(1 + 1 / sample.effective_n - 2 * shares, 1e-12)
+    return math.sqrt((squares / shrinkage).sum()) * unit, skewness
+
+
+def _hall_quantile(t: float, a: float) -> float:
+    """The distance to the far limit in standard errors: from t, for no skew, to about 4t.
+
+    The inverse of the transformation falls again as a grows, so a stops at the peak.
+    """
+    a = min(a, 0.75 / (t + math.sqrt(t * t + 0.75)))
+    shifted = t + a / 2
+    root = math.cbrt(1 - 3 * a * shifted)
+    return 3 * shifted / (1 + root + root * root)
