@@ -50,3 +50,26 @@ def test_a_view_spends_its_points_there(view):
     points = series("ecdf", HEAVY, range=view)["points"]
     assert (points["x"][0], points["x"][-1]) == view
     assert points["p"] == pytest.approx(stats.ecdf(HEAVY).cdf.evaluate(points["x"]))
+
+
+def test_a_pointwise_band_confirms_an_objective_that_the_simultaneous_one_cannot():
+    data, options = {"ms": [120, 900], "k": [299_838, 162]}, {"counts": "k", "at": [300]}
+    got = series("ecdf", data, band="pointwise", **options)
+    expected = stats.binomtest(299_838, 300_000).proportion_ci(method="wilson")
+    assert got["points"]["lower"] + got["points"]["upper"] == pytest.approx(expected, rel=1e-12)
+    assert series("ecdf", data, **options)["points"]["lower"][0] < 0.999 < expected.low
+
+
+@pytest.mark.parametrize("band", ["simultaneous", "pointwise"])
+def test_heavy_rows_in_one_tail_widen_the_band_beyond_kishs(band):
+    x = np.arange(2000.0)
+    data, options = {"x": x, "w": np.where(x < 1990, 1, 80)}, {"band": band, "at": [1989]}
+    design, kish = (
+        series("ecdf", data, weights="w", weighted_variance=each, **options)["points"]
+        for each in ("design", "kish")
+    )
+    assert design["p"][0] - design["lower"][0] > 1.3 * (kish["p"][0] - kish["lower"][0])
+
+
+def test_a_log_scale_changes_no_step():
+    assert series("ecdf", HEAVY, scale="log") == series("ecdf", HEAVY)

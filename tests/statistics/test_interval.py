@@ -53,12 +53,14 @@ def test_counts_equal_repeated_rows_and_may_total_billions():
     assert got["mean_upper"] - 15 == pytest.approx(1.959964 * 5 / 4e9**0.5)
 
 
-
 @pytest.mark.parametrize(("events", "n"), [(0, 50), (7, 20), (50, 50)])
 def test_a_column_of_booleans_gets_wilsons_interval(events, n):
     got = series("interval", [True] * events + [False] * (n - events))
     expected = stats.binomtest(events, n).proportion_ci(method="wilson")
-    assert ([got["mean_lower"], got["mean_upper"]], got["method"]) == (pytest.approx(expected), "wilson")
+    assert ([got["mean_lower"], got["mean_upper"]], got["method"]) == (
+        pytest.approx(expected),
+        "wilson",
+    )
 
 
 def test_one_event_gets_a_lower_limit_that_misses_8_percent_of_the_time():
@@ -72,7 +74,7 @@ def test_a_group_of_zeros_is_a_proportion_only_if_its_column_is_one():
         data = {"x": [0, 0, 0, *others], "g": list("aaabb")}
         return ask("interval", data, by="g")["series"][0]["mean_upper"]
 
-    assert upper_of_zeros([0, 1]) == pytest.approx(0.5615, abs=1e-4)
+    assert upper_of_zeros([0, 1]) == pytest.approx(1 - 0.08 ** (1 / 3))
     assert upper_of_zeros([0, 30]) is None
 
 
@@ -102,8 +104,8 @@ def test_only_a_very_heavy_tail_gets_a_warning():
 def test_students_interval_under_weights_is_that_of_a_survey_mean():
     data = {"x": z(60) ** 3, "w": 1 + z(60) ** 2}
     got = series("interval", data, weights="w", method="t")
-    design = "svydesign(~1, weights = ~w, data = data.frame(w))"
-    expected = in_r(f"library(survey); confint(svymean(x, {design}), df = 59)", **data)
+    design = "svydesign(~1, weights = ~w, data = data.frame(x, w))"
+    expected = in_r(f"library(survey); confint(svymean(~x, {design}), df = 59)", **data)
     assert [got["mean_lower"], got["mean_upper"]] == pytest.approx(expected)
 
 

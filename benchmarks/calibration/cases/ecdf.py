@@ -1,7 +1,7 @@
 import numpy as np
 
+from benchmarks.calibration import populations as of
 from benchmarks.calibration.case import covers, one_column
-from benchmarks.calibration.populations import NORMAL, RATINGS, SKEWED
 
 
 def _simultaneous(population, **settings):
@@ -12,4 +12,23 @@ def _simultaneous(population, **settings):
     return one_column(population, [check], **settings)
 
 
-CASES = [_simultaneous(NORMAL, quick=100), _simultaneous(RATINGS), _simultaneous(SKEWED)]
+def _pointwise(population, **settings):
+    at = [float(population.quantile(p)) for p in (0.02, 0.5, 0.9, 0.995)]
+    checks = [
+        covers("pointwise band", f"points.lower.{index}", population.cdf(x))
+        for index, x in enumerate(at)
+    ]
+    return one_column(population, checks, {"band": "pointwise", "at": at}, **settings)
+
+
+# The bands depend on the values only through their order, so these stand for all populations.
+CASES = [
+    make(population, weighted=weighted, quick=100 if population is of.HEAVY_ROWS else None)
+    for make in (_simultaneous, _pointwise)
+    for population, weighted in [
+        (of.SKEWED, False),
+        (of.RATINGS, False),
+        (of.SKEWED, True),
+        (of.HEAVY_ROWS, True),
+    ]
+]

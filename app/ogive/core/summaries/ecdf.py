@@ -1,17 +1,31 @@
-"""The share of values ≤ x, with a simultaneous band.
+"""The share of values ≤ x, with a confidence band.
 
-The band is p ± √(ln(2 / α) / 2n): Dvoretzky, Kiefer and Wolfowitz (1956), with Massart's (1990)
-constant.
+The simultaneous band is p ± √(ln(2 / α) / 2n): Dvoretzky, Kiefer and Wolfowitz (1956), with
+Massart's (1990) constant. Under sampling weights, n is that of a simple sample whose shares have
+the same greatest variance, 1 / 4n. The pointwise band is each share's own interval.
 """
 
 import math
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from ogive.core.histograms.bins import View
 from ogive.core.results import Floats, Points, Result
 from ogive.core.sample import Sample
+from ogive.core.uncertainty.proportion import cumulative_limits, proportion_limits, shares_and_sizes
+from ogive.core.uncertainty.standard_error import WeightedVariance
+
+BandKind = Literal["simultaneous", "pointwise"]
+
+_SOME_SHARES = np.arange(1, 32) / 32
+
+
+class Band(NamedTuple):
+    kind: BandKind
+    level: float
+    variance: WeightedVariance
 
 
 @dataclass
@@ -26,21 +40,38 @@ class Steps(Points):
 class Cumulative(Result):
     max_error: float
     """The widest gap between steps through these points and the true ones."""
+    band: BandKind
+    method: Literal["dkw", "wilson"]
     points: Steps
 
 
-def ecdf(sample: Sample, level: float, view: View | None, budget: int) -> Cumulative:
+def ecdf(sample: Sample, band: Band, view: View | None, budget: int) -> Cumulative:
     x = _step_positions(sample, budget) if view is None else _steps_in_view(sample, view, budget)
-    curve = ecdf_at(sample, x, level)
+    curve = ecdf_at(sample, x, band)
     just_before = sample.mass_before(sample.x.searchsorted(x[1:], "left")) / sample.n
     curve.max_error = float((just_before - curve.points.p[:-1]).max(initial=0))
     return curve
 
 
-def ecdf_at(sample: Sample, x: Floats, level: float) -> Cumulative:
+def ecdf_at(sample: Sample, x: Floats, band: Band) -> Cumulative:
+    is_design_based = sample.sampled and band.variance == "design"
     p = sample.mass_before(sample.x.searchsorted(x, "right")) / sample.n
-    margin = math.sqrt(math.log(2 / (1 - level)) / (2 * sample.effective_n))
-    return Cumulative(0.0, Steps(x, p, np.maximum(p - margin, 0), np.minimum(p + margin, 1)))
+    if band.kind == "simultaneous":
+        size = _design_size(sample) if is_design_based else sample.effective_n
+        margin = math.sqrt(math.log(2 / (1 - band.level)) / (2 * size))
+        steps = Steps(x, p, np.maximum(p - margin, 0), np.minimum(p + margin, 1))
+        return Cumulative(0.0, band.kind, "dkw", steps)
+    if is_design_based:
+        steps = Steps(x, *cumulative_limits(sample, x, band.level))
+    else:
+        steps = Steps(x, p, *proportion_limits(p, sample.effective_n, band.level))
+    return Cumulative(0.0, band.kind, "wilson", steps)
+
+
+def _design_size(sample: Sample) -> float:
+    """At most Kish's, since tied values may have no share near the one that varies most."""
+    p, *sizes = shares_and_sizes(sample, sample.x[sample.position_of(_SOME_SHARES * sample.n)])
+    return 1 / max(4 * float((p * (1 - p) / sizes).max()), 1 / sample.effective_n)
 
 
 def _step_positions(sample: Sample, budget: int) -> Floats:
