@@ -1,14 +1,18 @@
-from typing import Annotated
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from ogive.core.observations import Frame
-from ogive.core.smoothing.smooth import Smoothed, Smoother, smooth
+from ogive.core.results import Note
+from ogive.core.smoothing.smooth import Smoothed, Smoother, SmoothOptions, smooth
+from ogive.data.table import Table
+from ogive.query.model import Use
+from ogive.query.select import Group, select_frames
 from ogive.statistics.variables import TwoVariables
 
 
 class Smooth(TwoVariables):
-    """A curve of y on x that assumes no formula, with a sample of the observations."""
+    """The mean of y along x, as a curve that assumes no formula, with a sample of the rows."""
 
     name = "smooth"
     result = Smoothed
@@ -20,6 +24,26 @@ class Smooth(TwoVariables):
     """`median` and `mean` are taken in bins of x that hold equal shares of the data."""
     span: Annotated[float, Field(gt=0, le=1)] | None = None
     """The share of the data in each window or bin. Default: 2/3 for LOWESS, 1 / √n for bins."""
+    robust: bool = False
+    """Discount rows far from the LOWESS curve. It then follows the typical y, and not the mean."""
+    scale: Literal["linear", "log"] = "linear"
+    """`log` measures windows in ln x and returns positions in the data's units, for a log axis."""
+    y_scale: Literal["linear", "log"] = "linear"
+    """The chart's vertical axis. The curve stays the mean of y; `y_transform` changes that."""
+
+    @model_validator(mode="after")
+    def _robust_needs_lowess(self) -> Self:
+        if self.robust and self.method != "lowess":
+            raise ValueError(
+                "robust is for method=lowess. For robust bins, send method=median alone"
+            )
+        return self
+
+    def select(self, table: Table, notes: list[Note]) -> list[Group[Frame]]:
+        x = Use(self.x[0], self.transform, "positive" if self.scale == "log" else "real")
+        y = Use(self.y, self.y_transform, "positive" if self.y_scale == "log" else "real")
+        return select_frames(table, self, {"x": [x], "y": [y]})
 
     def compute(self, data: Frame) -> Smoothed:
-        return smooth(data, self.method, self.span, self.max_points)
+        options = SmoothOptions(self.method, self.span, self.robust, self.scale == "log")
+        return smooth(data, options, self.max_points)

@@ -1,49 +1,60 @@
-"""LOWESS: robust locally weighted regression (Cleveland 1979).
+"""LOWESS: locally weighted regression (Cleveland 1979).
 
 At each anchor a line is fitted to the nearest `span` of the data, with the tricube weights
-(1 − |u|³)³, where u is the distance over that of the farthest neighbour. Three further passes
-also weigh each row by the bisquare (1 − v²)² of v, its residual over six median absolute residuals.
-Between the anchors, the curve is straight.
+(1 − |u|³)³, where u is the distance over that of the farthest neighbour. That estimates the mean
+of y. A robust fit makes three further passes, which also weigh each row by the bisquare (1 − v²)²
+of v, its residual over six median absolute residuals.
 """
 
 import math
 
 import numpy as np
 
+from ogive.core.deadline import check_deadline
 from ogive.core.results import Floats, Ints
 from ogive.core.sample import Sample
 from ogive.core.scaling import unit_of
+from ogive.core.smoothing.anchors import first_anchors, refine
 from ogive.core.smoothing.nodes import Nodes
 
 _ROBUST_PASSES = 3
-_EVERY_VALUE_UP_TO = 512
 _BATCH_CELLS = 32_768
 _NEGLIGIBLE = 1e-10
 
 
-def lowess(along: Sample, y: Floats, span: float) -> tuple[Floats, Floats]:
-    """The anchors and the fit at each. `y` is in the order of `along.x`."""
-    unit, ends = unit_of(along.x[[0, -1]]), _anchors(along, span)
-    x, w = along.x / unit, along.w
-    at, first, stop = x[ends], x.searchsorted(x[ends]), x.searchsorted(x[ends], "right")
+def lowess(along: Sample, y: Floats, span: float, robust: bool) -> tuple[Ints, Floats]:
+    """The anchors' positions in `along.x`, and the fit at each. `y` is in that order too."""
+    x, w, anchors = along.x / unit_of(along.x[[0, -1]]), along.w, first_anchors(along, span)
+    at = x[anchors]
     reach = _reach(along, x, at, span)
-    centre = Sample.like(along, y, w).quartiles[1]
+    ends = x.searchsorted(at - reach, "right"), x.searchsorted(at + reach)
+    nodes = Nodes(x, [anchors, x.searchsorted(at, "right"), *ends])
+    # Any central value keeps an offset out of the sums.
+    centre = np.quantile(y[:: len(y) // 1000 + 1], 0.5, method="lower")
     y = y - centre
-    nodes = Nodes(x, [first, stop, x.searchsorted(at - reach, "right"), x.searchsorted(at + reach)])
-    trust = weights = np.ones(len(x)) if w is None else w
-    for passes_left in range(_ROBUST_PASSES, -1, -1):
-        fitted = _local_lines(nodes.x, nodes.masses(trust, trust * y), at, reach)
-        for i in np.isnan(fitted).nonzero()[0].tolist():  # Every neighbour is distrusted.
-            tie = slice(first[i], stop[i])
-            fitted[i] = weights[tie] @ y[tie] / weights[tie].sum()
-        if not passes_left:
-            break
-        sizes = np.abs(y - np.interp(x, at, fitted))
+
+    def curve(trust: Floats | None) -> tuple[Ints, Floats]:
+        masses = nodes.masses(trust, y)
+
+        def fit(positions: Ints) -> Floats:
+            at = x[positions]
+            heights = _local_lines(nodes.x, masses, at, _reach(along, x, at, span))
+            for i in np.isnan(heights).nonzero()[0].tolist():  # Every neighbour is distrusted.
+                tie = slice(positions[i], x.searchsorted(at[i], "right"))
+                heights[i] = np.average(y[tie], weights=None if w is None else w[tie])
+            return heights
+
+        return refine(x, anchors, fit)
+
+    positions, fitted = curve(w)
+    for _ in range(_ROBUST_PASSES if robust else 0):
+        sizes = np.abs(y - np.interp(x, x[positions], fitted))
         cutoff = 6 * Sample.like(along, sizes, w).quartiles[1]
         if cutoff <= 1e-11 * np.median(np.abs(fitted)):  # Over half of the rows are on the curve.
             break
-        trust = _bisquare(sizes, cutoff) if w is None else _bisquare(sizes, cutoff) * w
-    return along.x[ends], fitted + centre
+        trust = _bisquare(sizes, cutoff)
+        positions, fitted = curve(trust if w is None else trust * w)
+    return positions, fitted + centre
 
 
 def _bisquare(sizes: Floats, cutoff: float) -> Floats:
@@ -52,25 +63,6 @@ def _bisquare(sizes: Floats, cutoff: float) -> Floats:
     np.minimum(sizes, 1, out=sizes)
     np.subtract(1, np.square(sizes, out=sizes), out=sizes)
     return np.square(sizes, out=sizes)
-
-
-def _anchors(along: Sample, span: float) -> Ints:
-    """Positions in x: every distinct value, or some even in x and as many even in rank.
-
-    Those even in rank keep a far value or a long tail from straightening the bulk of the curve.
-    """
-    starts = along.run_bounds[:-1]
-    count = int(min(max(16 / span, 128), 1024))
-    if len(starts) <= max(_EVERY_VALUE_UP_TO, 2 * count):
-        return starts
-    x, shares = along.x, np.arange(count + 1) / count
-    grid = along.min * (1 - shares) + along.max * shares
-    by_value = x.searchsorted(grid).clip(max=len(x) - 1)
-    by_rank = along.position_of(np.floor(shares * (along.n - 1)) + 0.5)
-    # Where a step of the grid falls in a gap, the curve needs an anchor on each side of it.
-    is_gap = x[by_value] - x[by_value - 1] > along.max / count - along.min / count
-    chosen = np.concatenate([[0, len(x) - 1], by_value, by_value[is_gap] - 1, by_rank])
-    return np.unique(x.searchsorted(x[chosen]))
 
 
 def _reach(along: Sample, x: Floats, at: Floats, span: float) -> Floats:
@@ -96,6 +88,7 @@ def _local_lines(x: Floats, masses: Floats, at: Floats, reach: Floats) -> Floats
     sums = np.empty((3, len(at), 2))
     batch = min(max(_BATCH_CELLS // int((stops - starts).max()), 1), 64)
     for start in range(0, len(at), batch):
+        check_deadline()
         some = slice(start, start + batch)
         near = slice(starts[some].min(), stops[some].max())
         u = (x[near] - at[some, None]) / reach[some, None]

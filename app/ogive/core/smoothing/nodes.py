@@ -2,7 +2,8 @@
 
 Between one anchor or window's end and the next, every tricube weight is a polynomial in x of
 degree 9, and the sums need it times u². So twelve nodes whose weights match a stretch's first
-twelve moments give the same sums as all of its rows.
+twelve moments give the same sums as all of its rows. For an anchor added later, a weight has a
+kink within a stretch. Its first two derivatives are continuous there, so the sums stay very close.
 """
 
 from collections.abc import Sequence
@@ -45,8 +46,9 @@ class Nodes:
         self._order = places.argsort(kind="stable")
         self.x: Floats = places[self._order]
 
-    def masses(self, *columns: Floats) -> Floats:
-        """For each column of weights on the rows, the matching weights on the nodes."""
+    def masses(self, weights: Floats | None, y: Floats) -> Floats:
+        """The weight of each node, and its weight × y."""
+        columns = (np.ones(len(y)), y) if weights is None else (weights, weights * y)
         moments = np.empty((len(columns), len(self._stretches), _COUNT))
         powers = np.ones((_COUNT, BLOCK))
         for index, (rows, scaled) in enumerate(zip(self._stretches, self._scaled, strict=True)):
