@@ -20,7 +20,7 @@ def test_whiskers_and_fences_differ():
 
 def test_agrees_with_r_where_hinges_are_quartiles():
     x = np.random.default_rng(2).standard_t(3, 401)
-    got = series("boxplot", x, coef=2)
+    got = series("boxplot", x, coef=2, notch_method="mcgill")
     marks = ["lower_whisker", "q1", "median", "q3", "upper_whisker", "lower_notch", "upper_notch"]
     expected = in_r("with(boxplot.stats(x, 2), c(stats, conf, sort(out)))", x=x)
     assert [got[mark] for mark in marks] + got["points"]["value"] == pytest.approx(expected)
@@ -70,3 +70,19 @@ def test_thinned_outliers_have_the_true_tails_by_their_weights(weighting):
     assert weight.sum() == pytest.approx(got["outliers"])
     assert weight[value < 0].sum() == pytest.approx(mass[x < got["lower_fence"]].sum())
     assert weight[value > 10].sum() == pytest.approx(mass[x > 10].sum(), rel=0.06)
+
+
+@pytest.mark.parametrize("statistic", ["boxplot", "violin"])
+def test_a_log_axis_changes_no_quantile(statistic):
+    x = [12.5, 15, 22.4, 30, 90, 140.8, 300, 810]
+    linear, log = (series(statistic, x, scale=scale) for scale in ("linear", "log"))
+    assert log["median"] == 60
+    for mark in "q1", "q3", "lower_notch", "upper_notch":
+        assert log[mark] == linear[mark]
+    assert log["upper_fence"] == pytest.approx(log["q3"] * (log["q3"] / log["q1"]) ** 1.5)
+
+
+def test_notches_are_the_medians_interval_and_null_below_six_values():
+    got = series("boxplot", np.arange(1, 101))
+    assert (got["lower_notch"], got["upper_notch"]) == (40, 61)  # From tables of the sign test.
+    assert series("boxplot", [1, 2, 3, 4, 5])["lower_notch"] is None

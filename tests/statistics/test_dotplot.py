@@ -19,3 +19,9 @@ def test_dots_are_quantiles_within_half_a_width_of_their_stack():
     assert quantile == pytest.approx(np.quantile(values, plotting_positions(50)))
     assert np.abs(quantile - x).max() <= got["width"] / 2
     assert np.all(np.diff(quantile[stack == 1]) >= got["width"])
+
+
+def test_a_log_axis_changes_no_quantile():
+    x = [12.5, 15, 22.4, 30, 90, 140.8, 300, 810]
+    linear, log = (series("dotplot", x, scale=scale)["points"] for scale in ("linear", "log"))
+    assert log["quantile"] == linear["quantile"]

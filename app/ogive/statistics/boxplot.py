@@ -4,7 +4,7 @@ from pydantic import Field
 
 from ogive.core.results import OBSERVATION_POINTS
 from ogive.core.sample import Sample
-from ogive.core.summaries.boxplot import BoxWithOutliers, Whiskers, boxplot
+from ogive.core.summaries.boxplot import BoxRules, BoxWithOutliers, NotchMethod, Whiskers, boxplot
 from ogive.core.summaries.fences import TUKEY_COEF
 from ogive.statistics.axes import Scaled
 
@@ -14,6 +14,11 @@ class BoxOptions(Scaled):
     """End at the last value within each fence, or at the fence unless the data ends sooner."""
     coef: Annotated[float, Field(ge=0)] = TUKEY_COEF
     """How many interquartile ranges the fences stand beyond the quartiles."""
+    notch_method: NotchMethod = "order_statistics"
+    """A 95% interval for the median that assumes no distribution, or R's median ± 1.58 IQR / √n."""
+
+    def rules(self) -> BoxRules:
+        return BoxRules(self.whiskers, self.coef, self.notch_method, self.log)
 
 
 class Boxplot(BoxOptions):
@@ -25,4 +30,4 @@ class Boxplot(BoxOptions):
 
     def compute(self, data: Sample) -> BoxWithOutliers:
         budget = self.max_points or OBSERVATION_POINTS
-        return boxplot(data, self.whiskers, self.coef, self.log, budget)
+        return boxplot(data, self.rules(), budget)

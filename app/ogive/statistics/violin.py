@@ -17,4 +17,4 @@ class Violin(KdeOptions, BoxOptions):
     }
 
     def compute(self, data: Sample) -> DensityWithBox:
-        return violin(data, self.smoothing(), self.whiskers, self.coef)
+        return violin(data, self.smoothing(), self.rules())

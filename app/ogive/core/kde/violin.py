@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ogive.core.kde.estimate import Density, Smoothing, kde
 from ogive.core.sample import Sample
-from ogive.core.summaries.boxplot import Box, Whiskers, box
+from ogive.core.summaries.boxplot import Box, BoxRules, box
 
 
 @dataclass
@@ -12,6 +12,7 @@ class DensityWithBox(Density, Box):
     pass
 
 
-def violin(sample: Sample, how: Smoothing, whiskers: Whiskers, coef: float) -> DensityWithBox:
-    marks = box(sample, whiskers, coef, how.log)
-    return DensityWithBox(**vars(marks) | vars(kde(sample, how)))
+def violin(sample: Sample, how: Smoothing, rules: BoxRules) -> DensityWithBox:
+    marks, density = box(sample, rules), kde(sample, how)
+    density.notes += marks.notes
+    return DensityWithBox(**vars(marks) | vars(density))

@@ -27,17 +27,21 @@ class Stacked(Result):
 
 
 def dotplot(sample: Sample, dots: int, log: bool) -> Stacked:
-    quantiles = (sample.logged if log else sample).quantiles((np.arange(dots) + 0.5) / dots)
-    values = quantiles.tolist()
+    quantiles = sample.quantiles((np.arange(dots) + 0.5) / dots)
+    values = (np.log(quantiles) if log else quantiles).tolist()
     # About 2√dots stacks of up to √dots: a plot twice as wide as it is tall.
     width = (values[-1] / 2 - values[0] / 2) / math.sqrt(dots) or abs(values[0]) / 10 or 1.0
     x, heights = np.empty(dots), np.empty(dots, np.int64)
     first = 0
     for stop in range(1, dots + 1):
         if stop == dots or values[stop] - values[first] >= width:
-            x[first:stop] = values[first] / 2 + values[stop - 1] / 2
+            x[first:stop] = _midway(quantiles.item(first), quantiles.item(stop - 1), log)
             heights[first:stop] = range(1, stop - first + 1)
             first = stop
-    if log:
-        quantiles, x = sample.unlog(quantiles), sample.unlog(x)
     return Stacked(width, Dots(quantiles, x, heights))
+
+
+def _midway(low: float, high: float, log: bool) -> float:
+    if low == high:
+        return low
+    return math.sqrt(low) * math.sqrt(high) if log else low / 2 + high / 2

@@ -1,6 +1,9 @@
 """Tukey's (1977) fences, beyond which a value is an outlier."""
 
+import math
 from typing import NamedTuple
+
+import numpy as np
 
 from ogive.core.sample import Sample
 
@@ -18,11 +21,25 @@ class Fences(NamedTuple):
 def fences(sample: Sample, coef: float) -> Fences:
     """`coef` interquartile ranges beyond the quartiles.
 
-    Decimals and logarithms are rounded, so a fence that all but meets a value is moved out to it.
+    Decimals are rounded, so a fence that all but meets a value is moved out to it.
     """
     q1, _, q3 = sample.quartiles
     reach = 2 * (coef * (q3 / 2 - q1 / 2))  # Halves cannot overflow.
     low, high = q1 - reach, q3 + reach
     noise = min(1e-14 * max(-low, high), 1e-9 * reach)
-    first, stop = sample.span_of(low - noise, high + noise)
+    return _around(sample, low, high, sample.span_of(low - noise, high + noise))
+
+
+def log_fences(sample: Sample, coef: float) -> Fences:
+    """The same as a log axis measures it: the quartiles' ratio to the power `coef` beyond them."""
+    q1, _, q3 = sample.quartiles
+    log_reach = coef * (math.log(q3) - math.log(q1))
+    low, high = np.exp([math.log(q1) - log_reach, math.log(q3) + log_reach]).tolist()
+    low, high = (min(low, q1), max(high, q3)) if log_reach else (q1, q3)
+    noise = min(1e-14 * (1 + abs(math.log(q3)) + log_reach), 1e-9 * log_reach)
+    return _around(sample, low, high, sample.span_of(low * (1 - noise), high * (1 + noise)))
+
+
+def _around(sample: Sample, low: float, high: float, span: tuple[int, int]) -> Fences:
+    first, stop = span
     return Fences(min(low, sample.x.item(first)), max(high, sample.x.item(stop - 1)), first, stop)

@@ -48,6 +48,15 @@ def quantile_limits(sample: Sample, probs: Floats, level: float) -> QuantileLimi
     return QuantileLimits(lower, upper, coverage)
 
 
+def median_limits(sample: Sample, level: float) -> tuple[float, float]:
+    """The same for the median. On plain values it needs no arrays, which suits many groups."""
+    if sample.w is not None:
+        lower, upper, _ = quantile_limits(sample, np.array([0.5]), level)
+        return lower.item(), upper.item()
+    rank, _ = _rank(float(sample.n), 0.5, (1 - level) / 2)
+    return (sample.x.item(rank - 1), sample.x.item(-rank)) if rank else (math.nan, math.nan)
+
+
 def size_for_both_limits(p: float, level: float) -> float:
     """The least n at which neither end is open: 6 for a median at 95%, and 368 for p = 0.99."""
     nearer = min(p, 1 - p)
