@@ -73,7 +73,7 @@ def assert_faithful(values, got, mass=1):
 
 @pytest.mark.parametrize("name", SAMPLES)
 def test_the_default_line_has_the_true_height_and_area(name):
-    answer = ask("kde", SAMPLES[name])
+    answer = ask("kde", SAMPLES[name], point_masses=False)
     assert answer["warnings"] == []
     assert_faithful(SAMPLES[name], answer["series"][0])
 
@@ -81,7 +81,7 @@ def test_the_default_line_has_the_true_height_and_area(name):
 @pytest.mark.parametrize("kernel", COMPACT)
 @pytest.mark.parametrize("name", ["toy", "normal", "counts", "few cauchy", "shares"])
 def test_every_kernel_is_within_a_thousandth_of_its_exact_sum(name, kernel):
-    got = series("kde", SAMPLES[name], kernel=kernel)
+    got = series("kde", SAMPLES[name], kernel=kernel, point_masses=False)
     x, density = curve(got)
     truth = exact(SAMPLES[name], got, x, kernel)
     # At the rectangular kernel's very edge, rounding decides whether a value is in.
@@ -184,7 +184,8 @@ def test_narrow_modes_far_apart_each_get_their_shape():
 
 def test_a_point_mass_does_not_make_noise_of_the_rest():
     values = SAMPLES["zero-inflated"]
-    assert series("kde", values)["bandwidth"] == series("kde", values[values > 0])["bandwidth"]
+    got = series("kde", values, point_masses=False)
+    assert got["bandwidth"] == series("kde", values[values > 0])["bandwidth"]
 
 
 def test_equal_values_have_a_reason_while_other_groups_succeed():
@@ -280,7 +281,7 @@ def test_heaps_at_round_prices_do_not_draw_the_bandwidth_to_zero():
     ("values", "step"), [([9.99, 19.99], 10), ([0.3, 0.1 + 0.2, 0.4, 0.4, 0.5, 0.5], 0.1)]
 )
 def test_a_few_repeated_values_do_not_become_spikes(values, step, scale):
-    got = series("kde", np.repeat(values, 20) * scale)
+    got = series("kde", np.repeat(values, 20) * scale, point_masses=False)
     assert got["bandwidth"] == pytest.approx(0.6 * step * scale)
 
 

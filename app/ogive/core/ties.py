@@ -17,7 +17,7 @@ class Ties(NamedTuple):
     step: float = 0.0
     """The step to which the data was rounded; 0 where the probed values do not repeat."""
     heaping: float = 0.0
-    """The same where only some values were rounded, as prices are: the stretch a heap drains."""
+    """Where only some values were rounded, as prices are: the width rounded to one value."""
     atoms: tuple[slice, ...] = ()
     """Runs of `x` far commoner than the values beside them, such as the zeros among payments."""
 
@@ -25,22 +25,15 @@ class Ties(NamedTuple):
 def find_ties(sample: Sample) -> Ties:
     x = sample.x
     values = x[sample.position_of(_PROBES * sample.n)]
-    low, high = values.item(0), values.item(-1)
-    # Arithmetic leaves noise in the last digits: 0.1 + 0.2 is to count as 0.3.
-    noise = min(1e-12 * max(-low, high), 1e-6 * (high - low))
-
-    def rows_between(start: Ints, stop: Ints) -> Floats | Ints:
-        is_counted = sample.w is not None and not sample.sampled
-        return sample.mass_before(stop) - sample.mass_before(start) if is_counted else stop - start
-
+    noise = float_noise(sample)
     start, stop = x.searchsorted(values - noise, "left"), x.searchsorted(values + noise, "right")
-    size = rows_between(start, stop)
+    size = rows_between(sample, start, stop)
     if size.max() == 1 or stop[0] - start[0] == sample.length:
         return Ties(values)
 
     below, above = x.take(start - 1, mode="clip"), x.take(stop, mode="clip")
     outer = x.searchsorted(below - noise, "left"), x.searchsorted(above + noise, "right")
-    is_atom = size >= _ATOM_OVER_NEIGHBOURS * (rows_between(*outer) - size)
+    is_atom = size >= _ATOM_OVER_NEIGHBOURS * (rows_between(sample, *outer) - size)
     runs = dict(zip(start[is_atom].tolist(), stop[is_atom].tolist(), strict=True))
     atoms = tuple(slice(*run) for run in runs.items())
     if atoms and (outer[1] - outer[0])[is_atom][0] == sample.length:
@@ -50,6 +43,29 @@ def find_ties(sample: Sample) -> Ties:
     nearest = np.minimum(down, np.where(stop < sample.length, above - values, np.inf))
     gaps = sorted(dict(zip(start.tolist(), nearest.tolist(), strict=True)).values())
     spacing = values[1:] - values[:-1]
-    drained = np.minimum(spacing[1:], spacing[:-1]) * (size[1:-1] - 1) * len(values) / sample.n
-    drained.sort()
-    return Ties(values, gaps[(len(gaps) - 1) // 2], drained.item(len(drained) * 7 // 8), atoms)
+    widths = np.minimum(spacing[1:], spacing[:-1]) * (size[1:-1] - 1) * len(values) / sample.n
+    widths.sort()
+    return Ties(values, gaps[(len(gaps) - 1) // 2], widths.item(len(widths) * 7 // 8), atoms)
+
+
+def float_noise(sample: Sample) -> float:
+    """Values this close are equal. Arithmetic blurs the last digits: 0.1 + 0.2 is to be 0.3."""
+    return sample.remember(_float_noise)
+
+
+def _float_noise(sample: Sample) -> float:
+    low, high = sample.x[sample.position_of(_PROBES[[0, -1]] * sample.n)].tolist()
+    return float(min(1e-12 * max(-low, high), 1e-6 * (high - low)))
+
+
+def distinct_values(sample: Sample) -> Ints:
+    """Where each distinct value starts in `x`, then its length. Float noise is no difference."""
+    bounds = sample.run_bounds
+    is_new = np.diff(sample.x[bounds[:-1]]) > float_noise(sample)
+    return bounds if is_new.all() else bounds[np.concatenate([[True], is_new, [True]])]
+
+
+def rows_between(sample: Sample, start: Ints, stop: Ints) -> Floats | Ints:
+    """The observations in each slice of `x`. Counts count, and sampling weights do not."""
+    is_counted = sample.w is not None and not sample.sampled
+    return sample.mass_before(stop) - sample.mass_before(start) if is_counted else stop - start

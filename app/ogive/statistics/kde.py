@@ -29,6 +29,9 @@ class KdeOptions(ScaledAndZoomed):
     bounds: _Limits | Literal["auto", "none", "data"] = "auto"
     """Where to reflect the estimate: two limits (null or blank if open), the data's extremes, or
     natural limits such as 0 where the data presses on them."""
+    point_masses: bool | None = None
+    """Whether values that hold a share of the data on their own go in `masses`, apart from the
+    curve. Default: they do, unless `bandwidth` is set."""
     at: Positions | None = None
     """Answer at these positions, in this order, and not on a grid."""
 
@@ -51,22 +54,23 @@ class KdeOptions(ScaledAndZoomed):
         at = np.array(self.at) if self.at else None
         budget = self.max_points or CURVE_POINTS
         shape = self.bandwidth, self.adjust, self.kernel, self._limits()
-        return Smoothing(*shape, self.log, at, self.view, budget)
+        point_masses = self.bandwidth == "auto" if self.point_masses is None else self.point_masses
+        natural_limits = not (self.log or self.transform)
+        return Smoothing(*shape, self.log, at, self.view, budget, point_masses, natural_limits)
 
     def _limits(self) -> Bounds | Literal["auto", "data"]:
         if isinstance(self.bounds, list):
             low, high = self.bounds
             return -math.inf if low is None else low, math.inf if high is None else high
-        if self.bounds == "none" or (self.bounds == "auto" and (self.log or self.transform)):
-            return OPEN
-        return self.bounds
+        return OPEN if self.bounds == "none" else self.bounds
 
 
 class Kde(KdeOptions):
     """A kernel density estimate, on a grid that goes where the density is.
 
     Every density is within 0.1% of the peak of the exact sum. The line through the points is within
-    1% of the peak and encloses an area within 1% of 1, or a warning says otherwise.
+    1% of the peak and encloses an area within 1% of the share that is not in `masses`, or a
+    warning says otherwise.
     """
 
     name = "kde"

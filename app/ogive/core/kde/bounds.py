@@ -8,12 +8,15 @@ import numpy as np
 from ogive.core.kde.kernels import Kernel
 from ogive.core.results import Floats, UndefinedError
 from ogive.core.sample import Sample
+from ogive.core.ties import find_ties
 
 Bounds = tuple[float, float]
 """An open end is infinite."""
 OPEN: Bounds = -math.inf, math.inf
 
 _MAX_REFLECTIONS = 50
+_WIDE_BESIDE_A_COUNT = 5
+"""From this bandwidth, counting the values at a limit twice lifts the curve by under a tenth."""
 _PROBES = (np.arange(500) + 0.5) / 500
 
 
@@ -30,6 +33,21 @@ def natural_bounds(sample: Sample, kernel: Kernel, bandwidth: float) -> Bounds:
         high = next((top for top in (1.0, 100.0) if sample.max <= top and holds(top)), high)
     elif sample.max <= 0 and holds(0):
         high = 0.0
+    return low, high
+
+
+def bounds_at_masses(sample: Sample, rest: Sample, natural: Bounds, bandwidth: float) -> Bounds:
+    """A point mass at an extreme, such as a timeout, is a limit to the `rest` of the values.
+
+    A whole number stands for half a unit on either side, so its limit is there. Reflecting at the
+    number itself would double its height.
+    """
+    low = sample.min if sample.min < rest.min else natural[0]
+    high = sample.max if sample.max > rest.max else natural[1]
+    is_pressed = low >= rest.min - 1 or high <= rest.max + 1
+    if is_pressed and bandwidth < _WIDE_BESIDE_A_COUNT and find_ties(rest).step == 1:
+        low = rest.min - 0.5 if rest.min == low or rest.min - 1 == low == sample.min else low
+        high = rest.max + 0.5 if rest.max == high or rest.max + 1 == high == sample.max else high
     return low, high
 
 

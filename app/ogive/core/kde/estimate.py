@@ -2,6 +2,7 @@
 
 Silverman (1986), "Density estimation for statistics and data analysis". `bandwidth` chooses h,
 `bounds` reflects the sum, `sums` evaluates it, `guide` surveys it and `line` chooses points.
+`point_masses` first takes out the values that the curve should not smooth.
 """
 
 import math
@@ -12,11 +13,12 @@ import numpy as np
 
 from ogive.core.histograms.bins import View
 from ogive.core.kde.bandwidth import RULES, RuleName
-from ogive.core.kde.bounds import OPEN, Bounds, natural_bounds
+from ogive.core.kde.bounds import OPEN, Bounds, bounds_at_masses, natural_bounds
 from ogive.core.kde.curve import Curve
 from ogive.core.kde.guide import survey
 from ogive.core.kde.kernels import KERNELS, KernelName
 from ogive.core.kde.line import Line, draw, measure
+from ogive.core.kde.point_masses import PointMasses, separate_masses, unseparated
 from ogive.core.results import CURVE_POINTS, Floats, Note, Points, Result, UndefinedError
 from ogive.core.sample import Sample
 
@@ -34,6 +36,9 @@ class Smoothing(NamedTuple):
     at: Floats | None = None
     view: View | None = None
     budget: int = CURVE_POINTS
+    point_masses: bool = False
+    natural_limits: bool = True
+    """Whether `auto` may take 0, 1 and 100 for bounds."""
 
 
 @dataclass
@@ -45,28 +50,47 @@ class DensityPoints(Points):
 
 @dataclass
 class Density(Result):
-    bandwidth: float
-    """The kernel's standard deviation, after `adjust`; in ln x on a log scale."""
+    method: RuleName | Literal["given"]
+    """How the bandwidth was chosen."""
+    bandwidth: float | None
+    """The kernel's standard deviation, after `adjust`; in ln x on a log scale. Null if every value
+    is in `masses`."""
     bounds: list[float | None]
     """The lower and upper limit at which the estimate is reflected; null where it is open."""
     max_error: float | None
     """The drawn line's greatest error, estimated as a share of the peak; null with `at`."""
+    masses: PointMasses
+    """Values that hold a share of the data on their own. The curve's area is the share left."""
     points: DensityPoints
 
 
 def kde(sample: Sample, how: Smoothing) -> Density:
-    scaled = sample.logged if how.log else sample
+    masses, rest = separate_masses(sample, how.budget) if how.point_masses else unseparated(sample)
+    method: RuleName | Literal["given"] = (
+        how.bandwidth if isinstance(how.bandwidth, str) else "given"
+    )
+    if not isinstance(how.bounds, str) and (
+        sample.min < how.bounds[0] or sample.max > how.bounds[1]
+    ):
+        raise UndefinedError("outside_bounds", "Some values lie outside the bounds given.")
+    if rest is None:
+        at = np.empty(0) if how.at is None else how.at
+        return Density(method, None, [None, None], None, masses, DensityPoints(at, 0 * np.abs(at)))
+    scaled = rest.logged if how.log else rest
     bandwidth = _bandwidth(scaled, how)
-    bounds = _bounds(sample, how, bandwidth)
+    bounds = _bounds(sample, rest, how, bandwidth)
     curve = Curve(scaled, KERNELS[how.kernel], bandwidth, _scaled(bounds, how.log))
-    shown = [end if math.isfinite(end) else None for end in bounds]
     if how.at is not None:
-        density = curve(np.log(np.maximum(how.at, 0)) if how.log else how.at)
-        return Density(bandwidth, shown, None, DensityPoints(how.at, density))
-    line = _line(curve, how.view and _scaled(how.view, how.log), how.budget)
-    x = _unlogged(line.x, (*bounds, *(how.view or ()))) if how.log else line.x
-    notes = _notes(line, how, is_positive=sample.min > 0)
-    return Density(bandwidth, shown, line.height_error, DensityPoints(x, line.density), notes=notes)
+        x, max_error, notes = how.at, None, []
+        density = curve(np.log(np.maximum(x, 0)) if how.log else x)
+    else:
+        line = _line(curve, how.view and _scaled(how.view, how.log), how.budget)
+        x = _unlogged(line.x, (*bounds, *(how.view or ()))) if how.log else line.x
+        density, max_error = line.density, line.height_error
+        notes = _notes(line, how, is_positive=sample.min > 0)
+    points = DensityPoints(x, density * (1 - masses.probability.sum()))
+    shown = [end if math.isfinite(end) else None for end in bounds]
+    return Density(method, bandwidth, shown, max_error, masses, points, notes=notes)
 
 
 def _bandwidth(sample: Sample, how: Smoothing) -> float:
@@ -83,15 +107,16 @@ def _bandwidth(sample: Sample, how: Smoothing) -> float:
     return bandwidth
 
 
-def _bounds(sample: Sample, how: Smoothing, bandwidth: float) -> Bounds:
-    if how.bounds == "auto":
-        return natural_bounds(sample, KERNELS[how.kernel], bandwidth)
+def _bounds(sample: Sample, rest: Sample, how: Smoothing, bandwidth: float) -> Bounds:
     if how.bounds == "data":
         sample.require_spread()
         return sample.min, sample.max
-    if sample.min < how.bounds[0] or sample.max > how.bounds[1]:
-        raise UndefinedError("outside_bounds", "Some values lie outside the bounds given.")
-    return how.bounds
+    if how.bounds != "auto":
+        return how.bounds
+    natural = natural_bounds(rest, KERNELS[how.kernel], bandwidth) if how.natural_limits else OPEN
+    if not how.point_masses:
+        return natural
+    return bounds_at_masses(sample, rest, natural, math.inf if how.log else bandwidth)
 
 
 def _line(curve: Curve, view: View | None, budget: int) -> Line:
