@@ -14,7 +14,7 @@ from ogive.query.model import EXACT_INTEGERS, Comparison, Filter, Match, Use
 from ogive.query.options import RowOptions
 from ogive.query.positions import describe_values, read_position, refuse_unlikely_dates
 from ogive.query.syntax import Reading, Value, read_condition, read_key
-from ogive.query.times import DAY, Calendar, parse_period
+from ogive.query.times import Calendar, parse_period
 from ogive.settings import enforce
 
 _MOST_FILTERS = 200
@@ -121,7 +121,7 @@ def _even(column: Column, text: str, zone: str) -> Widths | Periods:
         raise _refusal(
             column, f"holds dates. Give a period in s, m, h, d, w, mo, q or y: {example}"
         )
-    if period and column.type in ("time", "duration") and period.seconds <= 7 * DAY:
+    if period and column.type in ("time", "duration", "empty"):
         return Widths(period.seconds, column.type == "time")
     with suppress(ValueError):
         if 0 < float(text) < math.inf:

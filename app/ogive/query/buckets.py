@@ -23,7 +23,8 @@ class Widths:
         index = np.floor(values / self.width)
         index += values >= self.start_of(index + 1)
         index -= values < self.start_of(index)
-        return self.start_of(index)
+        # A width finer than float64 can resolve leaves each value in a bucket of its own.
+        return np.where(np.abs(index) < 2**53, self.start_of(index), values)
 
     def start_of(self, index: Floats) -> Floats:
         """The float nearest to the decimal multiple: 3 / 10 is 0.3, where 3 × 0.1 is not."""

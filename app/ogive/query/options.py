@@ -10,7 +10,7 @@ from ogive.query.syntax import Value, read_condition, read_key
 from ogive.query.times import is_time_zone
 
 Names = Annotated[list[str], Field(min_length=1, max_length=5000)]
-Bound = str | int | float
+Bound = str | int | float | bool
 
 Condition = TypedDict(
     "Condition",

@@ -24,7 +24,7 @@ from ogive.query.model import EXACT_INTEGERS, Query, Use
 from ogive.query.ordering import OrderedRows, compress
 from ogive.settings import current_settings, enforce
 
-_GROUPS = "groups. Put dates or numbers in buckets, as in by=ts:1h or by=price:100, or filter rows"
+_GROUPS = "groups (buckets such as by=ts:1h or by=price:100 make fewer)"
 
 
 def run(table: Table, query: Query) -> list[Group[Any]]:

@@ -18,8 +18,8 @@ _UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": DAY, "w": 7 * DAY}
 _UNIT_SECONDS |= {"mo": 2_629_746, "q": 7_889_238, "y": 31_556_952}
 _PERIOD = re.compile(rf"([1-9][0-9]{{0,5}})({'|'.join(_UNIT_SECONDS)})")
 _EPOCH = datetime(1970, 1, 1)
-_FIRST, _LAST = -62_135_510_400, 253_402_214_399
-"""The years 1 to 9999, less a day at each end for a zone's offset."""
+_FARTHEST = 4e11
+"""Seconds either side of 1970 that can be converted. They take in the years 1 to 9999."""
 
 
 class Period(NamedTuple):
@@ -106,8 +106,8 @@ class Calendar:
         return self.type == "instant" and self.zone != "UTC"
 
     def holds(self, low: float, high: float) -> bool:
-        """Whether these positions, and a long period either side, are in the years 1 to 9999."""
-        return low * self.unit_seconds > _FIRST / 2 and high * self.unit_seconds < _LAST / 2
+        """Whether these positions, and a long period either side, can be converted."""
+        return max(-low, high) * self.unit_seconds < 0.75 * _FARTHEST
 
     def position(self, moment: datetime) -> float:
         """The number that stands for this moment in the column."""
@@ -142,17 +142,15 @@ class Calendar:
 
     def edges(self, low: float, high: float, period: Period) -> Floats:
         """The start of each period from the one that holds `low` to the one after `high`."""
-        length = period.seconds
-        # Probes closer than the shortest period, which a change of the clocks may cut, miss none.
-        step = length / 2 if period.is_days else math.gcd(length, 900) if length < 7200 else 900
+        # A change of the clocks may shorten a period, so each is probed several times.
         first, last = low * self.unit_seconds, high * self.unit_seconds
-        probes = np.arange(first, last + 1.2 * length + (7200 if length >= 900 else 2), step)
+        probes = np.arange(first, last + 3 * period.seconds, period.seconds / 4)
         starts = np.unique(self.starts(probes / self.unit_seconds, period))
         edges: Floats = starts[: starts.searchsorted(high, "right") + 1]
         return edges
 
     def iso(self, values: Floats, dates_only: bool = False) -> pl.Series:
-        """ISO 8601 text, to the microsecond; null where a value is not in the years 1 to 9999."""
+        """ISO 8601 text, to the microsecond; null where a value is missing or too far off."""
         if dates_only or (self.type == "date" and not (values % 1 > 0).any()):
             layout = "%Y-%m-%d"
         else:
@@ -188,7 +186,7 @@ class Calendar:
 
 
 def _datetimes(seconds: Floats) -> pl.Series:
-    known = np.where((seconds >= _FIRST) & (seconds <= _LAST), np.rint(seconds * 1e6), np.nan)
+    known = np.where(np.abs(seconds) < _FARTHEST, np.rint(seconds * 1e6), np.nan)
     return pl.Series(known, nan_to_null=True).cast(pl.Int64).cast(pl.Datetime("us"))
 
 
