@@ -121,7 +121,7 @@ class _StoredColumn(Column):
         if refusal := self._record.numbers_refusal or self._record.cells_refusal:
             raise RequestError(*refusal)
         read = self._numbers_among_labels if self.type == "label" else self._read_numbers
-        return self._memory.get(("numbers", self._position), read, lambda _: 9 * len(self), False)
+        return self._memory.get(("numbers", self._position), read, lambda _: 9 * len(self), True)
 
     def _read_numbers(self) -> Numbers:
         segments, position = self._dataset.segments, self._position
@@ -147,7 +147,7 @@ class _StoredColumn(Column):
 
     @property
     def labels(self) -> Labels:
-        return self._memory.get(("labels", self._position), self._read_labels, _weigh_labels, False)
+        return self._memory.get(("labels", self._position), self._read_labels, _weigh_labels, True)
 
     def _read_labels(self) -> Labels:
         """Where cells have a dictionary, only its entries are tidied and sorted."""

@@ -11,7 +11,7 @@ from ogive.core.deadline import check_deadline
 from ogive.core.results import Floats, Mask
 from ogive.data.table import Column, Table
 from ogive.query.model import Comparison, Filter, Match
-from ogive.query.ordering import OrderedRows
+from ogive.query.ordering import OrderedRows, bytes_of
 
 _COMPARE = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _FEW_VALUES = 12
@@ -38,8 +38,11 @@ def passing_rows(
 
 def unreadable_rows(table: Table, each: Filter) -> Mask | None:
     """The rows, in the input's order, that a comparison of numbers cannot judge."""
-    is_numeric = isinstance(each, Comparison) and not isinstance(each.bound, str)
-    return table.column(each.column).numbers.unreadable if is_numeric else None
+    if isinstance(each, Match) or isinstance(each.bound, str):
+        return None
+    column = table.column(each.column)
+    key = "unreadable", column.name
+    return table.remember(key, lambda: column.numbers.unreadable, bytes_of, is_spare=True)
 
 
 def _is_beyond(rows: OrderedRows, column: Column, comparison: Comparison) -> Mask:
@@ -77,7 +80,7 @@ def split_values(table: Table, match: Match) -> tuple[set[str], list[float]]:
     if column.type != "number":
         return set(match.texts), list(match.numbers)
     padded = [text for text in match.texts if text.isdecimal() and len(text) < 16]
-    if not table.remember(("padded", column.name), lambda: _has_padded(column), lambda _: 0):
+    if not table.remember(("padded", column.name), lambda: _has_padded(column), int, is_spare=True):
         return set(match.texts).difference(padded), [*match.numbers, *map(float, padded)]
     written = set(column.labels.names)
     plain = {f"{number:.15g}": number for number in match.numbers if number % 1 == 0}
@@ -117,9 +120,9 @@ def _is_in(values: NDArray[Any], wanted: NDArray[Any]) -> Mask:
 
 
 def _numbers(rows: OrderedRows, column: Column) -> NDArray[Any]:
-    values = column.numbers.values
-    is_kept = rows.table.is_kept and rows.rows is not None
-    return rows.remember(("numbers", column.name), lambda: _compact(values) if is_kept else values)
+    if rows.table.is_kept and rows.rows is not None:
+        return rows.remember(("numbers", column.name), lambda: _compact(column.numbers.values))
+    return rows.take(column.numbers.values)
 
 
 def _compact(values: Floats) -> NDArray[Any]:

@@ -16,7 +16,7 @@ from ogive.query.model import Use
 
 Codes = NDArray[np.unsignedinteger[Any]]
 
-_NAME_BYTES = 8
+_NAME_BYTES = 80
 
 
 class Levels(NamedTuple):
@@ -33,6 +33,7 @@ def levels_of(table: Table, use: Use) -> Levels:
         ("levels", column.name, use.buckets),
         lambda: _of_buckets(column, use.buckets) if use.buckets else _of_labels(column),
         lambda levels: levels.codes.nbytes + _NAME_BYTES * levels.size,
+        is_spare=True,
     )
 
 

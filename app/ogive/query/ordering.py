@@ -40,7 +40,7 @@ class OrderedRows:
         self.name = "order", keys, sorted_by
         order = _Order(None, np.array([0, length]))
         if keys or sorted_by:
-            order = table.remember(self.name, self._sort, lambda new: sum(map(_bytes, new)))
+            order = table.remember(self.name, self._sort, lambda new: sum(map(bytes_of, new)))
         self.rows, self.bounds = order
 
     def _sort(self) -> _Order:
@@ -93,7 +93,7 @@ class OrderedRows:
         if self.rows is None:
             return compute()
         return self.table.remember(
-            (self.name, name), lambda: self.take(compute()), _bytes, is_spare=True
+            (self.name, name), lambda: self.take(compute()), bytes_of, is_spare=True
         )
 
     def count(self, marked: Mask | None) -> Ints:
@@ -128,5 +128,5 @@ def _narrowed(rows: Ints) -> NDArray[np.integer[Any]]:
     return rows.astype(np.uint32) if len(rows) < 2**32 else rows
 
 
-def _bytes(array: NDArray[Any] | None) -> int:
+def bytes_of(array: NDArray[Any] | None) -> int:
     return 0 if array is None else array.nbytes

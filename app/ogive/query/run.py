@@ -134,8 +134,11 @@ def _refuse_invalid(
             cause, mask = number_faults(table.column(each.column)).popitem()
             undecided = passing_rows(rows, query.filters, lenient=True)
             refuse_faults(rows, each.column, {cause: rows.take(mask)}, undecided)
-    for key in query.keys:
-        faults = number_faults(table.column(key.column)) if key.buckets else {}
+    for key in (key for key in query.keys if key.buckets):
+        find = partial(number_faults, table.column(key.column))
+        faults = table.remember(
+            ("faults", key.column), find, lambda new: len(new) * rows.bounds[-1]
+        )
         refuse_faults(rows, key.column, {c: rows.take(m) for c, m in faults.items()}, chosen)
     for use, column in zip(filter(None, [*query.uses, query.weight]), cleaned, strict=True):
         refuse_faults(rows, use.column, column.faults, chosen)
