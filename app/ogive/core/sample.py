@@ -2,11 +2,11 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
 
+from ogive.core.lazy import lazy
 from ogive.core.moments import BLOCK, Moments, moments
 from ogive.core.observations import Frame, InputRows, Observations
 from ogive.core.results import Floats, Ints, Mask, UndefinedError
@@ -73,36 +73,36 @@ class Sample(Observations):
         sample: Sample = frame.samples[role]
         return sample
 
-    @cached_property
+    @lazy
     def _ordered(self) -> tuple[Floats, Floats | None]:
         if self.weights is None:
             return _sorted(self.values), None
         order = self.values.argsort()
         return self.values[order], self.weights[order]
 
-    @cached_property
+    @lazy
     def x(self) -> Floats:
         """The values in ascending order."""
         return self._ordered[0]
 
-    @cached_property
+    @lazy
     def w(self) -> Floats | None:
         """The weights of `x`."""
         return self._ordered[1]
 
-    @cached_property
+    @lazy
     def min(self) -> float:
         return self.x.item(0)
 
-    @cached_property
+    @lazy
     def max(self) -> float:
         return self.x.item(-1)
 
-    @cached_property
+    @lazy
     def moments(self) -> Moments:
         return moments(self.x, self.w, self.n, self.effective_n)
 
-    @cached_property
+    @lazy
     def quartiles(self) -> tuple[float, float, float]:
         if self.w is not None:
             q1, median, q3 = self.quantiles(QUARTERS).tolist()
@@ -113,7 +113,7 @@ class Sample(Observations):
         q1, median, q3 = [_between(value(i), value(i + (k > 0)), k / 4) for i, k in ranks]
         return q1, median, q3
 
-    @cached_property
+    @lazy
     def logged(self) -> "Sample":
         """The sample of ln x, for positive values. It inherits this one's order."""
         return Sample.like(self, np.log(self.x), self.w, ascending=True)
@@ -139,7 +139,7 @@ class Sample(Observations):
         """Weights as the response gives them: whole numbers, unless they are sampling weights."""
         return masses if self.sampled else masses.astype(np.int64)
 
-    @cached_property
+    @lazy
     def is_whole(self) -> bool:
         """Whether all values are whole numbers, and small enough to have halves between them."""
         blocks = (self.x[start : start + BLOCK] for start in range(0, self.length, BLOCK))
@@ -159,7 +159,7 @@ class Sample(Observations):
         if self.min == self.max:
             raise UndefinedError("constant", "This needs at least two different values.")
 
-    @cached_property
+    @lazy
     def _cumulative(self) -> Floats:
         assert self.w is not None
         total = np.zeros(self.length + 1)
@@ -205,7 +205,7 @@ class Sample(Observations):
         inside -= (start - before[first]) * (x[first] - centre)
         return np.clip(centre + inside / width, x[first], x[last])
 
-    @cached_property
+    @lazy
     def _quantile_integral(self) -> tuple[float, Floats]:
         """Summed outwards from the middle, so that a far outlier cannot swamp the other sums."""
         assert self.w is not None
@@ -215,7 +215,7 @@ class Sample(Observations):
         below = -steps[:middle][::-1].cumsum()[::-1]
         return centre, np.concatenate([below, [0.0], steps[middle:].cumsum()])
 
-    @cached_property
+    @lazy
     def run_bounds(self) -> Ints:
         """Where each distinct value starts in `x`, followed by the length of `x`."""
         starts = np.empty(self.length + 1, np.bool_)
@@ -258,8 +258,8 @@ class SortedSample(Sample):
         self._ordered, self._rows_of_x = (x, None), rows
         self.levels, self._measures = levels, {}
 
-    @cached_property
-    def values(self) -> Floats:  # type: ignore[override]
+    @lazy
+    def values(self) -> Floats:
         return self.x[_given(self._rows_of_x).argsort()]
 
 
