@@ -174,3 +174,12 @@ def test_codes_for_missing_are_named_with_advice_that_works(values, codes):
 )
 def test_ordinary_nines_are_not_taken_for_codes(values):
     assert "missing_code" not in warning_codes(ask("describe", list(values)))
+
+
+@pytest.mark.parametrize("span", [10, 1000, 3000, 10**9])
+def test_the_mode_and_distinct_count_hold_however_rare_ties_are(span):
+    values = np.random.default_rng(span).integers(0, span, 300)
+    distinct, counts = np.unique(values, return_counts=True)
+    mode = distinct[counts.argmax()] if counts.max() > 1 else None
+    got = series("describe", values)
+    assert (got["mode"], got["distinct"]) == (mode, len(distinct))

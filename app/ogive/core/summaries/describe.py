@@ -112,6 +112,13 @@ def _shape(sample: Sample) -> tuple[float, float]:
 def _mode(sample: Sample) -> tuple[float | None, int]:
     """The smallest most frequent value, and the number of distinct ones."""
     x = sample.x
+    if sample.w is None:
+        is_repeat = x[1:] == x[:-1]
+        repeats = int(np.count_nonzero(is_repeat))
+        if repeats < len(x) // 8:  # Measurements seldom repeat, and only those that do can win.
+            again = x[1:][is_repeat]
+            earlier = np.arange(repeats) - again.searchsorted(again)
+            return again.item(earlier.argmax()) if repeats else None, len(x) - repeats
     bounds, masses = sample.run_bounds, sample.run_masses()
     # Sums of weights that differ by rounding alone are ties.
     commonest = (masses >= masses.max() * (1 - 1e-12) if sample.sampled else masses).argmax()
