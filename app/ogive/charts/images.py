@@ -1,7 +1,5 @@
 """SVG and PNG, drawn by a child process, as vl-convert holds the interpreter while it works."""
 
-from threading import Lock
-
 from ogive.charts.options import ChartOptions
 from ogive.charts.painter import paint
 from ogive.charts.spec import to_vega_lite
@@ -10,16 +8,14 @@ from ogive.problems import RequestError
 from ogive.report import Section
 from ogive.settings import current_settings
 
-_painter = Children(kept=1)
-_one_at_a_time = Lock()  # A second renderer would double the memory.
+_painter = Children(kept=1)  # A second renderer would double the memory.
 
 
 def to_image(kind: str, sections: list[Section], options: ChartOptions) -> bytes:
     spec = to_vega_lite(sections, options).decode()
     seconds = current_settings().max_chart_seconds
     try:
-        with _one_at_a_time:
-            picture = _painter.call(seconds, paint, kind, spec, options.width, options.height)
+        picture = _painter.call(seconds, paint, kind, spec, options.width, options.height)
     except ChildProcessError:
         raise RequestError(
             "limit-exceeded",
