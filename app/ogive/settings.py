@@ -48,6 +48,7 @@ class Settings(BaseSettings):
     max_series: PositiveInt = 50_000
     max_bins: PositiveInt = 100_000
     max_response_points: PositiveInt = 2_000_000
+    max_response_bytes: PositiveInt = 256 * MIB
     max_model_terms: PositiveInt = 500
     max_model_cells: PositiveInt = 100_000_000
     max_bootstrap_values: PositiveInt = 20_000_000

@@ -9,7 +9,7 @@ from ogive.charts.images import to_image
 from ogive.charts.options import ChartOptions
 from ogive.charts.spec import to_vega_lite
 from ogive.formats.csv_text import to_csv
-from ogive.formats.json_text import to_json
+from ogive.formats.json_text import to_bounded_json
 from ogive.formats.records import to_records
 from ogive.options import Options
 from ogive.problems import RequestError
@@ -63,7 +63,7 @@ def _object(description: str) -> dict[str, Any]:
 
 
 FORMATS: dict[FormatName, Format] = {
-    "json": Format("application/json", lambda out: to_json(out.answer), {}),
+    "json": Format("application/json", lambda out: to_bounded_json(out.answer), {}),
     "records": Format(
         "application/vnd.ogive.records+json",
         lambda out: to_records(out.answer),

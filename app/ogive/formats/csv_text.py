@@ -1,5 +1,6 @@
 """One tidy table of an answer as CSV: a row for each point, series or item of a named part."""
 
+import io
 from dataclasses import is_dataclass
 from fnmatch import fnmatchcase
 from functools import cache
@@ -10,20 +11,26 @@ import polars as pl
 import polars.selectors as cs
 
 from ogive.core.results import Points
+from ogive.formats.size import enforce_size, text_bytes
 from ogive.problems import RequestError, quoted, suggestion
 from ogive.report import Layout, Reason, Report, Section
+from ogive.settings import enforce
 
+_CELL_BYTES = 16
+"""The memory that Polars takes for a cell of text, however short."""
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 _PLAIN_NUMBER = r"^-[0-9.]+([eE][-+]?[0-9]+)?$"
 
 
 def to_csv(sections: list[Section], asked: str | None) -> bytes:
-    tables, known = [], ["points", "series", "warnings"]
+    tables, size, known = [], 0, ["points", "series", "warnings"]
     for section in sections:
         name = asked or section.layout.default_table
         parts = [*_parts(section.options.result), *section.layout.arrays]
         known += parts
         if name in ("series", "warnings", *parts):
+            size += _csv_bytes(section, name)
+            enforce_size(size)
             table = _table(section.report, name, parts, section.layout)
             if section.name is not None:
                 table.insert_column(0, pl.repeat(section.name, len(table)).alias("statistic"))
@@ -31,6 +38,7 @@ def to_csv(sections: list[Section], asked: str | None) -> bytes:
     if not tables:
         hint = suggestion(name, dict.fromkeys(known))
         raise RequestError("invalid-option", f"There is no table {quoted(name)}. {hint}")
+    _enforce_shape(sum(map(len, tables)), len({name for each in tables for name in each.columns}))
     table = pl.concat(tables, how="diagonal_relaxed")
     names = pl.select(_as_text(pl.lit(pl.Series(table.columns)))).to_series().to_list()
     table.columns = [f"c{i}" for i in range(table.width)]  # Polars takes ^a$ for a pattern.
@@ -38,7 +46,30 @@ def to_csv(sections: list[Section], asked: str | None) -> bytes:
         _as_text(cs.string()), pl.when(cs.float().is_finite()).then(cs.float())
     )
     table.columns = names
-    return table.write_csv().encode()
+    with io.BytesIO() as text:
+        table.write_csv(text)
+        return text.getvalue()
+
+
+def _csv_bytes(section: Section, name: str) -> int:
+    """Every row repeats the keys of its series."""
+    if name in ("series", "warnings"):
+        return text_bytes(getattr(section.report, name))
+    size = 0
+    for series in section.report.series:
+        part = series[name]
+        columns = vars(part).values() if isinstance(part, Points) else [part]
+        rows = max((len(each) for each in columns if each is not None), default=0)
+        own = (series[key] for key in ("column", *section.layout.keys))
+        keys = (section.name or "", *own, *series["group"].values())
+        size += text_bytes(part) + rows * sum(max(text_bytes(key), _CELL_BYTES) for key in keys)
+        enforce_size(size)
+    return size
+
+
+def _enforce_shape(rows: int, columns: int) -> None:
+    enforce("max_columns", columns, "columns in the CSV (try table=points)")
+    enforce_size(rows * columns * _CELL_BYTES // 2)
 
 
 @cache
@@ -151,6 +182,7 @@ def _flat(fields: dict[str, Any], left_out: Any = ()) -> dict[str, Any]:
 
 def _frame(rows: list[dict[str, Any]], names_if_empty: list[str]) -> pl.DataFrame:
     names = dict.fromkeys(name for row in rows for name in row) or names_if_empty
+    _enforce_shape(len(rows), len(names))
     # A nested field that is null in some series must not make a column beside its own parts.
     parents = {name.rpartition(".")[0] for name in names}
     columns = {name: [row.get(name) for row in rows] for name in names}

@@ -1,0 +1,52 @@
+"""How long an answer will be, found before it is written.
+
+A report refers to a label many times at no cost, so a small one can make a vast text.
+"""
+
+from dataclasses import is_dataclass
+from typing import Any
+
+import numpy as np
+
+from ogive.core.deadline import check_deadline
+from ogive.settings import enforce
+
+_NUMBER_BYTES = 20
+_ESCAPE_BYTES = 6
+_SCALARS = {float, int, bool, type(None), np.float64}
+_CHECK_FROM_BYTES = 2**20
+
+
+def enforce_size(size: int) -> None:
+    check_deadline()
+    what = "bytes in the response (ask for fewer points or groups, or shorten long labels)"
+    enforce("max_response_bytes", size, what)
+
+
+def text_bytes(value: Any) -> int:
+    """About the length of its JSON. It refuses as soon as a part is too long, and so is quick."""
+    if isinstance(value, str):
+        is_plain = value.isascii() and value.isprintable()
+        return 3 + len(value) * (1 if is_plain else _ESCAPE_BYTES)
+    if isinstance(value, np.ndarray) and value.dtype.kind in "fiub":
+        return value.size * _NUMBER_BYTES
+    if isinstance(value, dict):
+        size, items = sum(map(len, value)) + 4 * len(value), value.values()
+    elif isinstance(value, list | tuple | np.ndarray):
+        size, items = 0, value  # type: ignore[assignment]
+    elif is_dataclass(value):
+        return text_bytes(members(value))
+    else:
+        return value.text_bytes() if hasattr(value, "text_bytes") else _NUMBER_BYTES
+    checked = _CHECK_FROM_BYTES
+    for item in items:
+        size += _NUMBER_BYTES if type(item) in _SCALARS else text_bytes(item)
+        if size > checked:
+            enforce_size(size)
+            checked = size + _CHECK_FROM_BYTES
+    return size
+
+
+def members(instance: Any) -> dict[str, Any]:
+    """The fields of a dataclass that orjson writes."""
+    return {name: value for name, value in vars(instance).items() if name[0] != "_"}
