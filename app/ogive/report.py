@@ -68,6 +68,11 @@ class Report:
     def options(self) -> Any:
         return self._options
 
+    @property
+    def types(self) -> dict[str, str]:
+        """The type of each column in a role, as it was read or transformed."""
+        return {axis.column: axis.type for roles in self._axes.values() for axis in roles.values()}
+
     def calendar(self, column: str | None, role: str) -> Calendar | None:
         """That of the column in this role, in the series named `column`, if it holds dates."""
         axis = self._axes.get(column, {}).get(role)

@@ -1,7 +1,6 @@
 import json
 from functools import cache
 from importlib.metadata import distribution
-from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -9,6 +8,7 @@ from jsonschema import Draft7Validator
 
 from ogive.statistics.registry import STATISTICS
 from ogive.statistics.summary import SUMMARISED
+from tests.charts.reading import drawn_text
 from tests.service import post, refusal
 from tests.statistics.test_conformance import AWKWARD, BASE, columns, flattened, table
 
@@ -28,14 +28,6 @@ def chart(name, data=None, **options):
     assert vega_lite().is_valid(spec)
     assert not any("url" in path for path in flattened(spec))
     return spec
-
-
-def drawn_text(name, data=None, **options):
-    response = post(name, data, format="svg", **options)
-    assert response.headers["content-type"] == "image/svg+xml", response.text
-    picture = ElementTree.fromstring(response.content)
-    assert not any(element.tag.endswith("script") for element in picture.iter())
-    return [text for text in picture.itertext() if text.strip()]
 
 
 @pytest.mark.parametrize("name", STATISTICS)

@@ -5,9 +5,11 @@ from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from ogive.api.negotiation import preferred_type
+from ogive.api.long_tails import reframed
 from ogive.charts.images import to_image
 from ogive.charts.options import ChartOptions
 from ogive.charts.spec import to_vega_lite
+from ogive.data.table import Table
 from ogive.formats.csv_text import to_csv
 from ogive.formats.json_text import to_bounded_json
 from ogive.formats.records import to_records
@@ -37,6 +39,13 @@ class Output(NamedTuple):
     asked: Any
     """The statistic or summary that made the answer."""
     options: FormatOptions
+    table: Table | None = None
+
+    @property
+    def sections_to_draw(self) -> list[Section]:
+        if self.table is None:
+            return self.sections
+        return [each for section in self.sections for each in reframed(section, self.table)]
 
     @property
     def sections(self) -> list[Section]:
@@ -76,17 +85,17 @@ FORMATS: dict[FormatName, Format] = {
     ),
     "vega-lite": Format(
         "application/vnd.vegalite.v6+json",
-        lambda out: to_vega_lite(out.sections, out.options.chart),
+        lambda out: to_vega_lite(out.sections_to_draw, out.options.chart),
         _object("A Vega-Lite 6 specification."),
     ),
     "svg": Format(
         "image/svg+xml",
-        lambda out: to_image("svg", out.sections, out.options.chart),
+        lambda out: to_image("svg", out.sections_to_draw, out.options.chart),
         {"type": "string"},
     ),
     "png": Format(
         "image/png",
-        lambda out: to_image("png", out.sections, out.options.chart),
+        lambda out: to_image("png", out.sections_to_draw, out.options.chart),
         {"type": "string", "format": "binary"},
     ),
 }

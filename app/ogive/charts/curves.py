@@ -3,12 +3,14 @@
 import numpy as np
 
 from ogive.charts import trends
-from ogive.charts.layers import PAPER, Row, Spec, band, end, layer, number, rule, stacked
+from ogive.charts.layers import PAPER, Row, band, end, layer, number, rule, stacked
 from ogive.charts.panel import Panel, View, views
 from ogive.charts.tails import wants_log
 from ogive.charts.theme import MOST_COLOURS
 
 _MOST_BANDS = 4
+_MOST_OUTLINED_BARS = 70
+_HEAD = {"type": "circle", "size": 50, "opacity": 1}
 
 
 def overlays(panel: Panel) -> list[Panel]:
@@ -17,48 +19,45 @@ def overlays(panel: Panel) -> list[Panel]:
     return panel.each_group() if len(panel.groups) > MOST_COLOURS and not is_ordered else [panel]
 
 
-@views("overlaid", "stacked")
+@views("overlaid", "stacked", "apart")
 def histogram(panel: Panel) -> list[View]:
-    return [_histogram(each) for each in overlays(panel)]
+    """Counts over time add up, and more than two overlaid groups hide each other."""
+    is_dates = "time" in panel.axis("left")["hints"]
+    usual = "stacked" if is_dates else "apart" if len(panel.groups) > 2 else "overlaid"
+    picture = panel.picture or ("overlaid" if usual == "apart" and panel.is_faceted else usual)
+    draw = _overlaid_bars if picture == "overlaid" and len(panel.groups) > 1 else _stacked_bars
+    return [draw(each) for each in (panel.each_group() if picture == "apart" else overlays(panel))]
 
 
-def _histogram(panel: Panel) -> View:
-    rows, x, colour = panel.points(), panel.axis("left"), panel.colour()
-    is_dates = "time" in x["hints"]
-    is_overlaid = (
-        len(panel.groups) > 1
-        and (panel.picture or ("stacked" if is_dates else "overlaid")) == "overlaid"
-    )
-    has_equal_bins = panel.series[0]["width"] is not None or not panel.options.edges
-    note = _out_of_view(panel)
-    if is_overlaid:
-        # Counts mislead where groups differ in size.
-        y = number("density", _density_title(panel), zero=True)
-        last = {row["group"]: row | {"left": row["right"]} for row in rows}
-        outline = {"type": "line", "interpolate": "step-after", "strokeWidth": 1.5}
-        layers = [layer([*rows, *last.values()], outline, x=x, y=y, color=colour)]
-        if len(panel.groups) <= _MOST_BANDS:
-            fill = {"type": "rect", "opacity": 0.2}
-            ends = {"x2": end("right"), "y2": {"datum": 0}}
-            layers.insert(0, layer(rows, fill, x=x, y=y, color=colour, **ends))
-        return panel.view(layers, "each group has the same area", note)
-    title = "count"
-    if not has_equal_bins:
+def _overlaid_bars(panel: Panel) -> View:
+    """Densities, as counts would mislead where the groups differ in size."""
+    rows, y = panel.points(), number("density", _density_title(panel), zero=True)
+    shared = {"x": panel.axis("left"), "y": y, "color": panel.colour()}
+    last = {row["group"]: row | {"left": row["right"]} for row in rows}
+    outline = {"type": "line", "interpolate": "step-after", "strokeWidth": 1.5}
+    layers = [layer([*rows, *last.values()], outline, **shared)]
+    if len(panel.groups) <= _MOST_BANDS:
+        fill = {"type": "rect", "opacity": 0.2}
+        layers.insert(0, layer(rows, fill, **shared, x2=end("right"), y2={"datum": 0}))
+    return panel.view(layers, "each group has the same area", _out_of_view(panel))
+
+
+def _stacked_bars(panel: Panel) -> View:
+    first, title = panel.series[0], "count"
+    rows = [row for row in panel.points() if row["count"]]
+    if first["width"] is None and not first["period"]:  # A wide bin must not look fuller.
         title = "count per unit" + " of ln x" * panel.options.log
         forward = np.log if panel.options.log else float
-        rows = [
-            r | {"count": r["count"] / (forward(r["right"]) - forward(r["left"]))} for r in rows
-        ]
-    bars: Spec = {"type": "rect"}
-    if len(panel.series[0]["points"].left) <= 100:
-        bars |= {"stroke": PAPER, "strokeWidth": 0.5}
-    y, ends = number("top", title, zero=True), {"x2": end("right"), "y2": end("bottom")}
-    rows = stacked([row for row in rows if row["count"]], "left", "count")
-    x["hints"]["include"] = [
-        float(panel.series[0]["points"].left[0]),
-        float(panel.series[0]["points"].right[-1]),
-    ]
-    return panel.view([layer(rows, bars, x=x, y=y, color=colour, **ends)], note)
+        for row in rows:
+            row["count"] /= np.subtract(forward(row["right"]), forward(row["left"]))
+    edges = first["points"].left[0], first["points"].right[-1]
+    x, y = panel.axis("left", include=edges), number("top", title, zero=True)
+    bars = {"type": "rect", "stroke": PAPER, "strokeWidth": 0.5}
+    if len(first["points"].left) > _MOST_OUTLINED_BARS:
+        bars = {"type": "rect", "x2Offset": 0.3}
+    ends = {"x2": end("right"), "y2": end("bottom")}
+    piles = layer(stacked(rows, "left", "count"), bars, x=x, y=y, color=panel.colour(), **ends)
+    return panel.view([piles], _out_of_view(panel))
 
 
 def _out_of_view(panel: Panel) -> str:
@@ -92,9 +91,6 @@ def _kde(panel: Panel) -> list[View]:
     return [*curve * bool(rows), panel.view(stems, "the share of rows at exactly these values")]
 
 
-_HEAD = {"type": "circle", "size": 50, "opacity": 1}
-
-
 @views("cumulative", "tail", over_time=lambda options: bool(options.at))
 def ecdf(panel: Panel) -> list[View]:
     if panel.time:
@@ -109,21 +105,26 @@ def _ecdf(panel: Panel) -> View:
     y = number("p", "share at or below", percent=True, **{"domain": [0, 1]} if is_whole else {})
     if panel.picture == "tail":
         y = number("p", "share above", percent=True, log=True)
-        rows = [_complement(row) for row in rows if row["p"] < 1]
+        # Zero has no place on a log axis, so the last step keeps the height of the one before.
+        rows = [
+            _complement(row if row["p"] < 1 else before | {"x": row["x"]})
+            for before, row in zip([rows[0], *rows], rows, strict=False)
+            if row["p"] < 1 or (before["p"] < 1 and before["group"] == row["group"])
+        ]
     elif is_whole:
         firsts = {row["group"]: row | {"p": 0} for row in reversed(rows)}
         rows = [*firsts.values(), *rows]
     shared = {"x": x, "color": panel.colour()}
-    kind = f"{getattr(options, 'band', 'simultaneous')} {panel.level}"
+    kind = f"{panel.series[0]['band']} {panel.level}"
     if options.at:  # What lies between the positions is not known.
-        limits = layer(rows, rule(2), **shared, y=y | {"field": "lower"}, y2=end("upper"))
-        return panel.view([limits, layer(rows, _HEAD, **shared, y=y)], f"with {kind} intervals")
+        shade = layer(rows, rule(2), **shared, y=y | {"field": "lower"}, y2=end("upper"))
+        return panel.view([shade, layer(rows, _HEAD, **shared, y=y)], f"with {kind} intervals")
     steps = {"interpolate": "step-after"}
     line = layer(rows, {"type": "line", "order": False} | steps, **shared, y=y)
     if len(panel.groups) > _MOST_BANDS:
         return panel.view([line])
-    limits = band(rows, y, "lower", "upper", steps | {"clip": True}, **shared)
-    return panel.view([limits, line], f"the ECDF, with a {kind} band")
+    shade = band(rows, y, "lower", "upper", steps | {"clip": True}, **shared)
+    return panel.view([shade, line], f"the ECDF, with a {kind} band")
 
 
 def _has_long_tail(panel: Panel) -> bool:

@@ -5,6 +5,7 @@ none can be taken for an expression. A channel may hold hints, such as `log`, fr
 `scales.py` makes its scale, axis and legend once all the panels are known.
 """
 
+from math import isfinite
 from typing import Any
 
 from ogive.charts.labels import rounded
@@ -55,6 +56,18 @@ def reference_line(**position: float) -> Spec:
     """A dashed line across the panel, as in `reference_line(y=0)`."""
     mark = {"type": "rule", "color": INK, "strokeDash": [4, 3], "opacity": 0.7}
     return layer([{}], mark, **{axis: {"datum": at} for axis, at in position.items()})
+
+
+def limits(rows: list[Row], axis: Spec, **encoding: Spec) -> list[Spec]:
+    """Horizontal intervals from `lower` to `upper`. An open end runs, dashed, to the edge."""
+    layers = [layer(rows, rule(2.5), x=axis | {"field": "lower"}, x2=end("upper"), **encoding)]
+    for side, other, edge in (("lower", "upper", 0), ("upper", "lower", "width")):
+        if unbounded := [row for row in rows if not isfinite(row[side])]:
+            starts = [row[other if isfinite(row[other]) else axis["field"]] for row in unbounded]
+            ends = [row | {"start": at} for row, at in zip(unbounded, starts, strict=True)]
+            dashes, x = rule(2.5, strokeDash=[3, 3]), axis | {"field": "start"}
+            layers.append(layer(ends, dashes, x=x, x2={"value": edge}, **encoding))
+    return layers
 
 
 def rule(thickness: float, **style: Any) -> Spec:

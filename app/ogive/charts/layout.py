@@ -6,7 +6,7 @@ from ogive.charts.labels import fitted, text_width, wrapped
 from ogive.charts.layers import Spec
 from ogive.charts.options import ChartOptions
 from ogive.charts.panel import View
-from ogive.charts.scales import Scale, label_axis, legend, number_axis
+from ogive.charts.scales import Scale, gradient, label_axis, legend, number_axis
 
 GAP = 18
 LINE_HEIGHT = 15
@@ -125,7 +125,9 @@ def _set_colours(views: list[View], width: float, axes: list[Scale]) -> float:
                 use |= {"scale": colour.scale, "legend": colour.guide or None}
                 use["title"] = wrapped(colour.title or "", width / 1.2, 1) or None
         elif colour.uses:
-            height += 50
+            height += 40
+            if colour.hints["log"]:
+                gradient(colour)
     return height
 
 

@@ -11,10 +11,10 @@ from ogive.charts.layers import (
     category,
     end,
     layer,
+    limits,
     number,
     observations,
     reference_line,
-    rule,
 )
 from ogive.charts.panel import Panel, View, group_label, views
 from ogive.charts.relations import fitted_line
@@ -86,7 +86,7 @@ def _intervals(panel: Panel, rows: list[Row], x: Spec, y: Spec) -> list[Spec]:
         shared["yOffset"] = {"field": "group", "scale": {"domain": panel.groups}}
         shared["y"] = y | {"scale": {"type": "band", "paddingInner": 0.4}}
     layers = [
-        layer(rows, rule(2.5), x=x | {"field": "lower"}, x2=end("upper"), **shared),
+        *limits(rows, x, **shared),
         layer(rows, _ESTIMATE, x=x, **shared),
     ]
     if len(panel.groups) > 1 or len(rows) > _MOST_NUMBERED or "time" in x["hints"]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 from zlib import crc32
 
 _ID = re.compile(r'( id="|="url\(#)([^")]+)')
@@ -13,11 +14,23 @@ def paint(kind: str, spec: str, width: int | None, height: int | None) -> bytes 
     import vl_convert
 
     with suppress(ValueError):
+        vega = vl_convert.vegalite_to_vega(spec)
+        _describe_axes(vega)
         # With no allowed address, the renderer fetches nothing.
-        svg = vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
+        svg = vl_convert.vega_to_svg(vega, allowed_base_urls=[])
         svg = _resized(_renumbered(svg), width, height)
         return svg.encode() if kind == "svg" else vl_convert.svg_to_png(svg, scale=2, ppi=72)
     return None
+
+
+def _describe_axes(group: dict[str, Any]) -> None:
+    """Vega writes an axis' description into the SVG only from its encoding."""
+    for axis in group.get("axes", ()):
+        if "description" in axis:
+            update = {"description": {"value": axis["description"]}}
+            axis.setdefault("encode", {})["axis"] = {"update": update}
+    for mark in group.get("marks", ()):
+        _describe_axes(mark)
 
 
 def _renumbered(svg: str) -> str:

@@ -10,7 +10,6 @@ from zoneinfo import ZoneInfo
 from ogive.charts.labels import printable
 from ogive.charts.layers import Row, Spec, category, colours, number
 from ogive.charts.ticks import Clock
-from ogive.data.types import DAYS, SECONDS, TIME_OF_DAY
 from ogive.formats.records import records
 
 Series = dict[str, Any]
@@ -42,12 +41,15 @@ class Panel:
     options: Any
     """The statistic, as it was asked for."""
     units: dict[str, str]
+    types: dict[str, str]
     picture: str | None = None
     """The view that was asked for."""
     name: str = ""
     """The keys that these series share, where they are a facet."""
     groups: list[str] = field(default_factory=list)
     """The labels of the groups, in every facet."""
+    is_faceted: bool = False
+    """Whether the caller chose the facets, so that a chart should make no more."""
     time: Spec | None = None
     """The axis, where a key of dates has become each series' `time`."""
 
@@ -127,10 +129,9 @@ class Panel:
         `of` is "y_" where the options for that column are `y_transform` and `y_scale`.
         """
         name, transform = column or self.column, getattr(self.options, f"{of}transform", None)
-        unit = None if transform else self.units.get(name)
-        if unit in (DAYS, SECONDS, TIME_OF_DAY):
-            clock = Clock(86_400 if unit == DAYS else 1, has_date=unit != TIME_OF_DAY)
-            return self._time_axis(field, name, clock, unit == SECONDS, **hints)
+        if (kind := self.types.get(name)) in ("date", "datetime", "instant", "time"):
+            clock = Clock(86_400 if kind == "date" else 1, has_date=kind != "time")
+            return self._time_axis(field, name, clock, kind == "instant", **hints)
         if f"{of}scale" in self.options.model_fields_set:
             hints["log"] = getattr(self.options, f"{of}scale") == "log"
         title = self.title(name, f"{of}transform")

@@ -6,7 +6,6 @@ from ogive.charts.layers import (
     PAPER,
     Row,
     Spec,
-    band,
     category,
     end,
     layer,
@@ -34,8 +33,6 @@ def smooth(panel: Panel) -> list[View]:
     x = panel.axis("x", panel.options.x[0], log=has_long_tail(seen, "x"))
     y = panel.axis("y", of="y_", log=has_long_tail(seen, "y"))
     layers, note = observations(seen, x=x, y=y, color=colour)
-    if "lower" in rows[0]:
-        layers.append(band(rows, y, "lower", "upper", {"clip": True}, x=x, color=colour))
     layers.append(fitted_line(panel, rows, x, y | {"field": "fitted"}, clip=y["hints"]["log"]))
     return [panel.view(layers, f"smoothed by {panel.options.method}", note)]
 
@@ -87,16 +84,8 @@ def correlation(panel: Panel) -> list[View]:
 def histogram2d(panel: Panel) -> list[View]:
     x = panel.axis("x_left", panel.options.x[0], tight=True)
     y = panel.axis("y_bottom", of="y_", tight=True)
-    scale = {"type": "log", "scheme": "viridis"}
-    legend = {
-        "type": "gradient",
-        "titleOrient": "left",
-        "tickCount": 3,
-        "format": "~s",
-    }
-    colour = {"field": "count", "type": "quantitative", "scale": scale, "legend": legend}
+    colour = number("count", "count", log=True)
     cells = {"x": x, "x2": end("x_right"), "y": y, "y2": end("y_top"), "color": colour}
-    # An outline of the same colour closes the gaps that antialiasing leaves between cells.
-    cells["stroke"] = colour | {"legend": None}
-    mark = {"type": "rect", "strokeWidth": 0.4}
+    # Cells overlap a little, or antialiasing would leave lines between them.
+    mark = {"type": "rect", "x2Offset": 0.5, "y2Offset": -0.5}
     return [group.view([layer(group.points(), mark, **cells)]) for group in panel.each_group()]

@@ -170,6 +170,18 @@ def _padded(low: float, high: float, hints: dict[str, Any]) -> tuple[float, floa
     return (low if hints.get("zero") and not low else low - margin), high + margin
 
 
+def gradient(colour: Scale) -> None:
+    """Counts as colours, on a log scale."""
+    values = [value for each in colour.layers for value in colour.values(each)]
+    low = min(values, default=1)
+    high = max([*values, 2 * low])
+    ticks = log_ticks(low, high, 2)
+    guide = {"values": list(ticks), "format": "~s", "titleOrient": "left", "tickCount": 100}
+    scale = {"type": "log", "domain": [low, high], "scheme": "viridis", "nice": False}
+    for use in colour.uses:
+        use |= {"scale": scale, "legend": guide}
+
+
 def legend(colour: Scale, width: float, has_legend: bool) -> float:
     """Sets the colours of labels, and returns the height of their legend above the panels."""
     colour.fit_labels(min(width - 40, 260), 1)

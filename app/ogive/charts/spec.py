@@ -9,6 +9,7 @@ from ogive.charts.layers import INK, Spec
 from ogive.charts.layout import GAP, LINE_HEIGHT, grid
 from ogive.charts.options import ChartOptions
 from ogive.charts.panel import Chart, Panel, Series, View, group_label
+from ogive.charts.tails import REFRAMED
 from ogive.charts.theme import PADDING, themed
 from ogive.formats.json_text import to_json
 from ogive.problems import RequestError, quoted, suggestion
@@ -31,7 +32,7 @@ def to_vega_lite(sections: list[Section], options: ChartOptions) -> bytes:
     enforce("max_chart_series", drawn, "series in a chart")
     with np.errstate(all="ignore"):  # What overflows becomes null, and is not drawn.
         blocks = [block for chart, panel in columns for block in _blocks(chart, panel, options)]
-    names = ", ".join(section.report.statistic for section in sections)
+    names = ", ".join(dict.fromkeys(section.report.statistic for section in sections))
     whole = _arranged(blocks, _footnotes(sections), options)
     head = {"$schema": _SCHEMA, "description": f"Ogive: {names}"}
     return to_json(head | whole | themed(options.theme))
@@ -75,7 +76,9 @@ def _panels(section: Section, options: ChartOptions) -> list[Panel]:
             by_column.setdefault(series["column"], []).append(series)
     units = report.source.units if report.source else {}
     picture = options.view if options.view in chart.views else None
-    panels = [Panel(each, section.options, units, picture) for each in by_column.values()]
+    shared = section.options, units, report.types, picture
+    is_faceted = options.facet is not None
+    panels = [Panel(each, *shared, is_faceted=is_faceted) for each in by_column.values()]
     return [panel.over_time() for panel in panels] if chart.over_time(section.options) else panels
 
 
@@ -100,7 +103,7 @@ def _blocks(chart: Chart, panel: Panel, options: ChartOptions) -> list[list[View
 
 
 def _footnotes(sections: list[Section]) -> list[str]:
-    """What could not be drawn, and why."""
+    """What could not be drawn, or not in the default view, and why."""
     reasons = []
     for section in sections:
         if "all" in (getattr(section.options, "family", None) or ()) and section.report.point_count:
@@ -112,7 +115,8 @@ def _footnotes(sections: list[Section]) -> list[str]:
                 reasons.append(f"{name} is not drawn. {series['reason'].message}")
     if len(reasons) > _MOST_REASONS + 1:
         reasons[_MOST_REASONS:] = [f"Nor are {len(reasons) - _MOST_REASONS} more."]
-    return reasons
+    warnings = (warning for section in sections for warning in section.report.warnings)
+    return [warning.message for warning in warnings if warning.code == REFRAMED] + reasons
 
 
 def _arranged(blocks: list[list[View]], footnotes: list[str], options: ChartOptions) -> Spec:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ogive.charts import trends
-from ogive.charts.layers import ACCENT, INK, PAPER, Spec, end, layer, number, rule
+from ogive.charts.layers import ACCENT, INK, PAPER, Spec, end, layer, limits, number, rule
 from ogive.charts.panel import Panel, View, group_label, views
 from ogive.charts.tails import is_squeezed
 
@@ -41,22 +41,17 @@ def describe(panel: Panel) -> list[View]:
 @views(over_time=lambda options: True)
 def interval(panel: Panel) -> list[View]:
     rows = panel.points()
-    if "quantiles" in panel.series[0]:
-        rows += [r | {"parameter": f"{r['p']:g} quantile"} for r in panel.points("quantiles")]
+    rows += [row | {"parameter": f"{row['p']:g} quantile"} for row in panel.points("quantiles")]
     drawn = []
     for parameter in dict.fromkeys(row["parameter"] for row in rows):
         own = [row for row in rows if row["parameter"] == parameter]
         note = f"{parameter}, with its {panel.level} confidence interval"
         x, y = panel.axis("estimate"), panel.rows()
-        limits = layer(
-            own, rule(3), x=x | {"field": "lower"}, x2=end("upper"), y=y, color=_colour(panel)
-        )
         if panel.time:
             drawn.append(trends.estimates(panel, own, x, note))
         else:
-            drawn.append(
-                panel.view([limits, layer(own, _MEDIAN_DOT, x=x, y=y)], note, row_height=44)
-            )
+            layers = [*limits(own, x, y=y, color=_colour(panel)), layer(own, _MEDIAN_DOT, x=x, y=y)]
+            drawn.append(panel.view(layers, note, row_height=44))
     return drawn
 
 

@@ -5,6 +5,8 @@ from numpy.typing import ArrayLike
 
 from ogive.core.results import Floats
 
+REFRAMED = "reframed"
+"""The code of a warning that a chart's view is not the default one. It becomes a footnote."""
 _LEAST_SHARE = 0.08
 
 

@@ -24,8 +24,8 @@ def percentiles(panel: Panel) -> list[View]:
 def estimates(panel: Panel, rows: list[Row], y: Spec, note: str) -> View:
     """A line for each group, in a band from `lower` to `upper`."""
     assert panel.time
-    limits = band(rows, y, "lower", "upper", {}, x=panel.time, color=panel.colour())
-    return panel.view([limits, *_lines(panel, rows, y, panel.colour())], note)
+    shade = band(rows, y, "lower", "upper", {}, x=panel.time, color=panel.colour())
+    return panel.view([shade, *_lines(panel, rows, y, panel.colour())], note)
 
 
 def shares(panel: Panel) -> list[View]:

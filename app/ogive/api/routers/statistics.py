@@ -16,7 +16,7 @@ from ogive.api.capacity.quick import adds_little_work
 from ogive.api.formats import FormatOptions, Output, choose_format
 from ogive.api.openapi.contract import EXAMPLE_TABLE, Contract
 from ogive.api.tables import TABLE_OPTIONS, open_table
-from ogive.data.table import Wanted
+from ogive.data.table import Table, Wanted
 from ogive.options import validate
 from ogive.report import Report, Reports
 from ogive.statistics.base import Analysis
@@ -43,13 +43,13 @@ def _analyse(declared: type[Analysis], call: Call) -> Response:
     respond = _responder(call, asked, given)
     table, version = open_table(call, given, payload, asked.wanted())
     call.job.reserve(memory.to_compute(table, _selections(asked)))
-    return respond(lambda: asked.report(table), version)
+    return respond(lambda: asked.report(table), version, table)
 
 
 def _distribution(call: Call) -> Response:
     given, _ = call.parse((Distribution, FormatOptions))
     asked = validate(Distribution, given)
-    return _responder(call, asked, given)(asked.report, None)
+    return _responder(call, asked, given)(asked.report, None, None)
 
 
 def _inspect(call: Call) -> Response:
@@ -67,25 +67,25 @@ def _inspect(call: Call) -> Response:
 
 def _responder(
     call: Call, asked: Analysis | Distribution, given: dict[str, Any]
-) -> Callable[[Callable[[], Report | Reports], object], Response]:
+) -> Callable[[Callable[[], Report | Reports], object, Table | None], Response]:
     """Checks the format now, before any data is read, and renders in it later."""
     options = validate(FormatOptions, given)
     form = choose_format(options, call.context.header(b"accept"))
     if form.media_type != "application/json":
         call.job.leave_event_loop()
 
-    def render(compute: Callable[[], Report | Reports]) -> Response:
+    def render(compute: Callable[[], Report | Reports], table: Table | None) -> Response:
         started = perf_counter()
         report = compute()
         computed = perf_counter()
-        content = form.render(Output(report, asked, options))
+        content = form.render(Output(report, asked, options, table))
         headers = {"server-timing": _server_timing(call, started, computed)}
         if form.media_type.startswith(("image/svg", "text/html")):
             headers["content-security-policy"] = _NO_SCRIPTS
         return HeldResponse(content, 200, headers, form.media_type)
 
-    return lambda compute, version: unless_cached(
-        call, (asked.name, form.media_type, given, version), partial(render, compute)
+    return lambda compute, version, table: unless_cached(
+        call, (asked.name, form.media_type, given, version), partial(render, compute, table)
     )
 
 

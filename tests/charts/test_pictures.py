@@ -1,0 +1,73 @@
+"""Each picture holds the numbers of the answer."""
+
+import numpy as np
+import pytest
+
+from tests.charts.reading import drawn_text, marks, panels, svg, texts
+from tests.service import ask, series
+
+rng = np.random.default_rng(19)
+MINUTES = np.datetime64("2026-03-01T00:00:00") + np.arange(0, 48 * 3600, 60)
+LOGS = {
+    "ts": [f"{time}Z" for time in MINUTES],
+    "ms": rng.lognormal(4, 0.5, len(MINUTES)),
+    "path": ["/a", "/b", "/c"] * (len(MINUTES) // 3),
+}
+X = rng.normal(size=200)
+MODEL = {"a": X, "b": rng.normal(size=200), "y": 2 * X + rng.normal(size=200)}
+
+
+def test_describe_by_time_draws_a_line_for_each_percentile_and_a_panel_for_each_group():
+    options = {"x": "ms", "by": ["path", "ts:1h"], "probs": [0.5, 0.99]}
+    drawn, answer = panels("describe", LOGS, **options), ask("describe", LOGS, **options)
+    assert [each["title"]["text"] for each in drawn] == [["path: /a"], ["path: /b"], ["path: /c"]]
+    p99 = [row for row in marks(drawn[1], "line") if row["name"] == "p99"]
+    expected = [each["points"]["value"][1] for each in answer["series"][48:96]]
+    assert [row["value"] for row in p99] == expected
+    assert [row["time"] for row in p99] == (MINUTES[::60].astype(int) * 1000).tolist()
+
+
+def test_a_share_for_each_day_is_a_line_in_its_band():
+    options = {"x": "ms", "by": "ts:1d", "at": [60]}
+    (panel,) = panels("ecdf", LOGS, **options)
+    expected = [each["points"] for each in ask("ecdf", LOGS, **options)["series"]]
+    assert [[row["p"]] for row in marks(panel, "line")] == [each["p"] for each in expected]
+    assert [[row["lower"]] for row in marks(panel, "area")] == [each["lower"] for each in expected]
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("histogram", {"x": "ts", "by": "path", "width": "1h"}),
+        ("pmf", {"x": "path", "by": "ts:1h"}),
+        ("describe", {"x": "ms", "by": ["ts:1h", "path"], "chart": {"view": "counts"}}),
+    ],
+)
+def test_counts_over_time_are_stacked(name, options):
+    (panel,) = panels(name, LOGS, **options)
+    spans = [(bar["bottom"], bar["top"]) for bar in marks(panel, "rect")]
+    assert sorted(spans) == [(0, 20)] * 48 + [(20, 40)] * 48 + [(40, 60)] * 48
+
+
+def test_a_regression_has_its_coefficients_and_its_residuals():
+    fit = series("regression", MODEL, x=["a", "b"])
+    (panel,) = panels("regression", MODEL, x=["a", "b"])
+    limits = [(row["lower"], row["upper"]) for row in marks(panel, "rule") if row]
+    assert limits == [(each["lower"], each["upper"]) for each in fit["coefficients"][1:]]
+    (panel,) = panels("regression", MODEL, x=["a", "b"], chart={"view": "residuals"})
+    assert [row["residual"] for row in marks(panel, "circle")] == fit["residuals"]["residual"]
+    assert "Influence" in drawn_text("regression", MODEL, x="a", chart={"view": "diagnostics"})
+
+
+def test_the_intervals_of_an_ab_test_fill_their_axis():
+    data = {"x": ["A", "B"] * 5000, "y": (rng.random(10_000) < 0.1).astype(float)}
+    (panel,) = panels("regression", data)
+    low, high = panel["layer"][0]["encoding"]["x"]["scale"]["domain"]
+    assert all(row["upper"] - row["lower"] > (high - low) / 4 for row in marks(panel, "rule"))
+
+
+def test_prices_get_one_panel_and_no_poisson():
+    prices = rng.lognormal(13, 0.4, 300).round(-3)
+    picture = svg("fit", prices, family="all")
+    assert "lognormal" in texts(picture, "legend-label")
+    assert not any("poisson" in text for text in picture.itertext())
