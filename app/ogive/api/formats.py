@@ -4,8 +4,10 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
-from ogive.api.negotiation import preferred_type
+from pydantic import Field
+
 from ogive.api.long_tails import reframed
+from ogive.api.negotiation import preferred_type
 from ogive.charts.images import to_image
 from ogive.charts.options import ChartOptions
 from ogive.charts.spec import to_vega_lite
@@ -27,7 +29,7 @@ class FormatOptions(Options):
     table: str | None = None
     """What `csv` holds: `points`, `series`, `warnings` or a part such as `coefficients`. Default:
     `series` for `describe`, and otherwise `points`."""
-    chart: ChartOptions = ChartOptions()
+    chart: ChartOptions = Field(default_factory=ChartOptions)
     """How `svg`, `png` and `vega-lite` are drawn: an object of `width`, `height`, `title`, `theme`,
     `facet`, `view`, `x_scale` and `y_scale`."""
 
