@@ -35,11 +35,14 @@ def test_each_operation_has_its_own_name():
     assert len({each["operationId"] for each in OPERATIONS.values()}) == len(OPERATIONS)
 
 
-@pytest.mark.parametrize("path", [path for method, path in OPERATIONS if method == "POST"])
+@pytest.mark.parametrize(
+    "path", [path for (_, path), each in OPERATIONS.items() if "requestBody" in each]
+)
 def test_each_example_obeys_its_schema_and_so_does_its_answer(path):
     body = OPERATIONS["POST", path]["requestBody"]["content"]["application/json"]
     validate(body["schema"], body["example"])
-    response = client.post(path, json=body["example"])
+    stored = post("datasets", **body["example"]).json()["id"] if "{id}" in path else ""
+    response = client.post(path.format(id=stored), json=body["example"])
     assert response.is_success
     assert_as_documented(path, response)
 
@@ -55,6 +58,8 @@ def test_health_datasets_and_problems_obey_it():
     created = post("datasets", [1, 2])
     assert_as_documented("/healthz", client.get("/healthz"))
     assert_as_documented("/v1/datasets/{id}", client.get(created.headers["location"]))
+    shared = client.post(f"{created.headers['location']}/shares")
+    assert_as_documented("/v1/datasets/{id}/shares", shared)
     assert_as_documented("/v1/kde", client.get(f"/v1/kde?dataset={created.json()['id']}"))
     assert_as_documented("/v1/kde", client.get("/v1/kde?dataset=unknown"))
 

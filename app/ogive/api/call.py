@@ -19,6 +19,7 @@ from ogive.api.capacity.scheduler import EVENT_LOOP, LARGE, SMALL, Job
 from ogive.api.context import context_of
 from ogive.api.payload import Payload, unpack
 from ogive.data.table import Table, Wanted
+from ogive.datasets.store import SHARE_PREFIX
 from ogive.formats.json_text import to_bounded_json
 from ogive.options import Models, gather
 from ogive.problems import RequestError
@@ -26,7 +27,6 @@ from ogive.readers import gzip
 from ogive.readers.options import FileOptions
 from ogive.settings import MIB
 
-SHARE_PREFIX = "share-"
 _LARGE_BODY = MIB
 
 

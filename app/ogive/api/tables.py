@@ -6,7 +6,7 @@ from ogive.api.call import Call
 from ogive.api.payload import Payload
 from ogive.data.table import Table, Wanted
 from ogive.datasets.options import DatasetOptions
-from ogive.datasets.store import current_store
+from ogive.datasets.store import SHARE_PREFIX, current_store
 from ogive.options import Models, validate
 from ogive.problems import RequestError
 from ogive.readers.options import FileOptions
@@ -29,5 +29,6 @@ def open_table(call: Call, given: dict[str, Any], payload: Payload, wanted: Want
     if fixed := options.model_fields_set:
         detail = f"A dataset's '{min(fixed)}' is fixed when it is stored. Leave it out here."
         raise RequestError("invalid-option", detail)
-    table = current_store().table(dataset, call.owner)
+    owner = b"" if dataset.startswith(SHARE_PREFIX) else call.owner
+    table = current_store().table(dataset, owner)
     return Opened(table, table.version)

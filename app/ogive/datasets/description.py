@@ -33,6 +33,12 @@ class DatasetInfo:
     source: Source
 
 
+@dataclass
+class Share:
+    id: str
+    """Give this as `dataset`. It needs no API key, and lasts until it is revoked."""
+
+
 def dataset_info(identifier: str, manifest: Manifest) -> DatasetInfo:
     return DatasetInfo(
         identifier,

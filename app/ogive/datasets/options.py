@@ -1,8 +1,29 @@
-"""The option that names a stored dataset."""
+"""The options that name a stored dataset, and that say how long one lives."""
+
+from typing import Annotated
+
+from pydantic import Field
 
 from ogive.options import Options
+from ogive.problems import RequestError
+from ogive.settings import current_settings
 
 
 class DatasetOptions(Options):
     dataset: str | None = None
-    """The `id` from `POST /v1/datasets`, in place of data."""
+    """In place of data: the `id` of a stored dataset or of a share."""
+
+
+class LifetimeOptions(Options):
+    ttl: Annotated[float, Field(gt=0)] | None = None
+    """Seconds for which the dataset lives after it is stored or appended to. Default: a day."""
+
+    def seconds(self) -> float:
+        settings = current_settings()
+        longest = max(settings.max_dataset_ttl_seconds, settings.dataset_ttl_seconds)
+        if self.ttl and self.ttl > longest:
+            raise RequestError(
+                "limit-exceeded",
+                f"'ttl' may be at most {longest:.0f} seconds (OGIVE_MAX_DATASET_TTL_SECONDS).",
+            )
+        return self.ttl or settings.dataset_ttl_seconds
