@@ -1,8 +1,11 @@
+import math
+from itertools import permutations
+
 import numpy as np
 import pytest
 from scipy import stats
 
-from tests.references import in_r
+from tests.references import in_r, z
 from tests.service import ask, refusal, series, warning_codes
 
 METHODS = {"pearson": stats.pearsonr, "spearman": stats.spearmanr, "kendall": stats.kendalltau}
@@ -16,9 +19,9 @@ def test_each_pair_agrees_with_scipy_on_its_own_rows(method, n):
     table[1], table[2] = table[1].round(), table[2].round(1)
     table[2:][rng.random((2, n)) < 0.2] = np.nan
     data = dict(zip("abcd", table, strict=True))
-    pairs = series("correlation", data, method=method)["points"]
+    pairs = series("correlation", data, method=method, test="classical")["points"]
     assert list(map(str.__add__, pairs["a"], pairs["b"])) == ["ab", "ac", "ad", "bc", "bd", "cd"]
-    for a, b, r, p_value, count in zip(*pairs.values(), strict=True):
+    for a, b, r, p_value, count, _ in zip(*pairs.values(), strict=True):
         both = ~np.isnan(data[a] + data[b])
         options = {"method": "asymptotic"} if method == "kendall" else {}
         expected = METHODS[method](data[a][both], data[b][both], **options)
@@ -28,7 +31,9 @@ def test_each_pair_agrees_with_scipy_on_its_own_rows(method, n):
 
 def test_kendalls_p_value_is_exact_for_a_few_untied_rows():
     x, y = np.random.default_rng(0).normal(size=(2, 20))
-    pairs = series("correlation", {"x": x, "y": x + y}, method="kendall")["points"]
+    pairs = series("correlation", {"x": x, "y": x + y}, method="kendall", test="classical")[
+        "points"
+    ]
     expected = in_r("cor.test(x, y, method = 'kendall')[c('estimate', 'p.value')]", x=x, y=x + y)
     assert pairs["r"] + pairs["p_value"] == pytest.approx(expected)
 
@@ -74,3 +79,75 @@ def test_one_column_or_too_much_ranking_is_refused(configure):
     configure(max_model_cells=2000)
     data = {name: [1, 2, 3] for name in "abc"}
     assert "OGIVE_MAX_MODEL_CELLS" in refusal("correlation", data, method="kendall")
+
+
+def p_value(data, **options):
+    pairs = series("correlation", data, **options)["points"]
+    return pairs["p_value"][0], pairs["test"][0]
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("n", [3, 4, 5, 9, 12])
+def test_a_perfect_order_has_the_chance_of_two_among_all_orders(method, n):
+    got = p_value({"x": np.arange(n), "y": -np.arange(n)}, method=method)
+    assert got == (pytest.approx(2 / math.factorial(n)), "exact")
+
+
+def test_spearman_on_a_few_tied_rows_counts_every_pairing():
+    x, y = np.array([1, 1, 2, 3, 3, 5]), np.array([2, 1, 1, 4, 9, 4])
+    a, b = stats.rankdata(x) - 3.5, stats.rankdata(y) - 3.5
+    expected = np.mean([abs(a @ each) >= abs(a @ b) for each in permutations(b)])
+    assert p_value({"x": x, "y": y}, method="spearman") == (pytest.approx(expected), "exact")
+
+
+def test_normal_data_keeps_students_p_value():
+    x, noise = np.random.default_rng(0).normal(size=(2, 5000))
+    data = {"x": x, "y": noise + x / 30}
+    assert p_value(data) == (pytest.approx(stats.pearsonr(*data.values()).pvalue), "t")
+
+
+def test_one_row_that_is_extreme_in_both_is_weak_evidence():
+    x = np.exp(1.5 * z(50))
+    y = np.append(np.random.default_rng(0).permutation(x[:-1]), x[-1])
+    assert p_value({"x": x, "y": y}, test="classical")[0] < 1e-6
+    assert 0.002 < p_value({"x": x, "y": y})[0] < 0.05  # One pairing in 50 joins the two largest.
+
+
+def test_two_rare_events_that_coincide_get_about_fishers_p_value():
+    data = {"x": [1, 1, 0, 0], "y": [1, 0, 1, 0], "k": [5, 25, 25, 945]}
+    got, test = p_value(data, counts="k")
+    assert test == "permutation"
+    assert 1 / 3 < got / stats.fisher_exact([[5, 25], [25, 945]]).pvalue < 3
+
+
+@pytest.mark.parametrize("kind", ["weights", "counts"])
+def test_the_jackknife_leaves_out_each_row(kind):
+    rng = np.random.default_rng(5)
+    w = rng.integers(1, 3, 40)
+    x, y = rng.normal(size=(2, 40)) * np.where(np.arange(40) < 8, 4, 1)
+    got = p_value({"x": x, "y": y + x / 2, "w": w}, **{kind: "w"})
+    both = np.array([x, y + x / 2])
+    both, w = (both, w) if kind == "weights" else (both.repeat(w, 1), np.ones(w.sum()))
+
+    def fisher_z(rows):
+        (xx, xy), (_, yy) = np.cov(both[:, rows], aweights=w[rows])
+        return np.arctanh(xy / np.sqrt(xx * yy))
+
+    n = len(w)
+    d = np.array([fisher_z(np.arange(n) != i) for i in range(n)])
+    d -= d.mean()
+    df = min(3 * (d @ d) ** 2 / np.sum(d**4), (w @ w) ** 2 / np.sum(w**4) - 1)
+    statistic = fisher_z(np.arange(n)) / np.sqrt(d @ d * (n - 1) / n)
+    assert got == (pytest.approx(2 * stats.t.sf(statistic, df)), "jackknife")
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_pairs_test_does_not_depend_on_rows_that_it_lacks(method):
+    x, y = np.random.default_rng(1).normal(size=(2, 300)) * np.linspace(0.1, 3, 300)
+    patchy = {
+        "x": np.append(x, x + 50),
+        "y": np.append(y, np.full(300, np.nan)),
+        "z": np.arange(600),
+    }
+    expected, test = p_value({"x": x, "y": y}, method=method)
+    assert p_value(patchy, method=method) == (pytest.approx(expected), test)

@@ -1,5 +1,6 @@
 from collections.abc import Callable
 from functools import partial
+from typing import Literal
 
 import numpy as np
 
@@ -36,6 +37,8 @@ class Correlation(Statistic[Frame]):
     """Applied to y first."""
     method: CorrelationMethod = "pearson"
     """`kendall` is tau-b."""
+    test: Literal["auto", "classical"] = "auto"
+    """`auto` allows for skew, unequal variances, weights and small n. `classical` is SciPy's."""
 
     def wanted(self) -> Wanted:
         named = [*(self.x or ()), *([] if self.y is None else [self.y]), *self.weight_columns()]
@@ -70,4 +73,11 @@ class Correlation(Statistic[Frame]):
             cells += int(one_by_one) * max(frame.length, _LEAST_ROWS)
         enforce("max_model_cells", cells, "cells to rank (rows times pairs of columns)")
         budget = self.max_points or OBSERVATION_POINTS
-        return partial(correlate, a=a, b=b, method=self.method, budget=budget)
+        return partial(
+            correlate,
+            a=a,
+            b=b,
+            method=self.method,
+            classical=self.test == "classical",
+            budget=budget,
+        )

@@ -1,17 +1,24 @@
 """Correlations between pairs of columns, each on the rows where both are present.
 
-Spearman's rho is Pearson's r of the mid-ranks. For both, the p-value is that of
-t = r √((n − 2) / (1 − r²)) on n − 2 degrees of freedom.
+Spearman's rho is Pearson's r of the mid-ranks. Kendall's tau is nearly ⅔ of it where there is no
+association, so whatever widens the spread of rho calls for the same second test of tau.
 """
 
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from scipy.special import stdtr
 
 from ogive.core.association.kendall import kendall
-from ogive.core.association.pearson import pearson, pearson_of_pair
+from ogive.core.association.pearson import Pair, complete_pair, pearson, pearson_of_pair
+from ogive.core.association.significance import (
+    CorrelationTest,
+    Pairs,
+    Tests,
+    correct_p_values,
+    student_p_values,
+)
+from ogive.core.deadline import check_deadline
 from ogive.core.moments import BLOCK
 from ogive.core.observations import Frame
 from ogive.core.results import Floats, Ints, Mask, Note, Points, Result
@@ -25,9 +32,11 @@ class CorrelatedPairs(Points):
     b: list[str]
     r: Floats
     p_value: Floats
-    """Two-sided, against no association."""
+    """Two-sided, against a correlation of 0."""
     n: Ints
     """The observations in which both are present."""
+    test: list[CorrelationTest]
+    """The test that gave the p-value."""
 
 
 @dataclass
@@ -37,38 +46,61 @@ class Correlations(Result):
 
 
 def correlate(
-    frame: Frame, a: Ints, b: Ints, method: CorrelationMethod, budget: int
+    frame: Frame, a: Ints, b: Ints, method: CorrelationMethod, classical: bool, budget: int
 ) -> Correlations:
     """`a` and `b` index the frame's variables, in which NaN marks a missing value."""
     columns = [variable.values for variable in frame.variables]
-    is_patchy = np.array([np.isnan(column).any() for column in columns])
-    n, effective_n = _sizes(frame, is_patchy, a, b)
-    if method == "kendall":
-        ranks = [_dense_ranks(column) for column in columns]
-        pairs = zip(a.tolist(), b.tolist(), effective_n.tolist(), strict=True)
-        r, p_value = np.array([_kendall(frame, ranks[i], ranks[j], size) for i, j, size in pairs]).T
-    else:
-        if method == "pearson":
-            r = pearson(columns, frame.weights, a, b)
-        else:
-            r = _spearman(frame, [_dense_ranks(column) for column in columns], is_patchy, a, b)
-        df = np.where(effective_n > 2, effective_n - 2, np.nan)
-        p_value = 2 * stdtr(df, -np.abs(r) * np.sqrt(df / ((1 - r) * (1 + r))))
+    is_patchy = np.array([np.isnan(column.min()) for column in columns])
+    n, sizes = _sizes(frame, is_patchy, a, b)
+    ranks = [] if method == "pearson" else [_dense_ranks(column) for column in columns]
+    scores = [_mid_ranks(each, frame.weights) for each in ranks] or columns
 
-    notes, kept = [], np.arange(len(r))
-    if len(r) > budget:
-        kept = np.sort(np.argsort(-np.abs(r), kind="stable")[:budget])
-        message = f"These are the strongest of {len(r):,} pairs. Raise max_points for the rest."
-        notes.append(Note("truncated", message, "points"))
-    if np.isnan(r[kept]).any():
-        notes.append(
-            Note("constant", "r is null where a column of the pair does not vary.", "points")
-        )
-    if (np.isnan(p_value[kept]) & ~np.isnan(r[kept])).any():
-        notes.append(Note("too_few", "A p-value needs n above 2.", "points"))
+    def pair_at(index: int) -> Pair:
+        if not (is_patchy[a[index]] or is_patchy[b[index]]):
+            return Pair(scores[a[index]], scores[b[index]], frame.weights)
+        if not ranks:
+            return complete_pair(columns[a[index]], columns[b[index]], frame.weights)
+        x, y, weights = _shared_rows(frame, ranks[a[index]], ranks[b[index]])
+        return Pair(_mid_ranks(x, weights), _mid_ranks(y, weights), weights)
+
+    linear, variance = pearson(scores, is_patchy, frame, a, b)
+    # Leaving rows out changes the ranks of the others.
+    for index in (is_patchy[a] | is_patchy[b]).nonzero()[0].tolist() if ranks else ():
+        check_deadline()
+        linear[index], variance[index] = pearson_of_pair(pair_at(index)), np.nan
+    if method == "kendall":
+        r, p_values, tests = _kendall(frame, ranks, a, b, sizes)
+        kept = _strongest(r, budget)
+        p_values, tests = p_values[kept], tests[kept]
+    else:
+        r, kept = linear, _strongest(linear, budget)
+        p_values, tests = student_p_values(r[kept], sizes[kept]), np.full(len(kept), "t", object)
+    if not classical:
+        pairs = Pairs(linear[kept], variance[kept], sizes[kept], lambda i: pair_at(kept[i]))
+        correct_p_values(p_values, tests, pairs, frame, bool(ranks))
     names = [[frame.variables[i].name for i in side[kept].tolist()] for side in (a, b)]
-    points = CorrelatedPairs(names[0], names[1], r[kept], p_value[kept], n[kept].astype(np.int64))
-    return Correlations(method, points, notes=notes)
+    counts = n[kept].astype(np.int64)
+    points = CorrelatedPairs(names[0], names[1], r[kept], p_values, counts, tests.tolist())
+    return Correlations(method, points, notes=_notes(points, len(r)))
+
+
+def _strongest(r: Floats, budget: int) -> Ints:
+    if len(r) <= budget:
+        return np.arange(len(r))
+    return np.sort(np.argsort(-np.abs(r), kind="stable")[:budget])
+
+
+def _notes(points: CorrelatedPairs, pairs: int) -> list[Note]:
+    notes = []
+    if pairs > len(points.r):
+        message = f"These are the strongest of {pairs:,} pairs. Raise max_points for the rest."
+        notes.append(Note("truncated", message, "points"))
+    if np.isnan(points.r).any():
+        message = "r is null where a column of the pair does not vary."
+        notes.append(Note("constant", message, "points"))
+    if (np.isnan(points.p_value) & ~np.isnan(points.r)).any():
+        notes.append(Note("too_few", "A p-value needs n above 2.", "points"))
+    return notes
 
 
 def _sizes(frame: Frame, is_patchy: Mask, a: Ints, b: Ints) -> tuple[Floats, Floats]:
@@ -108,15 +140,13 @@ def _mid_ranks(ranks: Ints, weights: Floats | None) -> Floats:
     return middles.take(ranks + 1)
 
 
-def _spearman(frame: Frame, ranks: list[Ints], is_patchy: Mask, a: Ints, b: Ints) -> Floats:
-    r = pearson([_mid_ranks(each, frame.weights) for each in ranks], frame.weights, a, b)
-    # Leaving rows out changes the ranks of the others.
-    for pair in (is_patchy[a] | is_patchy[b]).nonzero()[0].tolist():
-        x, y, weights = _shared_rows(frame, ranks[a[pair]], ranks[b[pair]])
-        r[pair] = pearson_of_pair(_mid_ranks(x, weights), _mid_ranks(y, weights), weights)
-    return r
-
-
-def _kendall(frame: Frame, x: Ints, y: Ints, n: float) -> tuple[float, float]:
-    x, y, weights = _shared_rows(frame, x, y)
-    return kendall(x, y, np.ones(len(x)) if weights is None else weights, n)
+def _kendall(
+    frame: Frame, ranks: list[Ints], a: Ints, b: Ints, sizes: Floats
+) -> tuple[Floats, Floats, Tests]:
+    found = []
+    for i, j, size in zip(a.tolist(), b.tolist(), sizes.tolist(), strict=True):
+        check_deadline()
+        x, y, weights = _shared_rows(frame, ranks[i], ranks[j])
+        found.append(kendall(x, y, np.ones(len(x)) if weights is None else weights, size))
+    tau, p_values, is_exact = np.array(found).T
+    return tau, p_values, np.where(is_exact, "exact", "normal").astype(object)

@@ -15,10 +15,10 @@ from ogive.core.results import Floats, Ints
 _EXACT_BELOW = 50
 
 
-def kendall(x: Ints, y: Ints, weights: Floats, n: float) -> tuple[float, float]:
-    """Tau-b and its two-sided p-value. `x` and `y` are ranks from 0; `n` is the effective size."""
+def kendall(x: Ints, y: Ints, weights: Floats, n: float) -> tuple[float, float, bool]:
+    """Tau-b, its p-value and whether that is exact, from ranks and the effective size `n`."""
     if not len(x) or x.min() == x.max() or y.min() == y.max():
-        return math.nan, math.nan
+        return math.nan, math.nan, False
     if y.max() > x.max():
         x, y = y, x
     total = float(weights.sum())
@@ -33,16 +33,16 @@ def kendall(x: Ints, y: Ints, weights: Floats, n: float) -> tuple[float, float]:
     discordant = _inversions(y[order[starts]], masses)
     tau = min(max((a2 + b2 - either - 4 * discordant) / math.sqrt(a2 * b2), -1.0), 1.0)
     if n <= 2:
-        return tau, math.nan
+        return tau, math.nan, False
     if n < _EXACT_BELOW and n == np.count_nonzero(x_ties) == np.count_nonzero(y_ties):
-        return tau, _exact_p_value(int(n), round(discordant))
+        return tau, _exact_p_value(int(n), round(discordant)), True
     shrink = n / total
     a3, b3 = (shrink**3 * float(t @ (total**2 - t * t)) / 3 for t in (x_ties, y_ties))
     a2, b2 = a2 * shrink**2, b2 * shrink**2
     variance = (4 * (a3 - a2) * (b3 - b2) / (n - 2) + 2 * a2 * b2) / (n * (n - 1))
     if variance <= 0:
-        return tau, math.nan
-    return tau, 2 * float(ndtr(-abs(tau) * math.sqrt(a2 * b2 / variance)))
+        return tau, math.nan, False
+    return tau, 2 * float(ndtr(-abs(tau) * math.sqrt(a2 * b2 / variance))), False
 
 
 def _inversions(ranks: Ints, weights: Floats) -> float:

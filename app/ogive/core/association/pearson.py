@@ -1,62 +1,105 @@
 """Pearson's r for many pairs at once, each on the rows where both of its values are present."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from ogive.core.results import Floats, Ints
+from ogive.core.deadline import check_deadline
+from ogive.core.observations import Observations
+from ogive.core.results import Floats, Ints, Mask
 from ogive.core.scaling import unit_of
 
 _BLOCK_CELLS = 32_768
 
 
-def pearson(columns: list[Floats], weights: Floats | None, a: Ints, b: Ints) -> Floats:
-    """For the pairs of columns indexed by `a` and `b`. NaN where one does not vary.
+class Pair(NamedTuple):
+    """Two columns with no value missing."""
 
-    Columns are centred on a value of their own, so equal values give exact zeros.
+    x: Floats
+    y: Floats
+    weights: Floats | None
+
+    def centred(self) -> "Pair":
+        """Scaled near 1 and less their means. Equal values give exact zeros."""
+        both = np.array([self.x / unit_of(self.x), self.y / unit_of(self.y)])
+        both -= both[:, :1].copy()
+        both -= np.average(both, 1, self.weights, keepdims=True)
+        return Pair(both[0], both[1], self.weights)
+
+
+def complete_pair(x: Floats, y: Floats, weights: Floats | None) -> Pair:
+    both = ~(np.isnan(x) | np.isnan(y))
+    return Pair(x[both], y[both], None if weights is None else weights[both])
+
+
+def pearson(
+    columns: list[Floats], is_patchy: Mask, data: Observations, a: Ints, b: Ints
+) -> tuple[Floats, Floats]:
+    """For the pairs of columns indexed by `a` and `b`: r, and its variance if the true r is 0.
+
+    That variance is Σ (w x y)² / (Σ w x² · Σ w y²), with x and y centred. Both are NaN where a
+    column does not vary, and the variance also where it needs a pass over the pair's own rows.
     """
-    units = np.array([unit_of(column) for column in columns])[:, None]
-    centres = np.array([_central_value(column) for column in columns])[:, None] / units
-    size = len(columns)
-    mass, sums, squares, products = np.zeros((4, size, size))
-    step = max(_BLOCK_CELLS // size, 512)
-    for start in range(0, len(columns[0]), step):
-        block = np.array([column[start : start + step] for column in columns])
-        block /= units
-        block -= centres
-        w = np.ones(block.shape[1]) if weights is None else weights[start : start + step]
-        seen = w[None, :]
-        if (gaps := np.isnan(block)).any():
-            block[gaps] = 0
-            seen = ~gaps * w
-            mass += ~gaps @ seen.T
-        else:
-            mass += w.sum()
-        sums += block @ seen.T
-        squares += (block * block) @ seen.T
-        products += block @ (block if weights is None else block * w).T
+    mass, sums, squares, products, squared_products = _sums(columns, is_patchy, data)
     spreads = squares - sums * sums / mass
     r: Floats = (products - sums * sums.T / mass)[a, b] / np.sqrt(spreads[a, b] * spreads[b, a])
+    variance: Floats = squared_products[a, b] / (squares[a, b] * squares[b, a])
 
-    # A pair's own rows may lie far from its columns' centres, or be tiny beside the other rows.
-    is_shaky = ~(spreads > np.maximum(1e-4 * squares, 1e-150))
-    for pair in (is_shaky[a, b] | is_shaky[b, a]).nonzero()[0].tolist():
-        x, y = columns[a[pair]], columns[b[pair]]
-        both = ~(np.isnan(x) | np.isnan(y))
-        r[pair] = pearson_of_pair(x[both], y[both], None if weights is None else weights[both])
-    return r.clip(-1, 1)
-
-
-def _central_value(column: Floats) -> float:
-    few = column[:: len(column) // 64 + 1]
-    few = np.sort(few[~np.isnan(few)])
-    return float(few[len(few) // 2]) if len(few) else 0.0
+    # A pair's own rows may lie far from its columns' means, or be tiny beside the other rows.
+    is_off_centre = ~(spreads > np.maximum(0.99 * squares, 1e-70))
+    variance[is_off_centre[a, b] | is_off_centre[b, a]] = np.nan
+    is_inexact = ~(spreads > np.maximum(1e-4 * squares, 1e-150))
+    for index in (is_inexact[a, b] | is_inexact[b, a]).nonzero()[0].tolist():
+        check_deadline()
+        pair = complete_pair(columns[a[index]], columns[b[index]], data.weights)
+        r[index] = pearson_of_pair(pair)
+    return r.clip(-1, 1), variance
 
 
-def pearson_of_pair(x: Floats, y: Floats, weights: Floats | None) -> float:
-    """By two passes, for values with none missing."""
-    if not len(x):
+def _sums(columns: list[Floats], is_patchy: Mask, data: Observations) -> Floats:
+    """Over each pair's rows, with x the first of the pair: Σw, Σwx, Σwx², Σwxy and Σ (wxy)²."""
+    size, weights = len(columns), data.weights
+    units = [unit_of(column) for column in columns]
+    means = np.array([_scaled_mean(*each, weights) for each in zip(columns, units, strict=True)])
+    totals = np.zeros((5, size, size))
+    step, has_gaps = max(_BLOCK_CELLS // size, 512), is_patchy.any()
+    space = np.empty((size, min(step, data.length)))
+    ones = np.ones(space.shape[1])
+    for start in range(0, data.length, step):
+        check_deadline()
+        rows, block = slice(start, start + step), space[:, : data.length - start]
+        for column, unit, out in zip(columns, units, block, strict=True):
+            np.divide(column[rows], unit, out=out)
+        block -= means[:, None]
+        w = ones[: block.shape[1]] if weights is None else weights[rows]
+        seen = w[None, :]
+        if has_gaps and (gaps := np.isnan(block)).any():
+            block[gaps] = 0
+            seen = ~gaps * w
+            totals[0] += ~gaps @ seen.T
+        else:
+            totals[0] += len(w) if weights is None else w.sum()
+        squares = block * block
+        weighted = squares if weights is None else squares * w
+        totals[1] += block @ seen.T
+        totals[2] += squares @ seen.T
+        totals[3] += block @ (block if weights is None else block * w).T
+        totals[4] += weighted @ (weighted if data.sampled else squares).T
+    return totals
+
+
+def _scaled_mean(column: Floats, unit: float, weights: Floats | None) -> float:
+    mean = column.mean() if weights is None else column @ weights / weights.sum()
+    if np.isfinite(mean):
+        return float(mean / unit)
+    x, _, weights = complete_pair(column, column, weights)
+    return float(np.average(x / unit, weights=weights)) if len(x) else 0.0
+
+
+def pearson_of_pair(pair: Pair) -> float:
+    """By two passes."""
+    if not len(pair.x):
         return np.nan
-    shifted = np.array([x / unit_of(x), y / unit_of(y)])
-    shifted -= shifted[:, :1].copy()
-    shifted -= np.average(shifted, 1, weights, keepdims=True)
-    (xx, xy), (_, yy) = shifted @ (shifted if weights is None else shifted * weights).T
-    return float(xy / np.sqrt(xx * yy))
+    x, y, weights = pair.centred()
+    wx, wy = (x, y) if weights is None else (weights * x, weights * y)
+    return float(wx @ y / np.sqrt((wx @ x) * (wy @ y)))

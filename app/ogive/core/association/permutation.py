@@ -1,0 +1,67 @@
+"""The p-value of a correlation over every way of pairing the values, as under independence."""
+
+import math
+from functools import cache, lru_cache
+
+import numpy as np
+from scipy.special import gammainc, gammaincc
+
+from ogive.core.association.pearson import Pair
+from ogive.core.results import Floats
+
+MOST_ROWS = 9
+
+
+def exact_p_value(pair: Pair) -> float:
+    """The share of all pairings with an r as far from 0. The weights, if any, are counts."""
+    x, y, counts = pair.centred()
+    if counts is not None:
+        x, y = x.repeat(counts.astype(np.int64)), y.repeat(counts.astype(np.int64))
+    sizes, as_large = _null_distribution(*(tuple(np.sort(each).round(12)) for each in (x, y)))
+    slack = 1e-9 * math.sqrt((x @ x) * (y @ y))
+    return float(as_large[sizes[:-1].searchsorted(abs(x @ y) - slack)])
+
+
+def skewed_p_value(centred: Pair, r: float, inflation: float) -> float:
+    """From the gamma distribution with r's first three moments over all pairings (Pitman 1937).
+
+    It is for two variables skewed towards the side of r, where the few large products that are
+    evidence of a correlation also inflate its jackknife error. It is NaN unless both are plainly
+    skewed, and that can explain the `inflation` of r's variance: independence gives 1 + g₁ g₂ r.
+    """
+    n = len(centred.x) if centred.weights is None else float(centred.weights.sum())
+    skews = _plain_skewness(centred.x, centred.weights, n) * _plain_skewness(
+        centred.y, centred.weights, n
+    )
+    if skews * r <= 0 or inflation > 2 * (1 + skews * r):
+        return math.nan
+    shape = 4 * (n - 2) ** 2 / (skews * skews * (n - 1))
+    distance = abs(r) * math.sqrt((n - 1) * shape)
+    return float(gammaincc(shape, shape + distance) + gammainc(shape, max(shape - distance, 0)))
+
+
+def _plain_skewness(x: Floats, counts: Floats | None, n: float) -> float:
+    """0 unless the share below the mean shows it too: one outlier is not enough."""
+    squares = x * x if counts is None else x * x * counts
+    skewness = float(squares @ x / squares.sum() ** 1.5) * math.sqrt(n)
+    on_short_side = float(np.average(x * skewness < 0, weights=counts))
+    return skewness if on_short_side > 0.52 + 1 / math.sqrt(n) else 0.0
+
+
+@lru_cache(maxsize=256)
+def _null_distribution(x: tuple[float, ...], y: tuple[float, ...]) -> tuple[Floats, Floats]:
+    """The values that |Σxy| can take, ascending, and the chance of reaching each."""
+
+    @cache
+    def sums(rest: tuple[float, ...]) -> Floats:
+        """Σxy for every pairing of these y with the first so many x."""
+        if not rest:
+            return np.zeros(1)
+        last = x[len(rest) - 1]
+        return np.concatenate(
+            [last * v + sums(rest[:i] + rest[i + 1 :]) for i, v in enumerate(rest)]
+        )
+
+    sizes, counts = np.unique(np.abs(sums(y)).round(10), return_counts=True)
+    sums.cache_clear()
+    return sizes, counts[::-1].cumsum()[::-1] / counts.sum()
