@@ -186,6 +186,10 @@ class Sample(Observations):
         # The nudge settles a rank between two rows, whichever way the weights have rounded.
         return self._cumulative[1:-1].searchsorted(mass * (1 + 1e-13 * self.sampled), "right")
 
+    def value_at(self, rank: float) -> float:
+        """The value at one rank, counted from 0 in the expanded data."""
+        return self.x.item(int(rank) if self.w is None else self.position_of(np.array([rank]))[0])
+
     def quantiles(self, probs: Floats) -> Floats:
         found: Floats = quantiles_of([self], probs)[0]
         return found

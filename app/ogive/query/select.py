@@ -108,8 +108,8 @@ def _weigh(groups: list[Group[Any]]) -> int:
         names = [name for variable in first.variables for name in variable.levels or ()]
     else:
         # Values and rows; then, plain and logged, the order and its runs, and under weights
-        # their order, running sum and integral. A quadrature is kept if it is under a quarter.
-        arrays = 6.25 if all(group.data.weights is None for group in groups) else 12
+        # their order, two running sums and integral. A quadrature is kept if it is under a quarter.
+        arrays = 6.25 if all(group.data.weights is None for group in groups) else 13
         names = first.levels or []
     data = sum(int(8 * arrays * group.data.length) + _OBJECT_BYTES for group in groups)
     return data + sum(map(len, names)) + _LABEL_BYTES * len(names)

@@ -10,7 +10,7 @@ from ogive.core.results import Floats, Ints, Note, Points, Result
 from ogive.core.sample import Sample
 from ogive.core.summaries.fences import Fences, fences, log_fences
 from ogive.core.thinning import nearest_rank_bounds, ranks_keeping_tails
-from ogive.core.uncertainty.quantile import median_limits
+from ogive.core.uncertainty.quantile import limits_of_quantile
 
 Whiskers = Literal["data", "fence"]
 NotchMethod = Literal["order_statistics", "mcgill"]
@@ -65,7 +65,11 @@ def box(sample: Sample, rules: BoxRules) -> Box:
     else:
         ends = max(low, sample.min), min(high, sample.max)
     is_mcgill = rules.notch_method == "mcgill"
-    notches = _mcgill_notches(sample, rules.log) if is_mcgill else median_limits(sample, 0.95)
+    notches = (
+        _mcgill_notches(sample, rules.log)
+        if is_mcgill
+        else limits_of_quantile(sample, 0.5, 0.95)[:2]
+    )
     notes = [
         Note("too_few", _OPEN_NOTCH, name)
         for name, notch in zip(("lower_notch", "upper_notch"), notches, strict=True)

@@ -13,7 +13,11 @@ from ogive.core.results import Floats, Note, Points, Result
 from ogive.core.sample import Sample
 from ogive.core.uncertainty.mean import has_too_heavy_a_tail, mean_limits, student_limits
 from ogive.core.uncertainty.proportion import cumulative_limits, proportion_limits
-from ogive.core.uncertainty.quantile import quantile_limits, size_for_both_limits
+from ogive.core.uncertainty.quantile import (
+    limits_of_quantile,
+    quantile_limits,
+    size_for_both_limits,
+)
 from ogive.core.uncertainty.standard_error import WeightedVariance
 
 MeanMethod = Literal["hall", "wilson", "t"]
@@ -68,35 +72,37 @@ def confidence_intervals(
     """`method` may be "wilson" only where all values are 0 or 1."""
     mean, median = sample.moments.mean, sample.quartiles[1]
     mean_lower, mean_upper, notes = _limits_of_mean(sample, level, method, variance)
-    lower, upper, coverage = quantile_limits(sample, np.append(0.5, probs), level)
-    is_open = np.isnan(lower) | np.isnan(upper)
-    if is_open[0]:
-        lower[0] = upper[0] = coverage[0] = math.nan
+    median_lower, median_upper, coverage = limits_of_quantile(sample, 0.5, level)
+    if math.isnan(median_lower) or math.isnan(median_upper):
+        median_lower = median_upper = coverage = math.nan
         message = f"The median's interval needs {_size_needed(sample, 0.5, level)} at this level."
         fields = "median_lower", "median_upper", "median_coverage"
         notes += [Note("too_few", message, field) for field in fields]
     elif sample.sampled:
         notes.append(Note("weighted", "Under weights the level is approximate.", "median_coverage"))
-    if is_open[1:].any():
-        notes.append(_open_end_note(sample, probs[is_open[1:]], level))
-    rows = np.array([[mean, median], [mean_lower, lower[0]], [mean_upper, upper[0]]])
-    if not np.isfinite(rows).all():
+    rows = np.array([[mean, median], [mean_lower, median_lower], [mean_upper, median_upper]])
+    if not all(map(math.isfinite, (mean_lower, mean_upper, median_lower))):
         message = "Some limits are null; the warnings on their fields say why."
         notes.append(Note("no_limit", message, "points"))
-    estimates = sample.quantiles(probs) if len(probs) else probs
+    quantiles = QuantileIntervals(probs, probs, probs, probs)
+    if len(probs):
+        lower, upper, _ = quantile_limits(sample, probs, level)
+        quantiles = QuantileIntervals(probs, sample.quantiles(probs), lower, upper)
+        if (is_open := np.isnan(lower) | np.isnan(upper)).any():
+            notes.append(_open_end_note(sample, probs[is_open], level))
     return ConfidenceIntervals(
         level=level,
         mean=mean,
         mean_lower=mean_lower,
         mean_upper=mean_upper,
         median=median,
-        median_lower=lower.item(0),
-        median_upper=upper.item(0),
-        median_coverage=coverage.item(0),
+        median_lower=median_lower,
+        median_upper=median_upper,
+        median_coverage=coverage,
         method=method,
         hdi=_densest_stretch(sample, level),
-        quantiles=QuantileIntervals(probs, estimates, lower[1:], upper[1:]),
-        points=IntervalRows(["mean", "median"], *rows),
+        quantiles=quantiles,
+        points=IntervalRows(["mean", "median"], rows[0], rows[1], rows[2]),
         notes=notes,
     )
 
@@ -117,7 +123,7 @@ def _limits_of_mean(
         notes = [Note("too_few", message, field) for field in ("mean_lower", "mean_upper")]
         return math.nan, math.nan, notes
     limits = (student_limits if method == "t" else mean_limits)(sample, level, variance)
-    if not has_too_heavy_a_tail(sample):
+    if not sample.remember(has_too_heavy_a_tail):
         return *limits, []
     message = (
         "The mean depends on values too rare for a sample of this size to show, so its interval "
@@ -160,5 +166,5 @@ def _densest_stretch(sample: Sample, level: float) -> Stretch:
     else:
         starts = np.arange(sample.position_of(np.array([sample.n - needed]))[0] + 1)
         lows, highs = x[starts], x[sample.position_of(sample.mass_before(starts) + needed)]
-    best = (highs / 2 - lows / 2).argmin()
+    best = (highs - lows).argmin()
     return Stretch(lows.item(best), highs.item(best))

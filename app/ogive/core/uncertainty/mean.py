@@ -17,11 +17,11 @@ import numpy as np
 from scipy.special import stdtrit
 
 from ogive.core.sample import Sample
-from ogive.core.scaling import unit_of
 from ogive.core.uncertainty.standard_error import (
     WeightedVariance,
     degrees_of_freedom,
     standard_error_of_mean,
+    weighted_mean_error,
 )
 
 _MOST_TAIL_RANKS = 256
@@ -42,7 +42,8 @@ def mean_limits(
     """For a sample of at least two different values."""
     tail, size = (1 - level) / 2, sample.effective_n
     if sample.sampled and variance == "design":
-        (error, skewness), df = _weighted_error_and_skewness(sample), degrees_of_freedom(sample)
+        _, error, skewness = sample.remember(weighted_mean_error)
+        df = sample.remember(degrees_of_freedom)
     else:
         error, skewness, df = sample.moments.std / math.sqrt(size), _skewness(sample), size - 1
     t = -float(stdtrit(df, tail))
@@ -66,31 +67,22 @@ def has_too_heavy_a_tail(sample: Sample) -> bool:
     if abs(skewness) < 0.02:
         return False
     origin = sample.min if skewness > 0 else sample.max
-    others = sample.mass_outside(*sample.span_of(origin, origin))
+    first, stop = sample.span_of(origin, origin)
+    others = sample.n - (stop - first) if sample.w is None else sample.mass_outside(first, stop)
     count = int(min(others / 2, 2 * math.sqrt(others)))
     if not count:
         return False
-    from_end = np.linspace(0, count, min(count, _MOST_TAIL_RANKS) + 1) + 0.5
+    step = math.ceil(count / _MOST_TAIL_RANKS)
+    from_end = np.arange(0.5, count + 1, step)
     values = sample.x[sample.position_of(sample.n - from_end if skewness > 0 else from_end)]
-    logs = np.log(np.abs(values / 2 - origin / 2))
-    return bool(logs[:-1].mean() - logs[-1] > 0.5 + 2 / math.sqrt(count))
+    logs = np.log((values - origin) / (values.item(-1) - origin))
+    return bool(logs.sum() / (len(logs) - 1) > 0.5 + 2 / math.sqrt(count))
 
 
 def _skewness(sample: Sample) -> float:
     """Of the mean: g₁ / √n, where g₁ is the values' skewness with no adjustment for bias."""
     n, adjusted = sample.effective_n, sample.moments.skewness
     return 0.0 if math.isnan(adjusted) else adjusted * (n - 2) / (n * math.sqrt(n - 1))
-
-
-def _weighted_error_and_skewness(sample: Sample) -> tuple[float, float]:
-    """With h the shares of the weight, a residual's variance is 1 − 2h + Σh² times a value's."""
-    assert sample.w is not None
-    unit, shares = unit_of(sample.x[[0, -1]]), sample.w / sample.n
-    terms = (sample.x / unit - sample.moments.mean / unit) * shares
-    squares = terms * terms
-    skewness = float(squares @ terms / squares.sum() ** 1.5)
-    shrinkage = np.maximum(1 + 1 / sample.effective_n - 2 * shares, 1e-12)
-    return math.sqrt((squares / shrinkage).sum()) * unit, skewness
 
 
 def _hall_quantile(t: float, a: float) -> float:

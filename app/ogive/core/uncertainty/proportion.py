@@ -42,18 +42,25 @@ def shares_and_sizes(sample: Sample, x: Floats) -> tuple[Floats, Floats, Floats]
     positions = sample.x.searchsorted(x, "right")
     mass = sample.mass_before(positions)
     share = mass / sample.n
-    if sample.w is None or not sample.sampled:
+    if not sample.sampled:
         size = np.full(len(x), float(sample.n))
         return share, size, size
-    squared = np.square(sample.w)
-    running = np.append(0, squared.cumsum())
+    running, added = sample.remember(_squared_weights)
     masses = np.array([mass, sample.n - mass])
     squares = np.array([running[positions], running[-1] - running[positions]])
-    added = squared @ sample.w / running[-1]
     a, b = np.divide(squares, masses, out=np.full_like(masses, added), where=squares * masses > 0)
     more_a, more_b = np.maximum((squares + added * added) / (masses + added), [a, b])
     for_lower, for_upper = (1 - share) * a + share * more_b, (1 - share) * more_a + share * b
     return share, sample.n / for_lower, sample.n / for_upper
+
+
+def _squared_weights(sample: Sample) -> tuple[Floats, float]:
+    """Their running sum from 0, and the weight of the added row."""
+    assert sample.w is not None
+    running = np.zeros(sample.length + 1)
+    cubes = np.square(sample.w, out=running[1:]) @ sample.w
+    running.cumsum(out=running)
+    return running, float(cubes / running[-1])
 
 
 def _lower_limit(share: Floats, size: Floats | float, level: float) -> Floats:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import betainc, ndtri
 
+from ogive.core.deadline import check_deadline
 from ogive.core.results import Floats
 from ogive.core.sample import Sample
 from ogive.core.uncertainty.proportion import shares_and_sizes
@@ -27,34 +28,35 @@ class QuantileLimits(NamedTuple):
 
 
 def quantile_limits(sample: Sample, probs: Floats, level: float) -> QuantileLimits:
-    """The closest values that miss on each side at most (1 − level) / 2 of the time."""
-    sizes = np.full((2, len(probs)), float(sample.n))
+    found = [limits_of_quantile(sample, p, level) for p in probs.tolist()]
+    return QuantileLimits(*np.array(found).reshape(-1, 3).T.copy())
+
+
+def limits_of_quantile(sample: Sample, p: float, level: float) -> tuple[float, float, float]:
+    """The closest values that miss on each side at most (1 − level) / 2 of the time.
+
+    With them, their coverage, as in `QuantileLimits`.
+    """
+    check_deadline()
+    n, tail = sample.n, (1 - level) / 2
     if sample.sampled:
         # The quantile's upper limit is where the share's lower limit reaches p, and conversely.
-        _, sizes[1], sizes[0] = shares_and_sizes(sample, sample.quantiles(probs))
+        _, for_upper, for_lower = shares_and_sizes(sample, sample.quantiles(np.array([p])))
         # The extremes of so many rows enclose the median, though one added row might deny it.
-        sizes = sizes.clip(min(sample.effective_n, size_for_both_limits(0.5, level)))
-    found = [
-        [_rank(n, p, (1 - level) / 2) for n, p in zip(size.tolist(), side.tolist(), strict=True)]
-        for size, side in zip(sizes, (probs, 1 - probs), strict=True)
-    ]
-    ranks, misses = np.array(found).transpose(2, 0, 1)
-    from_end = (ranks - 1).clip(0)
+        least = min(sample.effective_n, size_for_both_limits(0.5, level))
+        low_size, high_size = max(for_lower.item(), least), max(for_upper.item(), least)
+    else:
+        low_size = high_size = n
+    (low, low_miss), (high, high_miss) = _rank(low_size, p, tail), _rank(high_size, 1 - p, tail)
     if sample.sampled:
-        from_end = (from_end + 0.5) * (sample.n / sizes)
-    from_end[1] = sample.n - (not sample.sampled) - from_end[1]
-    lower, upper = np.where(ranks > 0, sample.x[sample.position_of(from_end)], np.nan)
-    coverage = np.full(len(probs), np.nan) if sample.sampled else 1 - misses[0] - misses[1]
-    return QuantileLimits(lower, upper, coverage)
-
-
-def median_limits(sample: Sample, level: float) -> tuple[float, float]:
-    """The same for the median. On plain values it needs no arrays, which suits many groups."""
-    if sample.w is not None:
-        lower, upper, _ = quantile_limits(sample, np.array([0.5]), level)
-        return lower.item(), upper.item()
-    rank, _ = _rank(float(sample.n), 0.5, (1 - level) / 2)
-    return (sample.x.item(rank - 1), sample.x.item(-rank)) if rank else (math.nan, math.nan)
+        places = (low - 0.5) * n / low_size, n - (high - 0.5) * n / high_size
+    else:
+        places = low - 1, n - high
+    return (
+        sample.value_at(places[0]) if low else math.nan,
+        sample.value_at(places[1]) if high else math.nan,
+        math.nan if sample.sampled else 1 - low_miss - high_miss,
+    )
 
 
 def size_for_both_limits(p: float, level: float) -> float:

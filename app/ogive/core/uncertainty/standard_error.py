@@ -7,10 +7,11 @@ the weights have nothing to do with the spread of u.
 """
 
 import math
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
+from ogive.core.moments import BLOCK
 from ogive.core.observations import Observations
 from ogive.core.results import Floats
 from ogive.core.sample import Sample
@@ -19,9 +20,32 @@ from ogive.core.scaling import unit_of
 WeightedVariance = Literal["design", "kish"]
 
 
+class WeightedMeanError(NamedTuple):
+    linearised: float
+    unbiased: float
+    """With each residual scaled for its leverage (Bell and McCaffrey 2002)."""
+    skewness: float
+    """Of the mean."""
+
+
+def weighted_mean_error(sample: Sample) -> WeightedMeanError:
+    """With h the shares of the weight, a residual's variance is 1 − 2h + Σh² times a value's."""
+    assert sample.w is not None
+    n, unit = sample.n, unit_of(sample.x[[0, -1]])
+    sums = np.zeros(3)
+    for start in range(0, sample.length, BLOCK):
+        x, w = sample.x[start : start + BLOCK], sample.w[start : start + BLOCK]
+        terms = (x / unit - sample.moments.mean / unit) * w
+        squares = terms * terms
+        shrinkage = 1 + 1 / sample.effective_n - w * (2 / n)
+        sums += terms @ terms, terms @ (terms / shrinkage), squares @ terms
+    linearised, unbiased = np.sqrt(sums[:2] / (n * (n - 1), n * n)) * unit
+    return WeightedMeanError(float(linearised), float(unbiased), float(sums[2] / sums[0] ** 1.5))
+
+
 def standard_error_of_mean(sample: Sample, variance: WeightedVariance = "design") -> float:
     if sample.sampled and variance == "design":
-        return standard_error(sample.x, sample, sample.w)
+        return sample.remember(weighted_mean_error).linearised
     return sample.moments.std / math.sqrt(sample.effective_n)
 
 
