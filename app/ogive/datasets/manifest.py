@@ -1,9 +1,9 @@
 """The file that says what one version of a dataset holds. Replacing it commits an append."""
 
 from typing import Any
+from zlib import crc32
 
 import msgspec
-from isal.isal_zlib import crc32
 
 from ogive.core.results import Note
 from ogive.data.table import Source

@@ -9,11 +9,11 @@ import secrets
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
+from zlib import crc32
 
 import msgspec
 import numpy as np
 import polars as pl
-from isal.isal_zlib import crc32
 from numpy.typing import NDArray
 
 from ogive.core.deadline import check_deadline

@@ -12,9 +12,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
+from zlib import crc32
 
 from filelock import FileLock
-from isal.isal_zlib import crc32
 
 from ogive.data.table import Table
 from ogive.datasets import disk
