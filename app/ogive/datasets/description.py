@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from ogive.data.table import Source
-from ogive.data.types import KINDS, Kind
+from ogive.data.types import KINDS, ColumnType, Kind
 from ogive.datasets.manifest import Manifest
 from ogive.report import Caveat
 
@@ -14,6 +14,8 @@ class DatasetColumn:
     name: str
     kind: Kind
     """What most of its cells are."""
+    type: ColumnType
+    """The same in more detail, which tells dates, wall-clock times and instants apart."""
     length: int
     unit: str | None
 
@@ -44,7 +46,7 @@ def dataset_info(identifier: str, manifest: Manifest) -> DatasetInfo:
         identifier,
         manifest.version,
         datetime.fromtimestamp(manifest.expires, UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
-        [DatasetColumn(c.name, KINDS[c.type], c.length, c.unit) for c in manifest.columns],
+        [DatasetColumn(c.name, KINDS[c.type], c.type, c.length, c.unit) for c in manifest.columns],
         [Caveat(note.code, note.message, None, note.field) for note in manifest.notes],
         manifest.source,
     )
