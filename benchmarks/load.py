@@ -11,8 +11,9 @@ import socket
 import sys
 import time
 from collections import Counter
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
+from http.client import HTTPConnection
 
 import numpy as np
 import orjson
@@ -62,9 +63,12 @@ class Server:
             await writer.wait_closed()
         return int(head[9:12]), head, content
 
-    async def timed(self, method, path, body=b""):
+    def timed(self, method, path, body=b""):
+        """For a thread: the event loop that sends the load would add its own delays."""
         started = time.perf_counter()
-        status, _, _ = await self.call(method, path, body)
+        with closing(HTTPConnection("127.0.0.1", self.port)) as link:
+            link.request(method, path, body)
+            status = link.getresponse().status
         return time.perf_counter() - started if status == 200 else float("inf")
 
     async def wait_until_up(self):
@@ -83,8 +87,8 @@ class Server:
         seen, running = Watch(), asyncio.ensure_future(load)
         small = values_body(1000)[1]
         while not running.done():
-            seen.health.append(await self.timed("GET", "/healthz"))
-            seen.small.append(await self.timed("POST", "/v1/describe", small))
+            seen.health.append(await asyncio.to_thread(self.timed, "GET", "/healthz"))
+            seen.small.append(await asyncio.to_thread(self.timed, "POST", "/v1/describe", small))
             seen.memory.append(self.memory())
             await asyncio.sleep(pause)
         await running
@@ -176,8 +180,9 @@ async def run(minutes):
             "/healthz answers them within 0.5 s": max(seen.health) < 0.5,
             "memory stays under 2 GiB": max(seen.memory) < 2048 * MIB,
         }
-        tally, _ = await overload(server, 200, 2, body, answers)
+        tally, seen = await overload(server, 200, 2, body, answers)
         bounds["200 clients get a right answer or a 503"] = "WRONG" not in tally
+        bounds["/healthz answers them within 1 s"] = max(seen.health) < 1
     if minutes:
         with serving() as server:
             await server.wait_until_up()

@@ -7,6 +7,7 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from ogive.api.errors import problem_response
 from ogive.problems import RequestError
+from ogive.server.pacing import PacedFlow
 from ogive.settings import MIB, current_settings
 
 _MAX_HEAD_BYTES = MIB // 2
@@ -24,6 +25,7 @@ class WatchedProtocol(HttpToolsProtocol):
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
+        self.flow = PacedFlow(transport)
         self._head_bytes = 0
         self._progress: object = None
         self._watch()
@@ -64,6 +66,12 @@ class WatchedProtocol(HttpToolsProtocol):
     def on_headers_complete(self) -> None:
         if not self.parser.should_upgrade():
             super().on_headers_complete()
+
+    def on_body(self, body: bytes) -> None:
+        super().on_body(body)
+        if self.cycle.response_complete:  # The rest of a refused body takes its turn too.
+            self.flow.pause_reading()
+            self.flow.resume_reading()
 
     def on_message_complete(self) -> None:
         if not self.parser.should_upgrade():
