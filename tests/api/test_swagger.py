@@ -8,7 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.service import ROOT
 
 CHROMIUM = shutil.which("chromium")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Install Chromium (Debian: chromium)")
 
 
 @pytest.fixture(scope="module")
@@ -55,4 +55,13 @@ def test_a_file_is_uploaded_and_its_dataset_asked_about(page):
     identifier = execute(page, "store_dataset", homes).json()["id"]
     assert uploaded["source"]["format"] == "csv"
     assert execute(page, "get_histogram", dataset=identifier).json() == uploaded
+    assert execute(page, "describe", dataset=identifier).json()["source"]["rows"] == 400
     assert execute(page, "delete_dataset", id=identifier).status == 204
+
+
+def test_the_body_and_execute_are_within_a_screen_of_the_operations_title(page):
+    panel = page.locator('.opblock[id$="-kde"]')
+    panel.locator(".opblock-summary-control").dispatch_event("click")
+    expect(panel.locator("textarea.body-param__text")).not_to_be_empty()
+    button = panel.locator("button.execute").bounding_box()
+    assert button["y"] + button["height"] - panel.bounding_box()["y"] < 800
