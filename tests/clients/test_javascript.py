@@ -38,12 +38,14 @@ def test_generated_types_cover_every_route_and_check_calls_that_then_run(project
     paths = app.openapi()["paths"].values()
     assert set(typed) == {each["operationId"] for methods in paths for each in methods.values()}
 
-    (project / "recipe.ts").write_text(recipe('from "openapi-fetch"', server))
+    (project / "recipe.ts").write_text(recipe("function medianPrice", server))
+    (project / "records.ts").write_text(recipe("type Records", server))
     run("npx tsc --strict --module nodenext --target es2022 calls.ts", project)
     code = 'import { answers } from "./calls.js"; console.log(JSON.stringify(await answers(file)));'
     model = series("regression", HOMES.read_bytes(), x=["area", "neighbourhood"], y="price")
     assert evaluated(code, project) == {
         "counts": [1, 1, 1],
+        "first": 0.5,
         "slope": model["coefficients"][1]["estimate"],
         "median": series("describe", HOMES.read_bytes(), x="price")["median"],
         "problem": "urn:ogive:problem:invalid-option",
