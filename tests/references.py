@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -23,13 +24,21 @@ def reference_file(name):
 def in_r(expression, **vectors):
     """The numbers that an R expression gives for the named vectors."""
     if not shutil.which("Rscript"):
-        pytest.skip("R is not installed")
+        pytest.skip("Install R (Debian: r-base-core)")
     lines = [
         f"{name} <- c(" + ",\n".join(map(json.dumps, np.asarray(values).tolist())) + ")"
         for name, values in vectors.items()
     ]
     lines.append(f'cat(sprintf("%.17g", as.numeric(unlist({{ {expression} }}))))')
-    done = subprocess.run(["Rscript", "-"], input="\n".join(lines), capture_output=True, text=True)
+    done = subprocess.run(
+        ["Rscript", "-"],
+        input="\n".join(lines),
+        capture_output=True,
+        text=True,
+        env=os.environ | {"LANGUAGE": "en"},
+    )
+    if absent := re.search(r"there is no package called \W([\w.]+)", done.stderr):
+        pytest.skip(f"Install the R package {absent[1]} (Debian: r-cran-{absent[1].lower()})")
     assert done.returncode == 0, done.stderr
     return np.array([np.nan if word == "NA" else float(word) for word in done.stdout.split()])
 

@@ -9,10 +9,12 @@ from threading import Event
 import httpx2
 import pytest
 
-from tests.api.wire import answer_on, begin_post, eventually
+from tests.api.wire import answer_on, begin_post, connect, eventually
 from tests.service import ROOT, free_port, running_server
 
-pytestmark = pytest.mark.skipif(not shutil.which("nginx"), reason="nginx is not installed")
+pytestmark = pytest.mark.skipif(
+    not shutil.which("nginx"), reason="Install nginx (Debian: nginx-light)"
+)
 
 
 @contextmanager
@@ -65,8 +67,24 @@ def test_links_carry_the_root_path(site):
     location = httpx2.post(f"{url}/stats/v1/datasets", json=[1]).headers["location"]
     assert httpx2.get(url + location).json()["columns"][0]["name"] == "x"
     assert "'/stats/openapi.json'" in httpx2.get(f"{url}/stats/docs").text
-    assert httpx2.get(f"{url}/stats/static-offline-docs/swagger-ui.css").is_success
+    assert httpx2.get(f"{url}/stats/docs/assets/swagger-ui.css").is_success
     assert httpx2.get(f"{url}/stats/openapi.json").json()["servers"] == [{"url": "/stats"}]
+
+
+def test_the_proxy_passes_the_longest_url(site):
+    with connect(site[0]) as link:
+        query = b"probs=0.5" + b"0" * (2**16 - 100)
+        link.sendall(b"POST /stats/v1/describe?%b HTTP/1.1\r\n" % query)
+        link.sendall(b"host: localhost\r\ncontent-length: 3\r\n\r\n[1]")
+        assert answer_on(link)[0] == 200
+
+
+def test_behind_the_proxy_the_sites_own_pages_may_post_and_no_others(site):
+    def status(origin):
+        headers = {"host": "stats.example.com", "origin": origin}
+        return httpx2.post(f"{site[0]}/stats/v1/describe", json=[1], headers=headers).status_code
+
+    assert (status("http://stats.example.com"), status("http://example.org")) == (200, 403)
 
 
 def test_the_proxy_refuses_a_huge_body_as_a_problem(site):

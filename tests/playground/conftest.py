@@ -9,7 +9,7 @@ from tests.playground.driver import Playground
 @pytest.fixture(scope="module")
 def browser():
     if not (chromium := shutil.which("chromium")):
-        pytest.skip("Chromium is not installed")
+        pytest.skip("Install Chromium (Debian: chromium)")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
 
