@@ -27,25 +27,48 @@ def encode_labels(cells: pl.Series) -> Labels:
         )  # -0 is 0.
     elif not cells.dtype.is_integer():
         cells = cells.cast(pl.String)
-    codes, distinct = _code_text(cells) if cells.dtype == pl.String else _code_numbers(cells)
-    names = _in_order(distinct) if cells.dtype == pl.String else distinct.drop_nulls()
-    ranks = distinct.cast(pl.Enum(names), strict=False).to_physical().cast(pl.UInt32)
+    if cells.dtype != pl.String:
+        codes, distinct = _code_numbers(cells)
+        names = distinct.drop_nulls()
+        ranks = np.where(
+            distinct.is_null(), len(names), distinct.is_not_null().to_numpy().cumsum() - 1
+        )
+        return _relabelled(codes, ranks, names)
+    # Most columns show all their labels in a sample, and only those need tidying and sorting.
+    sample = cells.gather_every(len(cells) // _SAMPLE + 1).drop_nulls()
+    distinct = sample.unique()
+    if len(sample) < _SAMPLE // 4 or len(distinct) > 0.997 * len(sample):
+        return _relabelled(None, *_rank_text(cells))
+    entries = cells.cast(pl.Enum(distinct), strict=False).to_physical()
+    if entries.null_count() > cells.null_count():
+        distinct = cells.drop_nulls().unique()
+        entries = cells.cast(pl.Enum(distinct)).to_physical()
+    return _relabelled(entries.fill_null(len(distinct)).to_numpy(), *_rank_text(distinct))
+
+
+def _relabelled(codes: Codes | None, ranks: Codes, names: pl.Series) -> Labels:
+    """`codes` index `ranks`, or go one past its end for a null. None takes `ranks` as they are."""
     # NumPy sorts 8- and 16-bit codes by radix, in linear time.
-    rank_of = np.full(len(distinct) + 1, len(names), np.min_scalar_type(len(names)))
-    rank_of[:-1] = ranks.fill_null(len(names)).to_numpy()
-    return Labels(rank_of.take(codes), names.to_list())
+    narrow = np.append(ranks, len(names)).astype(np.min_scalar_type(len(names)))
+    return Labels(narrow[:-1] if codes is None else narrow.take(codes), names.to_list())
 
 
-def _code_text(cells: pl.Series) -> tuple[Codes, pl.Series]:
-    """Codes into the distinct cells, which lose their padding and have their accents composed."""
-    # Most columns show all their labels in a sample, which saves hashing every row twice.
-    for seen in (cells.gather_every(len(cells) // _SAMPLE + 1), cells):
-        distinct = seen.drop_nulls().unique()
-        codes = cells.cast(pl.Enum(distinct), strict=False).to_physical()
-        if codes.null_count() == cells.null_count():
-            break
-    tidy = distinct.str.strip_chars().str.normalize("NFC").str.replace_all("[\u00a0\u202f]", " ")
-    return codes.fill_null(len(distinct)).to_numpy(), tidy
+def _rank_text(cells: pl.Series) -> tuple[Codes, pl.Series]:
+    """Each cell's place among the sorted names. Cells lose their padding and compose accents."""
+    tidy = cells.str.strip_chars()
+    if tidy.str.len_bytes().sum() > tidy.str.len_chars().sum():
+        tidy = tidy.str.normalize("NFC").str.replace_all("[\u00a0\u202f]", " ")
+    dense = tidy.set(tidy == "", None).rank("dense")
+    size = int(dense.fill_null(0).to_numpy().max(initial=0))
+    places = dense.fill_null(size + 1).to_numpy() - 1
+    rows = np.empty(size + 1, np.uint32)
+    rows[places] = np.arange(len(places))
+    names = tidy.gather(rows[:-1])
+    values = names.cast(pl.Float64, strict=False)
+    if values.null_count() == size:
+        return places, names
+    order = values.to_numpy().argsort(kind="stable")
+    return np.append(order.argsort(), size).take(places), names.gather(order)
 
 
 def tidy_label(text: str) -> str:
@@ -53,12 +76,6 @@ def tidy_label(text: str) -> str:
     if text.isascii():
         return text.strip()
     return normalize("NFC", text.strip()).replace("\u00a0", " ").replace("\u202f", " ")
-
-
-def _in_order(distinct: pl.Series) -> pl.Series:
-    names = distinct.filter(distinct != "").unique().sort()
-    values = names.cast(pl.Float64, strict=False).to_numpy()
-    return names.gather(values.argsort(kind="stable"))
 
 
 def _code_numbers(cells: pl.Series) -> tuple[Codes, pl.Series]:
