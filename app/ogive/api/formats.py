@@ -10,6 +10,7 @@ from ogive.api.long_tails import reframed
 from ogive.api.negotiation import preferred_type
 from ogive.charts.images import to_image
 from ogive.charts.options import ChartOptions
+from ogive.charts.page import to_html
 from ogive.charts.spec import to_vega_lite
 from ogive.data.table import Table
 from ogive.formats.csv_text import to_csv
@@ -20,7 +21,7 @@ from ogive.problems import RequestError
 from ogive.report import Report, Reports, Section
 from ogive.statistics.registry import REGISTRY
 
-FormatName = Literal["json", "records", "csv", "vega-lite", "svg", "png"]
+FormatName = Literal["json", "records", "csv", "vega-lite", "svg", "png", "html"]
 
 
 class FormatOptions(Options):
@@ -100,8 +101,16 @@ FORMATS: dict[FormatName, Format] = {
         lambda out: to_image("png", out.sections_to_draw, out.options.chart),
         {"type": "string", "format": "binary"},
     ),
+    "html": Format(
+        "text/html; charset=utf-8",
+        lambda out: to_html(out.sections, out.options.chart),
+        {"type": "string"},
+    ),
 }
-_BY_MEDIA_TYPE = {each.media_type.partition(";")[0]: name for name, each in FORMATS.items()}
+# A browser accepts HTML for any address, so only `format` chooses it.
+_BY_MEDIA_TYPE = {
+    each.media_type.partition(";")[0]: name for name, each in FORMATS.items() if name != "html"
+}
 # The order decides a wildcard: JSON for */*, and PNG for image/*.
 _OFFERED = list(dict.fromkeys(["application/json", "image/png", *_BY_MEDIA_TYPE]))
 

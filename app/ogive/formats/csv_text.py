@@ -94,17 +94,24 @@ def _table(report: Report, name: str, parts: list[str], layout: Layout) -> pl.Da
     sizes = [1] * len(series)
     if name == "series":
         left_out = {"column", "group", *parts}
-        body = _frame([_flat(_as_row(each, layout), left_out) for each in series], ["n"])
+        body = _frame([flat_fields(_as_row(each, layout), left_out) for each in series], ["n"])
     elif name in layout.arrays:
         body, sizes = _points([{name.removesuffix("s"): each[name]} for each in series])
     elif any(isinstance(each[name], Points) for each in series):
         body, sizes = _points([vars(each[name]) if each[name] else {} for each in series])
     else:
         sizes = [len(each[name] or ()) for each in series]
-        body = _frame([_flat(vars(item)) for each in series for item in each[name] or ()], [])
+        body = _frame([flat_fields(vars(item)) for each in series for item in each[name] or ()], [])
     body = _with_iso_dates(body, name, report, sizes, layout)
     keys = _frame([_keys(each, body.columns, layout) for each in series], ["column"])
     return keys[np.arange(len(series)).repeat(sizes)].hstack(body.get_columns())
+
+
+def is_position(field: str, table: str, patterns: str) -> bool:
+    """Whether a layout's `on_x` or `on_y` names this field of a table."""
+    return any(
+        fnmatchcase(name, each) for each in patterns.split() for name in (field, f"{table}:{field}")
+    )
 
 
 def _with_iso_dates(
@@ -120,9 +127,7 @@ def _with_iso_dates(
             for calendar in filter(None, calendars.values())
         }
         for cells in body.get_columns():
-            names = cells.name, f"{table}:{cells.name}"
-            is_position = any(fnmatchcase(n, each) for each in patterns.split() for n in names)
-            if is_position and cells.dtype.is_float():
+            if is_position(cells.name, table, patterns) and cells.dtype.is_float():
                 text = cells.fill_nan(None).cast(pl.String)
                 for calendar, is_own in rows.items():
                     text = calendar.iso(cells.to_numpy()).zip_with(is_own, text)
@@ -163,7 +168,7 @@ def _as_row(series: dict[str, Any], layout: Layout) -> dict[str, Any]:
     return row
 
 
-def _flat(fields: dict[str, Any], left_out: Any = ()) -> dict[str, Any]:
+def flat_fields(fields: dict[str, Any], left_out: Any = ()) -> dict[str, Any]:
     """Nested values get dotted names, such as `ks.p_value` and `bounds.0`."""
     flat: dict[str, Any] = {}
     for name, value in fields.items():
@@ -174,7 +179,7 @@ def _flat(fields: dict[str, Any], left_out: Any = ()) -> dict[str, Any]:
         elif isinstance(value, list | np.ndarray):
             value = dict(enumerate(value))
         if isinstance(value, dict):
-            flat |= _flat({f"{name}.{key}": item for key, item in value.items()})
+            flat |= flat_fields({f"{name}.{key}": item for key, item in value.items()})
         else:
             flat[name] = value
     return flat
