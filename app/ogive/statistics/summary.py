@@ -4,16 +4,18 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from ogive.core.deadline import check_deadline
+from ogive.core.results import Note
 from ogive.data.table import Table, Wanted
 from ogive.options import parse_options
 from ogive.problems import RequestError, quoted, suggestion
 from ogive.query.cleaning import Transform
 from ogive.query.options import Names
-from ogive.report import Reports
+from ogive.report import Report, Reports
 from ogive.settings import enforce
 from ogive.statistics.base import Analysis, Statistic
 from ogive.statistics.fields import Interval
 from ogive.statistics.registry import STATISTICS
+from ogive.statistics.variables import free_columns
 
 SUMMARISED: dict[str, type[Statistic[Any]]] = {
     name: declared for name, declared in STATISTICS.items() if issubclass(declared, Statistic)
@@ -80,9 +82,27 @@ class Summary(Analysis):
         for name, part in self.parts.items():
             check_deadline()
             results[name] = part.report(table)
+            if not getattr(part, "x", True):
+                results[name].warn(_passed_over(table, part, results[name]))
             points += results[name].point_count
             enforce("max_response_points", points, "points in the response")
         return Reports(results)
+
+
+def _passed_over(table: Table, part: Statistic[Any], report: Report) -> list[Note]:
+    """With no `x`, most statistics take only the columns of numbers."""
+    used = {series["column"] for series in report.series}
+    names = [
+        quoted(column.name)
+        for column in free_columns(table, part)
+        if column.kind in ("text", "date") and column.name not in used
+    ]
+    more = f" and {len(names) - 10} more" if len(names) > 10 else ""
+    message = (
+        f"Columns of text or dates were left out: {', '.join(names[:10])}{more}. The statistic "
+        "profile describes every column."
+    )
+    return [Note("columns_left_out", message)] if names else []
 
 
 def _part(name: str, shared: dict[str, Any], own: dict[str, Any]) -> Statistic[Any]:

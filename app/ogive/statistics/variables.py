@@ -56,11 +56,16 @@ class TwoVariables(Statistic[Frame]):
         return select_frames(table, self, roles)
 
 
-def numeric_columns(table: Table, options: RowOptions, notes: list[Note]) -> list[str]:
-    """The columns meant when `x` is not given. One passed over for its stray text is noted."""
+def free_columns(table: Table, options: RowOptions) -> list[Column]:
+    """Those that are neither keys nor weights."""
     keys = [key.column for key in bind_keys(table, options)]
     taken = {table.column(name) for name in (*keys, *options.weight_columns())}
-    free = [column for column in table.columns if column not in taken]
+    return [column for column in table.columns if column not in taken]
+
+
+def numeric_columns(table: Table, options: RowOptions, notes: list[Note]) -> list[str]:
+    """The columns meant when `x` is not given. One passed over for its stray text is noted."""
+    free = free_columns(table, options)
     if len(free) == 1:
         return [free[0].name]
     names, refusals = [], []
