@@ -132,7 +132,7 @@ def test_a_group_equals_its_subset_whatever_its_neighbours(name):
         got for got in run(name, data, by="g", **shared)["series"] if got["group"] == {"g": "a"}
     ]
     assert_same(run(name, data, where="g=a", **shared)["series"], alone, ["row"])
-    if name != "histogram2d":  # Its cells are shared, and cannot be given.
+    if name not in ("histogram2d", "profile"):  # Their bins are shared, and cannot be given.
         assert_same(grouped, alone, ["row", "group"])
 
 
@@ -166,10 +166,13 @@ def test_the_budget_holds(name, budget):
 def test_missing_and_invalid_rows_are_left_out_and_counted(name):
     data = table(BASE)
     dirty = {column: [None, "oops", *values] for column, values in data.items()}
-    assert "row 2" in post(name, dirty, **columns(name)).json()["detail"]
+    if name == "profile":  # It is how a caller finds such cells, so it flags them.
+        assert run(name, dirty)["series"][0]["flags"] == ["unreadable"]
+    else:
+        assert "row 2" in post(name, dirty, **columns(name)).json()["detail"]
     cleaned = run(name, dirty, invalid="drop")["series"]
     assert {(got["missing"], got["dropped"]) for got in cleaned} == {(1, 1)}
-    assert_same(cleaned, run(name, data)["series"], ["row", "missing", "dropped"])
+    assert_same(cleaned, run(name, data)["series"], ["row", "missing", "dropped", "flags"])
 
 
 def test_the_example_runs(name):

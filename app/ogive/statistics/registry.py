@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from ogive.charts import bars, curves, distributions, models, relations, strips
+from ogive.charts import bars, curves, distributions, models, profile, relations, strips
 from ogive.report import Chart, Layout
 from ogive.statistics.base import Statistic
 from ogive.statistics.boxplot import Boxplot
@@ -17,6 +17,7 @@ from ogive.statistics.histogram2d import Histogram2d
 from ogive.statistics.interval import Interval
 from ogive.statistics.kde import Kde
 from ogive.statistics.pmf import Pmf
+from ogive.statistics.profile import Profile
 from ogive.statistics.qq import QQ
 from ogive.statistics.regression import Regression
 from ogive.statistics.risk import Risk
@@ -70,6 +71,11 @@ _ENTRIES = [
     Entry(Risk, relations.risk),
     Entry(Correlation, relations.correlation),
     Entry(Histogram2d, relations.histogram2d, Layout(on_x="x_left x_right", on_y="y_bottom y_top")),
+    Entry(
+        Profile,
+        profile.profile,
+        Layout("series", on_x="left right min q? median max mean", has_small_bars=True),
+    ),
 ]
 
 REGISTRY = {entry.statistic.name: entry for entry in _ENTRIES}

@@ -1,0 +1,1 @@
+"""A first look at unknown columns: what they hold, what looks wrong, and which go together."""
