@@ -16,28 +16,23 @@ class _Part:
     chunks: list[memoryview] = field(default_factory=list)
 
 
-def split_form(body: bytes, content_type: str) -> tuple[list[tuple[str, str]], bytes | None]:
-    """The form's fields, and its one file."""
+def split_form(body: bytes, content_type: str) -> tuple[list[tuple[str, str]], bytes | None, str]:
+    """The form's fields, its one file, and that file's content type."""
     fields, files = [], []
     for part in _parts(body, parse_options_header(content_type)[1].get(b"boundary", b"")):
-        disposition = next(
-            (
-                line
-                for line in part.headers.split(b"\n")
-                if line[:19].lower() == b"content-disposition"
-            ),
-            b"",
-        )
-        parameters = parse_options_header(disposition.partition(b":")[2])[1]
+        lines = (line.partition(b":") for line in part.headers.split(b"\n"))
+        headers = {name.lower(): value for name, _, value in lines}
+        parameters = parse_options_header(headers.get(b"content-disposition", b""))[1]
         name = parameters.get(b"name", b"").decode(errors="replace")
         content = b"".join(part.chunks)
         if name in ("file", "data") or b"filename" in parameters:
-            files += [content] if content else []  # A browser sends an unused input as empty.
+            if content:  # A browser sends an unused input as empty.
+                files.append((content, headers.get(b"content-type", b"").decode("latin-1")))
         else:
             fields.append((name, content.decode(errors="replace")))
     if len(files) > 1:
         raise RequestError("invalid-option", "Send one file in a request.")
-    return fields, files[0] if files else None
+    return (fields, *files[0]) if files else (fields, None, "")
 
 
 def _parts(body: bytes, boundary: bytes) -> list[_Part]:
