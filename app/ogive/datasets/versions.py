@@ -25,7 +25,7 @@ from ogive.settings import MIB, enforce
 SMALL_SEGMENT_BYTES = MIB
 """A small append rewrites a last segment under this size, so that segments stay few."""
 
-_NOTATION_OPTIONS = {"na", "keep_na", "decimal", "date_order"}
+_NOTATION_OPTIONS = {"na", "keep_na", "decimal", "date_order", "first_year", "clock"}
 _MOST_NOTES = 20
 _DIGEST_BYTES = 8
 _RECEIPT_BYTES = 2 * _DIGEST_BYTES

@@ -44,11 +44,17 @@ class FileOptions(Options):
     """The decimal mark. The other of the two then separates thousands."""
     date_order: DateOrder | None = None
     """The order of day, month and year in a date such as 01/02/2024."""
+    first_year: Annotated[int, Field(ge=1000, le=9900)] | None = None
+    """The first of the hundred years that a year of two digits stands for."""
+    clock: Literal["h:mm", "m:ss"] | None = None
+    """Whether a time such as 17:41 is hours and minutes, or minutes and seconds."""
     encoding: Annotated[str, Field(max_length=40), AfterValidator(_encoding)] | None = None
     """The encoding of a text file that is not in Unicode or Windows-1252."""
     header: bool | None = None
     """Whether the table's first row holds the names of its columns."""
     skip_rows: RowCount | None = None
     """Lines of text, or rows of a sheet, to leave out at the top."""
+    totals: Literal["keep", "drop"] | None = None
+    """`keep` reads totals and other summary rows as data. `drop` leaves out doubtful ones too."""
     skip_footer: RowCount | None = None
-    """Filled rows to leave out at the bottom, in place of the notes and totals found there."""
+    """Filled rows to leave out at the bottom, in place of the notes found there. 0 keeps all."""

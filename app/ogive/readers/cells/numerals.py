@@ -11,6 +11,8 @@ from ogive.data.table import Numbers
 from ogive.problems import RequestError, quoted
 from ogive.readers.cells.spelling import (
     ANY_NUMBER,
+    CURRENCY,
+    FLAG,
     MINUSES,
     MISSING,
     OTHER_MARK,
@@ -22,6 +24,8 @@ from ogive.readers.options import FileOptions, Mark
 
 _SAMPLE = 32
 _affixed = re.compile(rf"({UNIT}\s?)?-?[0-9.,]+(\s?{UNIT})?").fullmatch
+# An accounting format shows 0 as a dash beside the currency.
+_ZERO_AMOUNT = rf"^(?:({CURRENCY})\s*-|-\s*({CURRENCY}))$"
 _THREE_PLACES = r"^[^0-9.,]*[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9.,]*$"
 
 
@@ -58,11 +62,13 @@ def read_numerals(name: str, cells: pl.Series, notation: Notation) -> Numbers:
 
     is_left = plain.is_null() & cells.is_not_null()
     rows, rest = is_left.arg_true().to_numpy(), cells.filter(is_left).str.strip_chars()
+    if rest.str.contains(f"[0-9%]{FLAG}$|{_ZERO_AMOUNT}").any():
+        rest = rest.str.replace(f"([0-9%]){FLAG}$", "$1").str.replace(_ZERO_AMOUNT, "${1}0${2}")
     unit = unit or _first_unit(rest.head(_SAMPLE)) or _first_unit(rest)
-    dressed = _undress(rest, mark, unit)
+    parsed = _parse_formatted(rest, mark, unit)
     values = plain.to_numpy(writable=True)
-    values[rows] = dressed.to_numpy()
-    is_odd = dressed.is_null()
+    values[rows] = parsed.to_numpy()
+    is_odd = parsed.is_null()
     odd = rest.filter(is_odd)
     if unit and odd.str.contains(f"^{number_pattern(mark)}$").any():
         raise RequestError(
@@ -85,7 +91,7 @@ def _cast(cells: pl.Series, mark: Mark, before: str, after: str) -> pl.Series:
     return cells.to_frame().lazy().select(text.cast(pl.Float64, strict=False)).collect().to_series()
 
 
-def _undress(cells: pl.Series, mark: Mark, unit: str | None) -> pl.Series:
+def _parse_formatted(cells: pl.Series, mark: Mark, unit: str | None) -> pl.Series:
     """The values of the cells that are numbers in this unit or in none."""
     is_number = cells.str.contains(f"^{number_pattern(mark, re.escape(unit or '%'))}$")
     if is_number.all():
@@ -108,8 +114,8 @@ def _bare_values(numerals: pl.Series, mark: Mark, unit: str | None) -> pl.Series
         text = text.replace(unit.encode(), b"")
     for minus in MINUSES[1:]:
         text = text.replace(minus.encode(), b"-")
-    dressing = bytes(set(range(256)) - set(b"0123456789eE(-\n" + mark.encode()))
-    text = text.translate(bytes.maketrans(b"(,", b"-."), dressing)
+    ignored = bytes(set(range(256)) - set(b"0123456789eE(-\n" + mark.encode()))
+    text = text.translate(bytes.maketrans(b"(,", b"-."), ignored)
     if b"-" in text and b"-\n" in text:
         text = re.sub(rb"(?m)^(.+)-$", rb"-\1", text)
     return (

@@ -15,7 +15,8 @@ MINUSES = "-−–"
 OTHER_MARK: dict[Mark, Mark] = {".": ",", ",": "."}
 
 _CURRENCY_CODES = "USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|NZD|INR|BRL|MXN|ZAR|SEK|NOK|DKK|PLN|CZK"
-UNIT = rf"(?:[A-Z]{{0,2}}[$¢-¥₠-₿฿￥]|[%‰]|{_CURRENCY_CODES}|kr|zł|Kč)"
+CURRENCY = rf"(?:[A-Z]{{0,2}}[$¢-¥₠-₿฿￥]|{_CURRENCY_CODES}|kr|zł|Kč)"
+UNIT = f"(?:{CURRENCY}|[%‰])"
 
 MISSING = (
     r"(?i:(?:[^\w∞]|_)*|#?n[/.]?a\.?|<na>|[-+]?nan|nat|\(?(?:null|none|missing|blank)\)?|nil|\\n"
@@ -41,11 +42,17 @@ CALENDAR = "|".join(
         "(?:0?[1-9]|1[0-2])/[12][0-9]{3}",
     ]
 )
-CLOCK = (
-    r"(?P<hour>[0-9]{1,4}):(?P<minute>[0-5][0-9])(?::(?P<second>[0-5][0-9](?:\.[0-9]+)?))?"
-    r"\s?(?P<half>[ap]m)?\s?(?:z|utc|gmt)?(?:(?P<east>[-+][0-9]{2}):?(?P<east_minutes>[0-9]{2})?)?"
+_CLOCK = (
+    r"(?P<hour>[0-9]{1,5}):(?P<minute>[0-5][0-9](?:\.[0-9]+$)?)"
+    r"(?::(?P<second>[0-5][0-9](?:[.,][0-9]+)?))?\s?(?P<half>[ap]m)?\s?"
+    r"(?P<zone>(?:z|utc|gmt)?(?:(?P<east>[-+][0-9]{1,2}?):?(?P<east_minutes>[0-9]{2})?)?(?: utc)?)"
 )
-DATE = rf"(?i:(?P<calendar>{CALENDAR})?(?:(?:^|t|,? +){CLOCK})?)"
+_WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? "
+_BEFORE_CLOCK = r"^\s*(?P<sign>-)?|^\s*(?P<days>-?[0-9]+) days?,? \+?|[t:]|,? +"
+DATE = rf"(?i:(?:(?:{_WEEKDAY})?(?P<calendar>{CALENDAR}))?(?:(?:{_BEFORE_CLOCK}){_CLOCK})?)"
+
+FLAG = r"(?: ?[*†‡]{1,3}| [bdeprufc]{1,3}| ?[(\[][a-z][)\]])"
+"""A status after a value, such as Eurostat's p for provisional. Letters that are units are not."""
 
 
 def number_pattern(mark: Mark, unit: str = UNIT) -> str:
@@ -66,10 +73,10 @@ def number_pattern(mark: Mark, unit: str = UNIT) -> str:
     )
 
 
-ANY_NUMBER = f"(?:{number_pattern('.')}|{number_pattern(',')})"
+ANY_NUMBER = f"(?:(?:{number_pattern('.')}|{number_pattern(',')}){FLAG}?)"
 
 _LONGEST_VALUE = 80
-_is_number = {mark: re.compile(number_pattern(mark)).fullmatch for mark in OTHER_MARK}
+_is_number = {mark: re.compile(f"{number_pattern(mark)}{FLAG}?").fullmatch for mark in OTHER_MARK}
 _classify = re.compile(
     rf"(?P<number>-?[0-9]+\.?[0-9]*|(?=[^0-9]{{0,8}}[0-9]){ANY_NUMBER}|(?i:[-+]?inf(?:inity)?))"
     rf"|(?P<missing>{MISSING})|(?P<boolean>(?i:true|false))|(?P<date>{DATE})"
