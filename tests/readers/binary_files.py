@@ -76,3 +76,25 @@ def ods_row(value, rows=1, columns=1):
         f'<table:table-cell table:number-columns-repeated="{columns}" office:value-type="float" '
         f'office:value="{value}"/></table:table-row>'
     )
+
+
+def zipped(files):
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return stream.getvalue()
+
+
+def edited(book, edit):
+    """A workbook with `edit(name, content)` in place of each of its parts."""
+    archive = zipfile.ZipFile(io.BytesIO(book))
+    return zipped({name: edit(name, archive.read(name)) for name in archive.namelist()})
+
+
+def workbook(fill, **options):
+    """An xlsx of one sheet, made by `fill(sheet, style)`. `style` makes a format from its code."""
+    stream = io.BytesIO()
+    with xlsxwriter.Workbook(stream, {"in_memory": True, **options}) as book:
+        fill(book.add_worksheet(), lambda code: book.add_format({"num_format": code}))
+    return stream.getvalue()

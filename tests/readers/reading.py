@@ -1,6 +1,7 @@
 """Reading a file as the service does, without the statistics."""
 
 import math
+import re
 
 import pytest
 
@@ -44,3 +45,10 @@ def why_refused(content, **options):
     with pytest.raises(RequestError) as refusal:
         contents(content, **options)
     return refusal.value.detail
+
+
+def advice(detail):
+    """Each choice that a refusal offers, as options."""
+    offered = re.findall(r"\b([a-z_]+)=(\S+?)[.,]?(?: |$)", detail)
+    sheets = re.findall(r"'(.+?)'", detail.partition("sheet= among")[2])
+    return [{name: value} for name, value in offered] + [{"sheet": name} for name in sheets]

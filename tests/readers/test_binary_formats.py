@@ -10,8 +10,7 @@ import pytest
 import xlsxwriter
 
 from ogive.data.table import Wanted
-from ogive.readers.binary import sandbox
-from ogive.readers.binary.arrow_layout import is_plain_arrow
+from ogive.readers import sandbox
 from ogive.readers.files import is_packed
 from tests.readers.binary_files import npy, ods, ods_row, written, xls, xlsx
 from tests.readers.reading import contents, labels, read, values, why_refused
@@ -36,12 +35,6 @@ def test_parquet_and_arrow_are_known_by_their_bytes(form, options):
     assert "damaged" in why_refused(content[: len(content) // 2])
 
 
-@pytest.mark.parametrize(("form", "options"), FORMS[1:])
-def test_only_uncompressed_flat_arrow_is_read_in_place(form, options):
-    assert is_plain_arrow(written(pl.DataFrame(PLAIN), form, **options)) == (not options)
-    assert not is_plain_arrow(written(pl.DataFrame({"a": [[1]]}), form, **options))
-
-
 @pytest.mark.parametrize("form", ["parquet", "ipc"])
 @pytest.mark.parametrize(
     ("cell", "dtype", "kind", "value", "label"),
@@ -54,9 +47,9 @@ def test_only_uncompressed_flat_arrow_is_read_in_place(form, options):
         (2**64 - 1, pl.UInt64, "number", 2.0**64, str(2**64 - 1)),
         (-128, pl.Int8, "number", -128, "-128"),
         ("NA", pl.Categorical, "empty", None, None),
-        ("$5", None, "number", 5, "$5"),
-        ([1], None, "text", "?", "(nested)"),
-        (b"1", None, "text", "?", "(bytes)"),
+        ("$5", None, "text", 5, "$5"),
+        (b"a", None, "text", "?", "a"),
+        (b"\xff", None, "text", "?", "ff"),
         (None, None, "empty", None, None),
     ],
 )
@@ -128,7 +121,7 @@ def test_the_sheet_that_holds_the_named_columns_is_used_or_else_asked_for():
     assert ask("describe", book, x="w")["source"]["sheet"] == "b"
     assert "sheet= among 'a', 'b'" in refusal("describe", book, x="u")
     assert "sheet= among 'a', 'b'" in refusal("describe", book)
-    assert "No sheet" in refusal("describe", book, x="z")
+    assert "column 'ww'. Choose from" in refusal("describe", book, x="ww")
     assert "no sheet 'c'" in refusal("describe", book, sheet="c")
     assert series("describe", book, x="u", sheet="B")["sum"] == 3
     assert series("describe", book, x="u", sheet="2")["sum"] == 1

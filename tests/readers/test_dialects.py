@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ogive.data.table import Wanted
-from ogive.readers.text import delimited
+from ogive.readers.text.body import TextBody
 from tests.readers.reading import contents, labels, read, values, why_refused
 from tests.service import client, series
 
@@ -116,10 +116,31 @@ def test_ragged_words_that_are_not_aligned_are_refused():
     assert "Line 4" in why_refused("k v\nLima 6\nOslo 7\nNew York 5\n")
 
 
-@pytest.mark.parametrize("rows", ['"a,1\nb,2\n', '"a,1\nb,2\n"c,3\nd,4\n'])
-def test_an_unclosed_quotation_never_swallows_rows(rows):
-    assert "quotation" in why_refused("k,v\nz,0\n" + rows)
-    assert "quotation" in why_refused("k,v\n" + "z,0\n" * 300 + rows)
+@pytest.mark.parametrize("above", [1, 300, 30_000])
+@pytest.mark.parametrize(
+    "notes",
+    [
+        ['"a', "b"],
+        ['"a', "b", '"c', "d"],
+        ['"Heavy', "b", 'pipe 8"'],
+        ['5" a', "b", '6" c'],
+        ['"a'],
+    ],
+)
+@pytest.mark.parametrize("delimiter", ",\t")
+def test_a_stray_quotation_mark_never_swallows_rows(above, notes, delimiter):
+    notes = ["z"] * above + notes
+    rows = "".join(f"{i},{note},{i % 7}\n" for i, note in enumerate(notes))
+    table = read(f"id,note,v\n{rows}".replace(",", delimiter), Wanted(["v"]))
+    assert values(table.column("v")) == [i % 7 for i in range(len(notes))]
+    assert labels(table.column("note")) == notes
+
+
+@pytest.mark.parametrize("above", [1, 300])
+def test_a_cell_may_span_lines_that_hold_delimiters(above):
+    text = "id,note\n" + "1,z\n" * above + '2,"Dear Ann\nthanks, Bo"\n3,z\n'
+    assert contents(text)["note"][-2:] == ["Dear Ann\nthanks, Bo", "z"]
+    assert "quotation" in why_refused(text.replace('Bo"\n3,z', "Bo"))
 
 
 def test_text_that_curl_has_stripped_of_line_ends_is_refused():
@@ -210,9 +231,9 @@ def test_reading_only_the_wanted_columns_changes_no_result(monkeypatch, oddity, 
             return error.detail
         return table.source, table.notes, [(values(c), labels(c), c.kind) for c in table.columns]
 
-    in_full = outcome()
-    monkeypatch.setattr(delimited, "SELECTION_PAYS_FROM", 0)
-    assert outcome() == in_full
+    selectively = outcome()
+    monkeypatch.setattr(TextBody, "_read", lambda *_: False)
+    assert outcome() == selectively
 
 
 @pytest.mark.parametrize("label", ["k\tl", "k|l"])

@@ -11,8 +11,9 @@ import pytest
 from ogive.api.payload import unpack
 from ogive.problems import RequestError
 from ogive.readers.options import FileOptions
-from ogive.statistics.inspect import Inspect
+from ogive.statistics.inspect import inspect_table
 from tests.readers.binary_files import npy, written, xls, xlsx
+from tests.readers.reading import EVERYTHING
 
 FRAME = pl.DataFrame(
     {"k": ["a", "a longer label", None], "v": [1.5, None, 2], "d": date(2024, 1, 31)}
@@ -61,9 +62,8 @@ def damage(content, is_text, chance):
 
 def is_read(content, options):
     with suppress(RequestError):
-        inspect = Inspect()
-        table = unpack(content, "").read(FileOptions(**options), inspect.wanted())
-        inspect.report(table)
+        table = unpack(content, "").read(FileOptions(**options), EVERYTHING)
+        inspect_table(table)
         return all(len(column.labels.codes) == len(column) for column in table.columns)
     return None
 

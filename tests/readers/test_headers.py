@@ -116,8 +116,9 @@ def test_early_rows_of_stray_words_are_data():
 @pytest.mark.parametrize("rows", [3, 300, 30_000])
 def test_a_header_that_comes_again_under_a_title_starts_another_table(rows):
     text = "when,v\n" + "202001,1\n" * rows + "\nAnnual figures\nwhen,v\n" + YEARS
-    assert f"skip_rows={rows + 3} " in why_refused(text)
-    assert contents(text, skip_rows=rows + 3)["v"] == [5, 6]
+    assert f"skip_rows=0 or skip_rows={rows + 2} " in why_refused(text)
+    assert len(contents(text, skip_rows=0)["v"]) == rows
+    assert contents(text, skip_rows=rows + 2)["v"] == [5, 6]
 
 
 def test_a_short_line_of_an_aligned_header_is_placed_by_its_columns():

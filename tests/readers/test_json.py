@@ -247,7 +247,7 @@ def test_of_several_arrays_of_records_the_one_with_the_named_columns_is_used():
     assert series("describe", text, x="t")["sum"] == 8
     assert "sheet= among 'out.months', 'out.hours'" in refusal("describe", text, x="v")
     assert series("describe", text, x="v", sheet="out.hours")["sum"] == 10
-    assert "sheet= among" in refusal("describe", text, x="t", sheet="days")
+    assert "no sheet 'days'" in refusal("describe", text, x="t", sheet="days")
 
 
 def test_rows_beside_names_give_way_to_records_and_never_hide_options():

@@ -1,12 +1,10 @@
 import gzip
-import io
-import zipfile
 
 import numpy as np
 import polars as pl
 import pytest
 
-from tests.readers.binary_files import npy, ods, ods_row, written, xlsx
+from tests.readers.binary_files import npy, ods, ods_row, written, xlsx, zipped
 from tests.readers.reading import contents, why_refused
 from tests.service import refusal
 
@@ -76,8 +74,6 @@ def test_a_tiny_file_that_claims_a_vast_table_is_refused_and_the_next_is_read(co
     assert contents(xlsx(one=[["v"], [1]])) == {"v": [1]}
 
 
-def test_a_zip_archive_that_is_no_workbook_is_refused():
-    stream = io.BytesIO()
-    with zipfile.ZipFile(stream, "w") as archive:
-        archive.writestr("data.csv", "v\n1\n")
-    assert "zip archive" in why_refused(stream.getvalue())
+def test_a_zip_archive_is_held_to_the_limit_on_a_body(configure):
+    configure(max_body_bytes=100_000)
+    assert "OGIVE_MAX_BODY_BYTES" in refusal("inspect", zipped({"a": b"1\n" * 50_001}), status=413)

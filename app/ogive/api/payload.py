@@ -9,6 +9,7 @@ from ogive.api.multipart import split_form
 from ogive.data.table import Table, Wanted
 from ogive.problems import RequestError
 from ogive.readers import gzip
+from ogive.readers.decoding import with_charset
 from ogive.readers.files import read_file
 from ogive.readers.json.document import read_json, split_request
 from ogive.readers.json.syntax import Span
@@ -23,12 +24,14 @@ class Payload(NamedTuple):
     file: bytes | None = None
     data: Span | None = None
     """The `data` of a request object."""
+    content_type: str = ""
+    """That of the file."""
 
     def read(self, options: FileOptions, wanted: Wanted) -> Table:
         if self.data is not None:
-            return read_json(self.data, options)
+            return read_json(self.data, options, wanted)
         if self.file:
-            return read_file(self.file, options, wanted)
+            return read_file(self.file, with_charset(options, self.content_type), wanted)
         raise RequestError(
             "no-data",
             'The request holds no data. Send {"data": [...]}, a form with a file (curl -F '
@@ -47,10 +50,11 @@ def unpack(
         return Payload(list(options.items()), data=data)
     media_type = content_type.lower()
     if media_type.startswith("multipart/form-data"):
-        return Payload(*split_form(body, content_type))
+        given, file, file_type = split_form(body, content_type)
+        return Payload([*given], file, content_type=file_type)
     # curl gives this type to every body, so it is believed only of what looks like name=value.
     if "x-www-form-urlencoded" in media_type and len(body) < _LONGEST_FORM and _is_form(body):
         fields = parse_qsl(body.decode(errors="replace"), keep_blank_values=True)
         data_field = next((text.encode() for name, text in fields if name == "data"), None)
         return Payload([field for field in fields if field[0] != "data"], data_field)
-    return Payload([], body)
+    return Payload([], body, content_type=content_type)

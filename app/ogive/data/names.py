@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
 
+from ogive.core.lazy import lazy
 from ogive.problems import RequestError, quoted
 from ogive.settings import enforce
 
@@ -28,7 +28,7 @@ class NameIndex:
     def __init__(self, names: Sequence[str]) -> None:
         self._exact = {name: i for i, name in enumerate(names)}
 
-    @cached_property
+    @lazy
     def _folded(self) -> dict[str, list[int]]:
         found: dict[str, list[int]] = {}
         for name, i in self._exact.items():

@@ -4,12 +4,12 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 import polars as pl
 
+from ogive.core.lazy import lazy
 from ogive.core.results import Floats, Mask, Note
 from ogive.data.labels import Labels, encode_labels
 from ogive.data.names import NameIndex
@@ -27,19 +27,19 @@ class Numbers:
     unit: str | None = None
     """A currency sign, "%", or for dates and times what the numbers count."""
 
-    @cached_property
+    @lazy
     def is_moderate(self) -> bool:
         """True only if all are finite and below 2^53. Quicker to tell than `extent`."""
         return bool(np.vdot(self.values, self.values) < 2.0**106)
 
-    @cached_property
+    @lazy
     def extent(self) -> tuple[float, float]:
         """The least and the greatest value; NaN if any value is."""
         if not len(self.values):
             return np.nan, np.nan
         return float(np.minimum.reduce(self.values)), float(np.maximum.reduce(self.values))
 
-    @cached_property
+    @lazy
     def known_extent(self) -> tuple[float, float]:
         """As `extent`, but of the values that are not NaN."""
         if not len(self.values) or not np.isnan(self.extent[0]):
@@ -76,6 +76,11 @@ class Column(ABC):
         """The cells as written (`007`, every digit). Missing ones are null or spaces."""
 
     @property
+    def has_codes(self) -> bool:
+        """Whether its numbers are codes for its labels, and so cannot be read from them."""
+        return False
+
+    @property
     def unit(self) -> str | None:
         return self.numbers.unit
 
@@ -84,7 +89,7 @@ class Column(ABC):
         """The least and the greatest number that is not missing; NaN if there is none."""
         return self.numbers.known_extent
 
-    @cached_property
+    @lazy
     def labels(self) -> Labels:
         return encode_labels(self.cells)
 
@@ -127,8 +132,8 @@ class Wanted(NamedTuple):
         found = range(len(names)) if self.everything else map(NameIndex(names).find, asked)
         return {position for position in found if position is not None}
 
-    def is_met_by(self, table: "Table") -> bool:
-        index = NameIndex([column.name for column in table.columns])
+    def is_met_by(self, names: Sequence[str]) -> bool:
+        index = NameIndex(names)
         try:
             found = {name for name in (*self.numbers, *self.labels) if index.find(name) is not None}
         except RequestError:  # Several columns have the name.
@@ -136,6 +141,15 @@ class Wanted(NamedTuple):
         # `ts:1h` and `ts` are two readings of one key, and either will do.
         stems = {_stem(name) for name in found}
         return found.issuperset(self.numbers) and stems.issuperset(map(_stem, self.labels))
+
+    def unknown_column(self, names: Sequence[str]) -> RequestError:
+        """The refusal where none of a file's tables will do. `names` are those of them all."""
+        known = list(dict.fromkeys(names))
+        for name in (*self.numbers, *self.labels):
+            if not Wanted(labels=[name]).is_met_by(known):
+                detail = f"No table of the file has a column {quoted(name)}."
+                return RequestError("unknown-column", f"{detail} {suggestion(name, known)}")
+        return RequestError("unknown-column", "No one table of the file has all the named columns.")
 
 
 def _stem(name: str) -> str:
@@ -155,6 +169,10 @@ class Table:
 
     def __post_init__(self) -> None:
         self._index = NameIndex([column.name for column in self.columns])
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
 
     def has(self, name: str) -> bool:
         return self._index.find(name) is not None

@@ -105,7 +105,7 @@ def _write_column(file: BinaryIO, record: ColumnRecord, column: Column) -> Piece
         return piece
     cells = column.cells
     # The numbers among labels are seldom wanted, and slow to find.
-    if record.type != "label" and not record.numbers_refusal:
+    if (record.type != "label" or column.has_codes) and not record.numbers_refusal:
         numbers = column.numbers
         piece.numbers = _write_block(file, np.ascontiguousarray(numbers.values, "<f8").data)
         if numbers.unreadable is not None:

@@ -136,6 +136,10 @@ class _StoredColumn(Column):
         return Numbers(values, unreadable, self._record.unit)
 
     def _numbers_among_labels(self) -> Numbers:
+        with reading(self._dataset.folder):
+            has_codes = all(each.piece(self._position).numbers for each in self._dataset.segments)
+        if has_codes:
+            return self._read_numbers()
         manifest = self._dataset.manifest
         notation = Notation(FileOptions(**manifest.notation), manifest.source.delimiter or ",")
         return TextColumn(self.name, self.cells.cast(pl.String), notation).numbers

@@ -1,5 +1,6 @@
 """Bytes to a table.
 
-`files` knows the format and hands over to `text`, `json` or `binary`. Text and sheets then pass
-through `layout`, which finds the table among titles and notes. `cells` reads a column on first use.
+`files` recognises the format and calls `text`, `workbooks`, `json` or `binary`. Text and sheets
+then pass through `layout`, which finds the table among titles and notes, and `summaries`, which
+finds its totals. `cells` reads a column on first use.
 """

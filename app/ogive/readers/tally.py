@@ -31,9 +31,5 @@ def longest_line(text: bytes) -> int:
     return int((ends[1:] - ends[:-1]).max()) - 1
 
 
-def found_in(text: bytes, needles: Collection[str], start: int) -> set[str]:
-    """Those that occur from `start` on. Each block is searched for all while it is in the cache."""
-    sought = {needle.encode() for needle in needles}
-    for at in range(start, len(text), _BLOCK):
-        sought -= {each for each in sought if contains(text, each, at, at + _BLOCK + len(each))}
-    return {needle for needle in needles if needle.encode() not in sought}
+def found_in(text: bytes, needles: Collection[bytes]) -> bool:
+    return any(contains(text, needle) for needle in needles)

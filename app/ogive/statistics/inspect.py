@@ -27,7 +27,7 @@ class ColumnReading:
     first: list[float | str | None]
     """Its first values: numbers as they were understood, and anything else as it was written."""
     problem: str | None
-    """Why the column cannot be used as numbers, if it reads in two ways."""
+    """Why the column cannot be used, if it reads in two ways or has a type that is not read."""
 
 
 @dataclass
@@ -60,7 +60,10 @@ def _reading(column: Column) -> ColumnReading:
 
 
 def _as_written(column: Column, problem: str | None) -> ColumnReading:
-    cells = _tidy(column.cells)
+    try:
+        cells = _tidy(column.cells)
+    except RequestError as refusal:
+        return ColumnReading(column.name, column.kind, None, 0, len(column), [], refusal.detail)
     first = cells.head(_FIRST_ROWS).to_list()
     return ColumnReading(column.name, column.kind, None, cells.null_count(), 0, first, problem)
 

@@ -1,1 +1,1 @@
-"""Workbooks, Parquet, Arrow and NumPy files."""
+"""Files whose columns come typed."""

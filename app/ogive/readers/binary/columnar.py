@@ -1,159 +1,126 @@
-"""Parquet, Arrow IPC and NumPy files, whose columns come typed."""
+"""Parquet and Arrow IPC, by pyarrow."""
 
-import io
-import math
+import re
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Literal, NamedTuple
 
-import numpy as np
 import polars as pl
-from numpy.lib import format as npy
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from ogive.data.names import unique_names
 from ogive.data.table import Column, Source, Table, Wanted
-from ogive.problems import RequestError
-from ogive.readers.binary.arrow_layout import is_plain_arrow
-from ogive.readers.binary.sandbox import confined, damaged
-from ogive.readers.cells.numerals import Notation
-from ogive.readers.cells.typed import DeferredColumn, SeriesColumn
-from ogive.readers.cells.written import TextColumn
+from ogive.problems import RequestError, quoted
+from ogive.readers.binary.arrow_types import UnknownTypeError, to_series
+from ogive.readers.cells.declared import RefusedColumn, series_column
+from ogive.readers.cells.typed import DeferredColumn
 from ogive.readers.options import FileOptions
+from ogive.readers.sandbox import confined, damaged
+from ogive.readers.tally import found_in
 from ogive.settings import enforce
 
 Format = Literal["parquet", "arrow"]
 
-_AS_TEXT = pl.Categorical, pl.Enum, pl.Null
+_is_pandas_index = re.compile(r"__index_level_\d+__").fullmatch
+# Each compressed buffer of Arrow starts as an LZ4 or a Zstandard frame does.
+_COMPRESSED = b"\x04\x22\x4d\x18", b"\x28\xb5\x2f\xfd"
+_SERIALLY = pa.ipc.IpcReadOptions(use_threads=False)
+
+
+class _Contents(NamedTuple):
+    schema: pa.Schema
+    rows: int
+    read: Callable[[int], pa.ChunkedArray]
 
 
 class _Loaded(NamedTuple):
     names: list[str]
     rows: int
-    series: dict[int, pl.Series]
+    series: dict[int, pl.Series | str]
+    """For a column of a type that is not read, the name of that type."""
 
 
 def read_columnar(form: Format, content: bytes, options: FileOptions, wanted: Wanted) -> Table:
     def load(wanted: Wanted) -> _Loaded:
-        if form == "parquet" or not is_plain_arrow(content):
+        if form == "parquet" or found_in(content, _COMPRESSED):
             return confined(_load, content, form, wanted)
-        try:
-            return _load(content, form, wanted, is_in_place=True)
-        except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, ValueError):
+        try:  # Plain Arrow is read in place, so its size is that of the file.
+            return _load(content, form, wanted)
+        except RequestError:
+            raise
+        except (Exception, pl.exceptions.PanicException):
             raise damaged() from None
 
-    def late(i: int) -> Column:
-        return _column(names[i], load(Wanted([names[i]])).series[i], options)
+    def column(i: int, loaded: _Loaded | None = None) -> Column:
+        name = names[i]
+        series = (loaded or load(Wanted([name]))).series[i]
+        if isinstance(series, pl.Series):
+            return series_column(name, series, options)
+        reason = f"Column {quoted(name)} has the type {quoted(series)}, which is not read."
+        return RefusedColumn(name, rows, f"{reason} Save it as numbers, dates or text.")
 
-    names, rows, series = load(wanted)
+    loaded = names, rows, series = load(wanted)
+    named = wanted._replace(everything=False).positions(names)
     columns = [
-        _column(name, series[i], options)
-        if i in series
-        else DeferredColumn(name, rows, partial(late, i))
+        column(i, loaded) if i in series else DeferredColumn(name, rows, partial(column, i))
         for i, name in enumerate(names)
+        if i in named or not _is_pandas_index(name)
     ]
     return Table(columns, Source(form, rows))
 
 
-def _load(content: bytes, form: Format, wanted: Wanted, is_in_place: bool = False) -> _Loaded:
-    if form == "parquet":
-        frame = pl.scan_parquet(content)
-    elif content.startswith(b"ARROW1"):
-        frame = pl.scan_ipc(content)
-    else:
-        frame = pl.read_ipc_stream(content).lazy()
-    schema = frame.collect_schema()
-    names, dtypes = unique_names(schema.names()), schema.dtypes()
+def _load(content: bytes, form: Format, wanted: Wanted) -> _Loaded:
+    schema, rows, read = _open_parquet(content) if form == "parquet" else _open_arrow(content)
+    names = unique_names(schema.names)
     chosen = sorted(wanted.positions(names))
-    selected = frame.select(_flat(pl.nth(i), dtypes[i]).alias(str(i)) for i in chosen)
-    # Columns that need no unpacking are as quick to read as to count.
-    early = selected.collect() if is_in_place and chosen else None
-    rows = frame.select(pl.len()).collect().item() if early is None else len(early)
     enforce("max_values", rows * max(len(chosen), 1), "values")
-    cells = selected.collect() if early is None else early
-    # Rows can share one long string, which every later step would copy for each of them.
-    enforce("max_body_bytes", sum(map(_text_bytes, cells)), "bytes of text after unpacking")
-    series = (each.cast(pl.String) if each.dtype in _AS_TEXT else each for each in cells)
-    return _Loaded(names, rows, dict(zip(chosen, series, strict=True)))
+    series: dict[int, pl.Series | str] = {}
+    text_bytes = 0
+    for i in chosen:
+        array = read(i)
+        array.validate(full=True)
+        if len(array) != rows:
+            raise damaged()
+        try:
+            series[i] = cells = to_series(schema.field(i), array)
+        except UnknownTypeError as unknown:
+            series[i] = str(unknown)
+            continue
+        # Rows can share one long string, which every later step would copy for each of them.
+        if cells.dtype == pl.String:
+            text_bytes += int(cells.str.len_bytes().cast(pl.Int64).sum())
+            enforce("max_body_bytes", text_bytes, "bytes of text after unpacking")
+    return _Loaded(names, rows, series)
 
 
-def _text_bytes(series: pl.Series) -> int:
-    if series.dtype not in (pl.String, pl.Categorical, pl.Enum):
-        return 0
-    lengths = series.str.len_bytes() if series.dtype == pl.String else series.cat.len_bytes()
-    return int(lengths.cast(pl.Int64).sum())
+def _open_parquet(content: bytes) -> _Contents:
+    # In nanoseconds, the old timestamps of Hive and Spark overflow after the year 2262.
+    open_file = partial(pq.ParquetFile, pa.py_buffer(content), coerce_int96_timestamp_unit="us")
+    schema = open_file().schema_arrow
+    text = [field.name for field in schema if field.type in (pa.string(), pa.large_string())]
+    file = open_file(read_dictionary=text)
+
+    def read(i: int) -> pa.ChunkedArray:
+        name = schema.names[i]
+        found = file.read([name], use_threads=False)
+        places = found.schema.get_all_field_indices(name)
+        return found.column(places[schema.names[:i].count(name)])
+
+    return _Contents(schema, file.metadata.num_rows, read)
 
 
-def _flat(column: pl.Expr, dtype: pl.DataType) -> pl.Expr:
-    others = pl.Boolean, pl.String, *_AS_TEXT
-    if dtype.is_numeric() or dtype.is_temporal() or dtype in others:
-        return column
-    return pl.when(column.is_not_null()).then(
-        pl.lit("(nested)" if dtype.is_nested() else "(bytes)")
-    )
-
-
-def _column(name: str, series: pl.Series, options: FileOptions) -> Column:
-    if series.dtype == pl.String:
-        return TextColumn(name, series, Notation(options))
-    return SeriesColumn(name, series, options.na)
-
-
-def read_npy(content: bytes, options: FileOptions) -> Table:
-    """A vector is the column `x`; a matrix has a row for each observation."""
-    array = _npy_array(content)
-    if fields := array.dtype.names:
-        names, vectors = unique_names(fields), [array[name] for name in fields]
-    elif array.ndim == 2:
-        names, vectors = unique_names([""] * array.shape[1]), list(array.T)
+def _open_arrow(content: bytes) -> _Contents:
+    batches: Iterable[pa.RecordBatch]
+    if content.startswith(b"ARROW1"):
+        reader = pa.ipc.open_file(pa.py_buffer(content), options=_SERIALLY)
+        batches = map(reader.get_batch, range(reader.num_record_batches))
     else:
-        names, vectors = ["x"], [array]
-    if any(vector.ndim != 1 or vector.dtype.kind not in "biufMmUS" for vector in vectors):
-        raise _not_a_table()
-    try:
-        series = [_series(vector) for vector in vectors]
-    except (ValueError, TypeError, OverflowError, SystemError, pl.exceptions.PolarsError):
-        raise damaged() from None
-    columns = [_column(name, each, options) for name, each in zip(names, series, strict=True)]
-    return Table(columns, Source("npy", len(array)))
-
-
-def _npy_array(content: bytes) -> np.ndarray:
-    """A view of the content, so that the header's claims cost no memory."""
-    stream = io.BytesIO(content)
-    try:
-        read_header = {1: npy.read_array_header_1_0}.get(
-            npy.read_magic(stream)[0], npy.read_array_header_2_0
-        )
-        shape, is_fortran, dtype = read_header(stream)
-    except Exception:  # The header is a Python literal, whose parser raises many things.
-        raise damaged() from None
-    if dtype.hasobject or not dtype.itemsize or len(shape) not in (1, 2) or min(shape) < 0:
-        raise _not_a_table()
-    enforce("max_columns", math.prod(shape[1:]), "columns")
-    enforce("max_values", max(math.prod(shape), shape[0]) * len(dtype.names or "x"), "values")
-    if math.prod(shape) * dtype.itemsize > len(content) - stream.tell():
-        raise damaged()
-    values = np.frombuffer(content, dtype, math.prod(shape), stream.tell())
-    return values.reshape([int(size) for size in shape], order="F" if is_fortran else "C")
-
-
-def _series(vector: np.ndarray) -> pl.Series:
-    kind = vector.dtype.kind
-    if kind in "US":
-        text = vector.astype(f"<U{vector.dtype.itemsize // (4 if kind == 'U' else 1)}")
-        text.tobytes().decode("utf-32-le")  # NumPy takes any four bytes for a character.
-        return pl.Series(text.tolist(), dtype=pl.String)
-    if kind in "Mm":
-        is_day = kind == "M" and np.datetime_data(vector.dtype)[0] in "YMWD"
-        return pl.Series(vector.astype(f"{kind}8[{'D' if is_day else 'us'}]"))
-    if kind == "b":
-        return pl.Series(vector != 0)
-    with np.errstate(all="ignore"):
-        return pl.Series(np.require(vector, f"{kind}8", ["C", "A"]))
-
-
-def _not_a_table() -> RequestError:
-    return RequestError(
-        "unreadable-file",
-        "A .npy file must hold a vector, a matrix or records, of real numbers, booleans, dates or "
-        "text. Pickled objects are never read.",
-    )
+        batches = reader = pa.ipc.open_stream(pa.py_buffer(content), options=_SERIALLY)
+    kept = []
+    for batch in batches:
+        kept.append(batch)
+        # A file may list one batch many times, and each of its columns has a fixed cost.
+        enforce("max_values", 25 * (len(kept) - 1) * len(reader.schema), "values")
+    table = pa.Table.from_batches(kept, reader.schema)
+    return _Contents(reader.schema, table.num_rows, table.column)

@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import cached_property
 
 import numpy as np
 import polars as pl
 
+from ogive.core.lazy import lazy
 from ogive.data.table import Column, Numbers
 from ogive.data.types import DAYS, SECONDS, UNITS, ColumnType
 from ogive.readers.cells.missing import blank_codes, without_codes
@@ -34,7 +34,7 @@ class NumberColumn(Column):
     def __len__(self) -> int:
         return len(self._numbers.values)
 
-    @cached_property
+    @lazy
     def type(self) -> ColumnType:
         values = self._numbers.values
         if self._numbers.unreadable is not None:
@@ -46,7 +46,7 @@ class NumberColumn(Column):
     def numbers(self) -> Numbers:
         return self._numbers
 
-    @cached_property
+    @lazy
     def cells(self) -> pl.Series:
         return blank_codes(self._fetch_cells(), self._na)
 
@@ -56,13 +56,15 @@ class SeriesColumn(Column):
 
     def __init__(self, name: str, series: pl.Series, na: Sequence[str] | None = None) -> None:
         super().__init__(name)
+        if series.dtype == pl.Float32:  # As the decimal that it shows: 0.7, not 0.699999988.
+            series = series.cast(pl.String).cast(pl.Float64)
         self._series = series
         self._na = na
 
     def __len__(self) -> int:
         return len(self._series)
 
-    @cached_property
+    @lazy
     def type(self) -> ColumnType:
         dtype = self._series.dtype
         if self._series.null_count() == len(self):
@@ -71,7 +73,7 @@ class SeriesColumn(Column):
             return "instant" if dtype.time_zone else "datetime"
         return _TYPES.get(dtype.base_type(), "number")
 
-    @cached_property
+    @lazy
     def numbers(self) -> Numbers:
         series, dtype = self._series, self._series.dtype
         if not dtype.is_temporal():
@@ -81,7 +83,7 @@ class SeriesColumn(Column):
             ticks = ticks / _TICKS[dtype.time_unit]
         return Numbers(ticks / 1e9 if dtype == pl.Time else ticks, None, UNITS.get(self.type))
 
-    @cached_property
+    @lazy
     def cells(self) -> pl.Series:
         series = self._series
         if series.dtype == pl.Duration:
@@ -99,7 +101,7 @@ class DeferredColumn(Column):
         self._length = length
         self._read = read
 
-    @cached_property
+    @lazy
     def _column(self) -> Column:
         return self._read()
 

@@ -1,115 +1,129 @@
 """A column of text, judged on all its rows to be numbers, booleans, dates or words."""
 
-from functools import cached_property
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
+from ogive.core.lazy import lazy
 from ogive.data.table import Column, Numbers
-from ogive.data.types import ColumnType, Kind
+from ogive.data.types import DURATION, ColumnType
 from ogive.problems import RequestError
-from ogive.readers.cells.dates import read_dates, temporal_type
+from ogive.readers.cells.dates import read_temporal
 from ogive.readers.cells.missing import blank_codes, without_codes, without_missing_words
 from ogive.readers.cells.numerals import Notation, read_numerals
 from ogive.readers.cells.spelling import ANY_NUMBER, DATE, MISSING, cell_type
 from ogive.readers.cells.typed import is_mostly_read
 
-_PATTERNS: dict[Kind, str] = {"number": ANY_NUMBER, "date": DATE, "boolean": "(?i:true|false)"}
+_PATTERNS: dict[ColumnType, str] = {
+    "number": ANY_NUMBER,
+    "date": DATE,
+    "boolean": "(?i:true|false)",
+}
+_FIRST_CELLS = 16
+
+Reading = tuple[ColumnType, Numbers | RequestError]
 
 
 class TextColumn(Column):
     def __init__(
-        self, name: str, text: pl.Series, notation: Notation, stored: pl.Series | None = None
+        self,
+        name: str,
+        text: pl.Series,
+        notation: Notation,
+        stored: pl.Series | None = None,
+        declared: ColumnType | None = None,
     ) -> None:
-        """`stored` has the values of cells that a sheet holds as numbers, and null for others."""
+        """`stored` has the values of cells that a sheet holds as numbers, and null for others.
+
+        A file may have `declared` that digits are a "label", or that times are a "duration".
+        """
         super().__init__(name)
         self._text = text.alias("")  # Polars would take a name such as * for a pattern.
         self._notation = notation
         self._stored = stored
+        self._declared = declared
 
     def __len__(self) -> int:
         return len(self._text)
 
-    def head(self, rows: int) -> "TextColumn":
-        """The first rows alone. Numbers that are already read are not read again."""
-        if rows == len(self):
-            return self
-        stored = None if self._stored is None else self._stored[:rows]
-        shorter = TextColumn(self.name, self._text[:rows], self._notation, stored)
-        kind, whole = vars(self).get("_reading", ("text", None))
-        if kind == "number" and isinstance(whole, Numbers) and whole.unreadable is None:
-            shorter._reading = kind, Numbers(whole.values[:rows], None, whole.unit)
-        return shorter
-
-    @cached_property
+    @lazy
     def cells(self) -> pl.Series:
         keep = self._notation.options.keep_na
         return self._written if keep else without_missing_words(self._written)
 
-    @cached_property
+    @lazy
     def _written(self) -> pl.Series:
         return blank_codes(self._text, self._notation.options.na)
 
-    @cached_property
-    def type(self) -> ColumnType:
-        kind, outcome = self._reading
-        if kind == "date" and isinstance(outcome, Numbers):
-            return temporal_type(self._written, outcome.unit)
-        return "label" if kind == "text" else kind
-
     @property
+    def type(self) -> ColumnType:
+        found = self._reading[0] if self._reading else "label"
+        is_plain = found in ("number", "boolean")
+        return "label" if is_plain and self._declared == "label" else found
+
+    @lazy
     def numbers(self) -> Numbers:
-        outcome = self._reading[1]
+        _, outcome = self._reading or self._read("number")
         if isinstance(outcome, RequestError):
             raise RequestError(outcome.kind, outcome.detail)
         return outcome
 
-    @cached_property
-    def _reading(self) -> tuple[Kind, Numbers | RequestError]:
-        """The kind that most cells have. That of the first cell is the likeliest, so goes first."""
-        first = cell_type((self._written[0] or "").strip()) if len(self) else "blank"
-        as_numbers: Numbers | RequestError | None = None
-        for kind in sorted(_PATTERNS, key=lambda kind: kind != first):
-            if kind not in (first, "number") and not self._is_mostly(kind):
+    @lazy
+    def _reading(self) -> Reading | None:
+        """As what most cells are; None if they are words. The first cells say what to try."""
+        found = (cell_type(text.strip()) for text in self._written[:_FIRST_CELLS] if text)
+        first = next((each for each in found if each not in ("blank", "missing")), "number")
+        if first == "word" and not self._matching("|".join(_PATTERNS.values())).any():
+            return None
+        for tried in sorted(_PATTERNS, key=lambda each: each != first):
+            if tried != first and not self._is_mostly(tried):
                 continue
-            outcome: Numbers | RequestError
-            try:
-                outcome = self._read(kind)
-                if np.isnan(outcome.values).all() and outcome.unreadable is None:
-                    return "empty", outcome
-                fits = is_mostly_read(outcome)
-            except RequestError as error:
-                outcome, fits = error, self._is_mostly(kind)
-            if fits:
-                return kind, outcome
-            if kind == "number":
-                as_numbers = outcome
-        assert as_numbers is not None
-        return "text", as_numbers
+            found_type, outcome = self._read(tried)
+            if isinstance(outcome, RequestError):
+                if self._is_mostly(tried):
+                    return found_type, outcome
+            elif outcome.unreadable is None and np.isnan(outcome.values).all():
+                return "empty", outcome
+            elif is_mostly_read(outcome):
+                return found_type, outcome
+        return None
 
-    def _read(self, kind: Kind) -> Numbers:
-        options = self._notation.options
-        if kind == "date":
-            return read_dates(self.name, self._written, options.date_order)
-        if kind == "boolean":
-            words = self._written.str.strip_chars().str.to_lowercase()
-            values = words.replace_strict({"true": 1.0, "false": 0.0}, default=None)
-            odd = (values.is_null() & ~words.str.contains(f"^{MISSING}$")).fill_null(False)
-            return Numbers(values.to_numpy(), odd.to_numpy() if odd.any() else None)
-        if self._stored is None:
-            return without_codes(
-                read_numerals(self.name, self._written, self._notation), options.na
-            )
-        stored = self._stored.to_numpy()
-        numbers = read_numerals(
-            self.name, self._written.set(self._stored.is_not_null(), None), self._notation
-        )
-        numbers.values = np.where(np.isnan(stored), numbers.values, stored)
-        return without_codes(numbers, options.na)
+    def _read(self, tried: ColumnType) -> Reading:
+        try:
+            if tried == "date":
+                return self._dates()
+            return tried, self._booleans() if tried == "boolean" else self._numerals()
+        except RequestError as refusal:
+            return tried, refusal
 
-    def _is_mostly(self, kind: Kind) -> bool:
-        fitting = self._written.str.contains(rf"^\s*{_PATTERNS[kind]}\s*$")
+    def _dates(self) -> Reading:
+        found, numbers = read_temporal(self.name, self.cells, self._notation.options)
+        if found == "time" and self._declared == "duration":
+            return "duration", replace(numbers, unit=DURATION)
+        return found, numbers
+
+    def _booleans(self) -> Numbers:
+        words = self._written.str.strip_chars().str.to_lowercase()
+        values = words.replace_strict({"true": 1.0, "false": 0.0}, default=None)
+        odd = (values.is_null() & ~words.str.contains(f"^{MISSING}$")).fill_null(False)
+        return Numbers(values.to_numpy(), odd.to_numpy() if odd.any() else None)
+
+    def _numerals(self) -> Numbers:
+        text, stored = self._written, self._stored
+        if stored is None:
+            numbers = read_numerals(self.name, text, self._notation)
+        else:
+            numbers = read_numerals(self.name, text.set(stored.is_not_null(), None), self._notation)
+            numbers.values = np.where(stored.is_null(), numbers.values, stored.to_numpy())
+        return without_codes(numbers, self._notation.options.na)
+
+    def _matching(self, pattern: str) -> pl.Series:
+        return self._written.str.contains(rf"^\s*(?:{pattern})\s*$")
+
+    def _is_mostly(self, tried: ColumnType) -> bool:
+        fitting = self._matching(_PATTERNS[tried])
         if not fitting.any():
             return False
-        fitting = fitting.filter(~self._written.str.contains(rf"^\s*{MISSING}\s*$"))
+        fitting = fitting.filter(~self._matching(MISSING))
         return 0 < len(fitting) <= 2 * fitting.sum()

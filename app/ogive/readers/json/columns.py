@@ -20,7 +20,6 @@ from ogive.readers.options import FileOptions
 from ogive.readers.tally import tally
 
 _NULL = type(None)
-_NESTED = "(nested)"
 
 
 def array_column(name: str, array: Span, options: FileOptions) -> Column:
@@ -47,9 +46,11 @@ def items_column(name: str, items: list[Any], options: FileOptions) -> Column:
     cells = _as_text(items)
     values = _floats(name, [item if type(item) in (int, float) else None for item in items])
     is_missing = blank_codes(cells, options.na).str.contains(rf"^\s*{MISSING}\s*$").fill_null(True)
-    unreadable = np.isnan(values) & ~is_missing.to_numpy()
+    is_nested = np.array([type(item) in (list, dict) for item in items])
+    unreadable = np.isnan(values) & (is_nested | ~is_missing.to_numpy())
     numbers = Numbers(values, unreadable if unreadable.any() else None)
-    return NumberColumn(name, numbers, lambda: cells, options.na)
+    as_text = TextColumn(name, cells, Notation(options))
+    return NumberColumn(name, numbers, lambda: as_text.cells, options.na)
 
 
 def _floats(name: str, items: list[Any]) -> Any:
@@ -74,8 +75,6 @@ def _as_text(items: list[Any]) -> pl.Series:
     def text(item: Any) -> str | None:
         if item is None or type(item) is str:
             return item
-        if type(item) in (list, dict):
-            return _NESTED
         return msgspec.json.encode(item).decode().removesuffix(".0")
 
     return pl.Series([text(item) for item in items], dtype=pl.String)

@@ -10,7 +10,9 @@ from ogive.data.names import unique_names
 from ogive.data.table import Column, Source, Table, Wanted
 from ogive.problems import RequestError, quoted
 from ogive.readers.cells.typed import DeferredColumn
+from ogive.readers.choice import Readings, choose_table, find_title
 from ogive.readers.decoding import decode
+from ogive.readers.json.arrays import expand_arrays
 from ogive.readers.json.columns import array_column, items_column
 from ogive.readers.json.records import Items, read_numbered, read_records, read_rows
 from ogive.readers.json.syntax import FAULTS, Span, enforce_size, malformed, members, parse
@@ -19,6 +21,7 @@ from ogive.readers.tally import tally
 from ogive.settings import current_settings, enforce
 
 _NO_OPTIONS = FileOptions()
+_NOTHING = Wanted()
 _FORMS = "Send an array of values, an object of such arrays, or an array of records."
 
 # In any Unicode encoding, an object opens after a BOM, blanks and NULs.
@@ -86,11 +89,11 @@ def _refuse_options_among_columns(found: dict[str, Span], options: Collection[st
             )
 
 
-def read_json(span: Span, options: FileOptions = _NO_OPTIONS) -> Table:
+def read_json(span: Span, options: FileOptions = _NO_OPTIONS, wanted: Wanted = _NOTHING) -> Table:
     """The `data` of a request object, or a whole document."""
     enforce_size(span)
     if _opens_records(span.view):
-        return _records(span, options, "json")
+        return _records(span, options, wanted, "json")
     if _opens_rows(span.view):
         parse(span)
         raise RequestError("invalid-value", f"The data is an array of arrays. {_FORMS}")
@@ -108,13 +111,13 @@ def read_json_file(text: bytes, options: FileOptions, wanted: Wanted) -> Table:
     if span.opening not in (b"{", b"["):
         parse(span)
     if span.opening != b"{" and not _opens_names(span.view):
-        return read_json(span, options)
+        return read_json(span, options, wanted)
     enforce_size(span)
     if span.opening == b"[":
         names, *rows = parse(span)
         return _items_table(read_rows(names, rows), options, "json")
     if _has_second_line(span):
-        return _records(span, options, "jsonl")
+        return _records(span, options, wanted, "jsonl")
     found = _members(span)
     arrays = [name for name, value in found.items() if value.opening == b"["]
     wrappers = [name for name, value in found.items() if not arrays and _holds_array(value.view)]
@@ -122,7 +125,7 @@ def read_json_file(text: bytes, options: FileOptions, wanted: Wanted) -> Table:
         found |= {f"{wrappers[0]}.{k}": v for k, v in _members(found.pop(wrappers[0])).items()}
         arrays = [name for name, value in found.items() if value.opening == b"["]
     if found and not arrays and any(value.opening != b"{" for value in found.values()):
-        return _records(span, options, "jsonl")
+        return _records(span, options, wanted, "jsonl")
     if not arrays and (numbered := read_numbered(span)):
         return _items_table(numbered, options, "json")
     tables = [name for name in arrays if _opens_records(found[name].view)]
@@ -132,7 +135,7 @@ def read_json_file(text: bytes, options: FileOptions, wanted: Wanted) -> Table:
         name, table = _choose({name: found[name] for name in tables}, options, wanted)
         chosen = [name]
     elif list(found) == ["data"]:
-        chosen, table = ["data"], read_json(found["data"], options)
+        chosen, table = ["data"], read_json(found["data"], options, wanted)
     else:
         chosen = arrays or list(found)
         table = _columns({name: found[name] for name in chosen}, options)
@@ -147,20 +150,14 @@ def read_json_file(text: bytes, options: FileOptions, wanted: Wanted) -> Table:
 def _choose(tables: dict[str, Span], options: FileOptions, wanted: Wanted) -> tuple[str, Table]:
     """Several arrays of records are chosen among as a workbook's sheets are."""
     enforce("max_columns", len(tables), "tables")
-    names = [name for name in tables if options.sheet in (None, name)]
-    readings, values = [], 0
-    for name in names:
-        table = read_json(tables[name], options)
+    readings: Readings = {}
+    values = 0
+    for name in tables if options.sheet is None else [find_title(list(tables), options.sheet)]:
+        readings[name] = table = read_json(tables[name], options, wanted)
         values += sum(map(len, table.columns))
         enforce("max_values", values, "values")
-        readings.append((name, table))
-    if len(readings) > 1:
-        readings = [(name, table) for name, table in readings if wanted.is_met_by(table)]
-    if len(readings) != 1 and not (readings and wanted.any_sheet):
-        listed = ", ".join(map(quoted, list(tables)[:30]))
-        detail = f"Choose a table of the file with sheet= among {listed}."
-        raise RequestError("ambiguous-file", detail)
-    return readings[0]
+    table = choose_table(readings, wanted)
+    return next(name for name in readings if readings[name] is table), table
 
 
 def _names_and_rows(found: dict[str, Span]) -> list[str]:
@@ -194,8 +191,13 @@ def _columns(arrays: dict[str, Span], options: FileOptions) -> Table:
     return _table(columns, "json")
 
 
-def _records(span: Span, options: FileOptions, form: str) -> Table:
-    return _items_table(read_records(span, lines=form == "jsonl"), options, form)
+def _records(span: Span, options: FileOptions, wanted: Wanted, form: str) -> Table:
+    items, expanded = expand_arrays(read_records(span, lines=form == "jsonl"), wanted)
+    table = _items_table(items, options, form)
+    if expanded and any(not name.startswith(expanded) for name in wanted.numbers):
+        message = f"Each element of {quoted(expanded)} is a row, which repeats the other columns."
+        table.notes.append(Note("expanded_array", message))
+    return table
 
 
 def _items_table(by_key: Items, options: FileOptions, form: str) -> Table:

@@ -30,7 +30,7 @@ def read_records(span: Span, lines: bool) -> Items:
     if len(span) > 2 * current_settings().max_values:
         enforce("max_values", max(tally(span.view, byte) for byte in (b":", b"{")), "values")
     if len(span) > _STRUCTS_PAY_FROM and (items := _uniform(span, lines)):
-        return list(_flatten(items, depth=2))
+        return list(flatten(items, depth=2))
     try:
         records = msgspec.json.Decoder().decode_lines(span.view) if lines else parse(span)
     except FAULTS as fault:
@@ -40,7 +40,7 @@ def read_records(span: Span, lines: bool) -> Items:
             raise RequestError(
                 "invalid-value", f"Row {row} is not a record, as the first is: make each an object."
             )
-    return list(_flatten(_by_key(records), depth=2))
+    return list(flatten(by_key(records), depth=2))
 
 
 def read_rows(headings: list[Any], rows: list[Any]) -> Items:
@@ -60,7 +60,7 @@ def read_numbered(span: Span) -> Items | None:
     if is_by_row == is_by_column:
         return None
     if is_by_row:
-        return _by_key(list(outer.values()))
+        return by_key(list(outer.values()))
     enforce("max_values", len(inner) * len(outer), "values")
     return [(name, [*map(column.get, inner)]) for name, column in outer.items()]
 
@@ -89,14 +89,14 @@ def _uniform(span: Span, lines: bool) -> Items | None:
     return None
 
 
-def _by_key(records: list[dict[str, Any]]) -> Items:
+def by_key(records: list[dict[str, Any]]) -> Items:
     keys = dict.fromkeys(chain.from_iterable(records))
     enforce("max_columns", len(keys), "columns")
     enforce("max_values", len(keys) * len(records), "values")
     return [(key, [record.get(key) for record in records]) for key in keys]
 
 
-def _flatten(columns: Items, depth: int) -> Iterator[tuple[str, list[Any]]]:
+def flatten(columns: Items, depth: int) -> Iterator[tuple[str, list[Any]]]:
     """A key that holds objects becomes the columns `key.inner`."""
     count = 0
     for key, items in columns:
@@ -104,7 +104,7 @@ def _flatten(columns: Items, depth: int) -> Iterator[tuple[str, list[Any]]]:
         inner: Items = []
         if type(first) is dict and all(item is None or type(item) is dict for item in items):
             enforce_depth([first], depth + 1)
-            nested = _flatten(_by_key([item or {} for item in items]), depth + 1)
+            nested = flatten(by_key([item or {} for item in items]), depth + 1)
             inner = [(f"{key}.{name}", values) for name, values in nested]
         count += len(inner) or 1
         enforce("max_values", count * len(items), "values")

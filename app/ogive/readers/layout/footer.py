@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ogive.readers.cells.spelling import cell_type
 from ogive.readers.layout.profile import Profile, Row, cell, count_filled
-from ogive.readers.layout.totals import first_total_label, is_total, may_sum_up
+from ogive.readers.summaries.labels import read_label
 
 TAIL_ROWS = 100
 
@@ -17,6 +17,7 @@ _is_credit = re.compile(
 _is_note = re.compile(
     r"[#*†‡]+\s*[^\W\d][^/!?]*$|[(\[]?\w[)\]]\s|\(\d+ rows?|```|[-+_=]{4}|\x1a"
 ).match
+_is_detail = re.compile(r":$|\b(?:rows|records)\b", re.I).search
 
 
 def count_notes(tail: Sequence[Row], profile: Profile) -> int:
@@ -28,7 +29,7 @@ def count_notes(tail: Sequence[Row], profile: Profile) -> int:
             end = i
             continue
         values, words = profile.fit(row)
-        if values and any(map(is_total, row)) and first_total_label(tail[:i], profile) is None:
+        if values and i + 1 < end and _is_total(row) and not any(map(_is_total, tail[:i])):
             return len(tail) - i - 1  # What holds no values below a total is no part of the table.
         is_flagged = values and profile.is_keyless(row) and row[0][0].isdigit()  # As 2023* is.
         if values > words or ((is_flagged or not words) and count_filled(row) >= profile.filled):
@@ -52,9 +53,11 @@ def _reads_as_note(row: Row, profile: Profile) -> bool:
     return is_sentence and profile.filled > 1 and all(len(text) > len(other) for other in others)
 
 
-def is_plain_data(row: Row, profile: Profile) -> bool:
-    """Whether a table that ends in this row has no notes or totals."""
-    if not any(row) or _reads_as_note(row, profile) or may_sum_up(row, profile):
-        return False
-    values, words = profile.fit(row)
-    return values > words
+def _is_total(row: Row) -> bool:
+    return any(label.is_plain for label in map(read_label, row) if label)
+
+
+def are_thin(rows: Sequence[Row], profile: Profile) -> bool:
+    """A few thin rows after a blank one may be details of the export, or more of the data."""
+    thinnest = min(map(count_filled, profile.rows))
+    return all(2 * count_filled(row) <= thinnest or _is_detail(row[0]) for row in rows)

@@ -6,11 +6,9 @@ from itertools import chain, pairwise
 from typing import NamedTuple
 
 from ogive.data.names import fold
-from ogive.data.table import Wanted
 from ogive.problems import RequestError
 from ogive.readers.cells.spelling import cell_type
 from ogive.readers.layout.descriptions import after_descriptions
-from ogive.readers.layout.other_tables import refuse_table_above, refuse_table_below
 from ogive.readers.layout.profile import Profile, Row, cell, count_filled, profile_of, reach
 from ogive.readers.layout.years import hold_years, is_sound, is_year, lists_years
 from ogive.readers.options import FileOptions
@@ -29,7 +27,7 @@ class Header(NamedTuple):
     profile: Profile
 
 
-def find_header(head: Sequence[Row], options: FileOptions, wanted: Wanted) -> Header:
+def find_header(head: Sequence[Row], options: FileOptions, asked: set[str]) -> Header:
     """`head` holds the first rows, blank ones included, after any that the caller skipped."""
     profile = profile_of(head)
     filled = [i for i, row in enumerate(head) if any(row)]
@@ -42,21 +40,14 @@ def find_header(head: Sequence[Row], options: FileOptions, wanted: Wanted) -> He
     first_sound = next((i for i in filled if is_sound(head[i], profile)), len(head))
     above = [i for i in filled if i < first_sound]
     top = next((i for i in filled if _may_be_data(head[i], profile)), filled[0])
-    asked = {fold(name) for name in (*wanted.numbers, *wanted.labels) if "column_" not in name}
     at = None if options.header is False else _best_names(head, above, profile)
     if at is None and options.header is not False:
         is_named = options.header or (asked and _holds(head[top], asked))
         at = top if is_named or _is_header(head, top, profile) else None
     named = None if at is None else _row_of(asked, head, at, first_sound, profile)
-    last = top if named is None or at is None else max(at, named)
-    if named is not None and last > first_sound:  # The request names a later table.
-        first_sound = next((i for i in filled if i > last and is_sound(head[i], profile)), last)
-    elif options.skip_rows is None and not (asked and _is_sole_holder(head, last, asked)):
-        refuse_table_above(head, last)
-    if options.skip_rows is None:
-        refuse_table_below(head, last, first_sound, profile)
-    if named is None:
+    if named is None or at is None:
         return Header(None, top, profile)
+    last = max(at, named)
     start = after_descriptions(head, last, first_sound, profile)
     return Header(_names(head, named, start, profile), start, profile)
 
@@ -66,9 +57,8 @@ def _row_of(asked: set[str], head: Sequence[Row], at: int, sound: int, profile: 
     if not (asked and profile.types) or _holds(head[at], asked):
         return at
     extent = max(map(reach, [head[at], *profile.rows]))
-    for i in chain(range(max(at - 2, 0), len(head)), range(at - 2)):
-        may_head = all(map(any, head[i:at])) if i < sound else not any(head[i - 1])
-        may_head &= i > at or reach(head[i]) <= extent
+    for i in chain(range(max(at - 2, 0), sound), range(at - 2)):
+        may_head = all(map(any, head[i:at])) and (i > at or reach(head[i]) <= extent)
         if may_head and _holds(head[i], asked) and _is_names(head[i], profile):
             return i
     return at
@@ -76,10 +66,6 @@ def _row_of(asked: set[str], head: Sequence[Row], at: int, sound: int, profile: 
 
 def _holds(row: Row, names: set[str]) -> bool:
     return names <= {*map(fold, row), fold(row[0].lstrip("#"))}
-
-
-def _is_sole_holder(head: Sequence[Row], at: int, names: set[str]) -> bool:
-    return [i for i in range(at + 1) if _holds(head[i], names)] == [at]
 
 
 def _may_be_data(row: Row, profile: Profile) -> bool:

@@ -1,5 +1,6 @@
 """What a table's ordinary rows look like, so that titles, headers and notes stand out."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice, zip_longest
@@ -16,6 +17,7 @@ HEAD_ROWS = 200
 
 _VALUES = ("number", "date", "boolean")
 _SAMPLE = 20
+_is_period = re.compile(r"(?:19|20)[0-9]{2}(?:$|[-/])|[0-9]+[-/.][0-9]+[-/.]").match
 
 
 class Fit(NamedTuple):
@@ -34,6 +36,16 @@ class Profile(NamedTuple):
     """The columns that hold words."""
     filled: int
     """How many cells a row usually fills."""
+
+    @property
+    def keys(self) -> list[int]:
+        """The columns that tell rows apart: of words, days or years."""
+        return [
+            i
+            for i in sorted({*self.types, *self.labels})
+            if i in self.labels
+            or 2 * sum(bool(_is_period(cell(r, i))) for r in self.rows) > len(self.rows)
+        ]
 
     def fit(self, row: Row) -> Fit:
         values = words = 0
@@ -58,6 +70,8 @@ def profile_of(head: Sequence[Row]) -> Profile:
     rows = [row for row in filled if not row[0].startswith("#")]
     if rows in ([], filled[:1]):  # Every label starts so, as colours and tags do.
         rows = filled
+    if sum(count_filled(row) > 2 for row in rows[:_SAMPLE]) > 3:  # Then one cell is no usual row.
+        rows = [row for row in rows if count_filled(row) > 1]
     with_values = (pair for pair in _typed(rows) if not set(pair[1]).isdisjoint(_VALUES))
     typed = list(islice(with_values, _SAMPLE)) or list(_typed(rows[-_SAMPLE:]))
     counts = [count_filled(row) for row, _ in typed] or [0]
@@ -82,6 +96,10 @@ def profile_of(head: Sequence[Row]) -> Profile:
 
 def _typed(rows: Sequence[Row]) -> Iterator[tuple[Row, list[CellType]]]:
     return ((row, [*map(cell_type, row)]) for row in reversed(rows))
+
+
+def is_value(text: str) -> bool:
+    return cell_type(text) in _VALUES
 
 
 def cell(row: Row, column: int) -> str:

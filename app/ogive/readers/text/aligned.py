@@ -24,7 +24,7 @@ def to_tabs(text: bytes, footer: int = 0) -> bytes:
     enforce("max_values", tally(text, b" ") - tally(text, b"  ") + tally(text, b"\t"), "values")
     enforce("max_values", tally(text, b"\n"), "values")
     lines = _lines(text).str.strip_chars_end()
-    is_comment = lines.str.starts_with("#")
+    is_comment = lines.str.contains(r"^#|^\s*#[^\w\s]|^\s*# \pL.*\d")
     is_data = lines.str.contains(rf"(?:^|\s){_NUMBER}(?:\s|$)") & ~is_comment
     if footer:
         is_data &= (lines != "").cum_sum(reverse=True) > footer

@@ -1,53 +1,78 @@
 """Delimited or aligned text to a table: dialect, header, cells, then what to leave out."""
 
 import io
+import re
+from collections.abc import Sequence
+from functools import partial
 from itertools import islice
 
 import numpy as np
 
 from ogive.data.table import Source, Table, Wanted
 from ogive.problems import RequestError
-from ogive.readers.layout.grid import lay_out
-from ogive.readers.layout.header import Header, find_header
+from ogive.readers.cells.numerals import Notation
+from ogive.readers.layout.header import Header
 from ogive.readers.layout.profile import HEAD_ROWS, Row, reach
+from ogive.readers.layout.table import read_table
 from ogive.readers.options import FileOptions
 from ogive.readers.tally import blocks, tally
-from ogive.readers.text.body import read_all, read_wanted
+from ogive.readers.text.body import TextBody
 from ogive.readers.text.dialect import Dialect, find_dialect
 from ogive.readers.text.plain_aligned import quickly_to_tabs
-from ogive.readers.text.splitting import Rows, as_row, line_start, records
+from ogive.readers.text.records import as_row, records
+from ogive.readers.text.splitting import Lines, line_start
 from ogive.settings import current_settings, enforce
 
-SELECTION_PAYS_FROM = 100_000
 _MOST_HEAD_LINES = 10_000
 _LONGEST_LINE = 2**20
 _MOST_HEAD_BYTES = 2 * _LONGEST_LINE
+# Exporters write ="007" so that Excel keeps the text as it is.
+_as_formula = re.compile(rb'"=""([^"\n]*)"""|(?<![^\n\t,;|])="([^"\n]*)"')
 
 
 def read_delimited(text: bytes, options: FileOptions, wanted: Wanted) -> Table:
     text = _with_line_feeds(text)
-    text = text[line_start(text, options.skip_rows or 0) :]
+    if b'"' in text and b'="' in text:
+        text = _as_formula.sub(rb'"\1\2"', text)
     if len(text) > 2 * current_settings().max_values:
         enforce("max_values", tally(text, b"\n") - _MOST_HEAD_LINES, "values")
-    opening = _opening(text)
-    dialect = find_dialect(b"".join(opening).decode(), options)
-    delimiter = dialect.delimiter
-    if delimiter == " ":
-        text, dialect = (
-            quickly_to_tabs(text, options.skip_footer or 0),
-            dialect._replace(delimiter="\t"),
-        )
-    head, lines_before = _head(text, dialect, len(opening))
-    header = find_header(head, options, wanted)
-    # With commas, an extra cell may be half a number, unless the rows are numbered as R does it.
-    if delimiter != "," or any(line.startswith(b'"1",') for line in opening[:2]):
-        header = _with_corner(header)
-    layout = lay_out(head, header, _width(head, header), options, wanted, delimiter)
-    body = Rows(text, dialect, lines_before[header.start])
-    source = Source("text" if delimiter == " " else "csv", 0, delimiter=delimiter)
-    if len(text) > SELECTION_PAYS_FROM and (table := read_wanted(body, layout, wanted, source)):
-        return table
-    return read_all(body, layout, source)
+    return read_table(partial(_TextPage, text, options), options, wanted)
+
+
+class _TextPage:
+    def __init__(self, text: bytes, options: FileOptions, skip: int) -> None:
+        text = text[line_start(text, skip) :]
+        opening = _opening(text)
+        dialect = find_dialect(b"".join(opening).decode(), options)
+        delimiter = dialect.delimiter
+        self.source = Source("text" if delimiter == " " else "csv", 0, delimiter=delimiter)
+        if delimiter == " ":
+            text = quickly_to_tabs(text, options.skip_footer or 0)
+            dialect = dialect._replace(delimiter="\t")
+        self._text, self._dialect = text, dialect
+        self.head, self._lines_above = _head(text, dialect, len(opening))
+        # With commas, an extra cell may be half a number, unless the rows are numbered as by R.
+        is_numbered = any(line.startswith(b'"1",') for line in opening[:2])
+        self._may_lack_corner = delimiter != "," or is_numbered
+
+    def line_of(self, row: int) -> int:
+        if row < len(self._lines_above):
+            return self._lines_above[row]
+        if self._dialect.quote.encode() not in self._text:
+            return row
+        return next(islice(records(self._text, self._dialect), row - 1, None))[1]
+
+    def fit(self, header: Header, head: Sequence[Row]) -> tuple[Header, int]:
+        header = _with_corner(header) if self._may_lack_corner else header
+        return header, _width(head, header)
+
+    def body(
+        self, header: Header, names: list[str], wanted: Wanted, notation: Notation
+    ) -> TextBody:
+        used = wanted.positions(names)
+        texts = Wanted(labels=wanted.labels).positions(names) if notation.is_plain else used
+        lines = Lines(self._text, self._dialect, self._lines_above[header.start])
+        return TextBody(lines, len(names), header.profile, used - texts, texts)
 
 
 def _with_line_feeds(text: bytes) -> bytes:
@@ -113,7 +138,7 @@ def _with_corner(header: Header) -> Header:
     return header
 
 
-def _width(head: list[Row], header: Header) -> int:
+def _width(head: Sequence[Row], header: Header) -> int:
     """Columns with neither a name nor a value are only trailing delimiters."""
     most = len(header.names) if header.names else max(len(row) for row in header.profile.rows)
     if header.names is None and header.profile.types:

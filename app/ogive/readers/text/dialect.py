@@ -35,6 +35,7 @@ def find_dialect(opening: str, options: FileOptions) -> Dialect:
     unquoted = _quoted.sub("q", unquoted) if '"' in unquoted else unquoted
     every = [line for line in unquoted.replace("\r", "").split("\n") if line.strip(" \t,;|")]
     lines = [line for line in every if line[0] != "#"] or every
+    lines = _without_bare_keys(lines)
     sample = lines[-_SAMPLE_LINES:]
     quote = '"'
     if "'" in opening and quote not in opening and all(map(_in_apostrophes, sample[1:] or [""])):
@@ -60,6 +61,16 @@ def find_dialect(opening: str, options: FileOptions) -> Dialect:
     if not candidates:
         candidates = [" " if lines and _is_aligned(lines[0], sample) else ""]
     return Dialect(candidates[0], quote, escapes)
+
+
+def _without_bare_keys(lines: list[str]) -> list[str]:
+    """An instrument that stops early leaves rows with only their first cell. They show nothing."""
+    end = len(lines)
+    while end and not any(each in lines[end - 1].strip() for each in _DELIMITERS):
+        end -= 1
+    counts = {tuple(map(line.count, "\t;,")) for line in lines[max(end - 4, 0) : end]}
+    is_table = end > 3 and len(counts) == 1 and max(max(counts)) > 1
+    return lines[:end] if is_table else lines
 
 
 def _runs_through(delimiter: str, lines: list[str]) -> bool:

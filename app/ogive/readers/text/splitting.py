@@ -1,29 +1,29 @@
-"""Delimited text to cells: by Polars where quoting is regular, and by `csv` where it is not."""
+"""Delimited text to cells: by Polars where quoting is regular, and line by line where it is not."""
 
-import csv
 import io
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import islice, zip_longest
 
 import polars as pl
 
+from ogive.core.deadline import check_deadline
+from ogive.core.lazy import lazy
 from ogive.problems import RequestError
-from ogive.readers.layout.grid import ASIDE_MARKS
 from ogive.readers.layout.profile import Row
 from ogive.readers.tally import found_in, tally
 from ogive.readers.text.dialect import Dialect
+from ogive.readers.text.records import as_row, records
+from ogive.settings import current_settings, enforce
 
 # Polars panics on a lone quotation mark where it expects a number.
 REFUSALS = pl.exceptions.PolarsError, pl.exceptions.PanicException
 
 _BATCH = 50_000
+_TAIL_BYTES = 2**16
 # Polars inflates whatever starts as zlib data does, and so would a header such as x^2.
 _ZLIB_STARTS = (b"x\x01", b"x^", b"x\xda")
-_padding_after_quote = re.compile(r'(?<=")[ ]+(?=[\t,;|]|$)', re.M)
 
 
 def line_start(text: bytes, lines: int) -> int:
@@ -33,79 +33,47 @@ def line_start(text: bytes, lines: int) -> int:
     return stream.tell()
 
 
-def records(text: bytes, dialect: Dialect, skip: int = 0) -> Iterator[tuple[list[str], int]]:
-    """Each record after the first `skip` lines, with the number of the line that it ends on."""
-    pending: list[str] = []
-
-    def lines() -> Iterator[str]:
-        for line in islice(io.BytesIO(text), skip, None):
-            pending.append(line.decode())
-            yield pending[-1]
-
-    def reader(source: Iterator[str], strict: bool) -> Iterator[list[str]]:
-        return csv.reader(
-            source,
-            delimiter=dialect.delimiter or "\x1f",
-            quotechar=dialect.quote,
-            escapechar="\\" if dialect.escapes else None,
-            skipinitialspace=True,
-            strict=strict,
-        )
-
-    number = skip
-    try:
-        for record in reader(lines(), strict=False):
-            # A stray quotation mark is harmless within a line, but must not swallow the next.
-            if len(pending) > 1:
-                next(reader((_padding_after_quote.sub("", line) for line in pending), strict=True))
-            number += len(pending)
-            pending.clear()
-            yield record, number
-    except csv.Error:
-        raise RequestError(
-            "unreadable-file",
-            f"Line {number + 1} opens a quotation that is never properly closed, or has a cell "
-            'longer than 128 KiB. Write a quotation mark inside a quoted cell as "".',
-        ) from None
-
-
-def as_row(record: list[str]) -> Row:
-    return [*map(str.strip, record)] or [""]
-
-
 @dataclass
-class Rows:
-    """A text's records after its first `skip` lines."""
+class Lines:
+    """A text's lines after its first `skip`."""
 
     text: bytes
     dialect: Dialect
     skip: int
 
-    @cached_property
-    def lines(self) -> int:
+    @lazy
+    def count(self) -> int:
         return tally(self.text, b"\n") + (not self.text.endswith(b"\n")) - self.skip
 
-    @cached_property
-    def marks(self) -> set[str]:
-        """Which of the few things that call for more care occur at all."""
-        sought = self.dialect.quote, "NA", *ASIDE_MARKS
-        return found_in(self.text, sought, line_start(self.text, self.skip))
+    @lazy
+    def _start(self) -> int:
+        return line_start(self.text, self.skip)
 
-    @property
+    @lazy
     def is_quoted(self) -> bool:
-        return self.dialect.quote in self.marks
+        return self.text.find(self.dialect.quote.encode(), self._start) >= 0
 
-    @property
-    def has_aside_marks(self) -> bool:
-        return not self.marks.isdisjoint(ASIDE_MARKS)
-
-    @cached_property
+    @lazy
     def is_regular(self) -> bool:
         """False for quoting that Polars would misread without complaint."""
+        if not self.is_quoted:
+            return True
         delimiter, quote, escapes = self.dialect
-        return not (
-            self.is_quoted and (escapes or found_in(self.text, [f"{delimiter} {quote}"], 0))
-        )
+        is_cut_off = tally(memoryview(self.text)[self._start :], quote.encode()) % 2
+        return not (escapes or is_cut_off or found_in(self.text, [f"{delimiter} {quote}".encode()]))
+
+    def enforce_values(self, columns: int) -> None:
+        if len(self.text) * columns > current_settings().max_values:  # Else there cannot be.
+            enforce("max_values", self.count * columns, "values")
+
+    def last_rows(self, most: int) -> list[Row]:
+        """They are the last records too, if no cell spans lines."""
+        start = max(len(self.text) - _TAIL_BYTES, self._start)
+        lines = self.text[start:].splitlines(keepends=True)[start > self._start :][-most:]
+        with suppress(RequestError):
+            rows = [as_row(record) for record, _ in records(b"".join(lines), self.dialect)]
+            return rows if len(rows) == len(lines) else []
+        return []
 
     def scan(self, types: Mapping[str, type[pl.DataType]]) -> pl.LazyFrame:
         text, skip = self.text, self.skip
@@ -119,7 +87,7 @@ class Rows:
             quote_char=self.dialect.quote if self.is_quoted else None,
             skip_lines=skip,
             schema=types,
-            null_values=dict.fromkeys(floats, "NA") if floats and "NA" in self.marks else None,
+            null_values=dict.fromkeys(floats, "NA") or None,
             missing_columns="insert",
             extra_columns="ignore",
             truncate_ragged_lines=True,
@@ -127,14 +95,31 @@ class Rows:
         )
 
     def split(self, width: int) -> pl.DataFrame:
-        """The first `width` cells of every record, as text."""
+        """The first `width` cells of every record, as text. The last is past the table's."""
         types = {f"c{i}": pl.String for i in range(width)}
         if self.is_regular:
             with suppress(*REFUSALS):
-                return self.scan(types).collect()
+                cells = self.scan(types).collect()
+                if not self._may_hide_rows(cells):
+                    return cells
         frames = [pl.DataFrame(schema=types)]
-        rows = (record[:width] or [""] for record, _ in records(self.text, self.dialect, self.skip))
+        found = records(self.text, self.dialect, self.skip, width - 1)
+        rows = (record[:width] or [""] for record, _ in found)
         while batch := list(islice(rows, _BATCH)):
+            check_deadline()
             columns = [*zip_longest(*batch), *[[None] * len(batch)] * width]
             frames.append(pl.DataFrame(dict(zip(types, columns, strict=False)), schema=types))
-        return pl.concat(frames)
+        return pl.concat(frames).select(pl.all().replace("", None))
+
+    def _may_hide_rows(self, cells: pl.DataFrame) -> bool:
+        """A cell that has swallowed a line end between two rows holds a row's delimiters."""
+        if len(cells) == self.count:
+            return False
+        text = pl.all().str
+        delimiters = text.count_matches(self.dialect.delimiter or "\x1f", literal=True)
+        is_suspect = text.contains("\n", literal=True) & (delimiters >= cells.width - 2)
+        breaks = cells.select(
+            pl.sum_horizontal(text.count_matches("\n", literal=True)).sum()
+        ).item()
+        is_accounted_for = len(cells) + breaks == self.count
+        return not is_accounted_for or cells.select(pl.any_horizontal(is_suspect.any())).item()

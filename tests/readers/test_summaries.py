@@ -1,0 +1,118 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from ogive.data.table import Wanted
+from tests.readers.binary_files import xlsx
+from tests.readers.reading import contents, read, values, why_refused
+from tests.service import ask
+
+SALES = {"North": [101.5, 12, 7], "South": [9, 110.25], "West": [33]}
+AMOUNTS = [amount for amounts in SALES.values() for amount in amounts]
+
+
+def report(label, is_above=False, last="Grand Total,,272.75\n"):
+    text = "region,month,v\n"
+    for region, amounts in SALES.items():
+        rows = "".join(f"{region},m{i},{amount}\n" for i, amount in enumerate(amounts))
+        total = f"{label.format(region)},{sum(amounts)}\n"
+        text += total + rows if is_above else rows + total
+    return text + last
+
+
+@pytest.mark.parametrize(
+    "label",
+    ["{} Total,", "Total {},", "Subtotal,", "{},Total", ",Summe", "Total for {},", "{},All"],
+)
+@pytest.mark.parametrize("is_above", [False, True])
+@pytest.mark.parametrize("last", ["", "Grand Total,,272.75\n"])
+def test_subtotals_are_left_out(label, is_above, last):
+    text = report(label, is_above, last)
+    assert contents(text)["v"] == AMOUNTS
+    assert len(contents(text, totals="keep")["v"]) == 9 + bool(last)
+
+
+def test_what_is_left_out_is_named_in_a_warning():
+    answer = ask("describe", report("{} Total,").encode(), x="v")
+    assert "Data rows 4, 7, 9, 10" in answer["warnings"][0]["message"]
+    assert (answer["source"]["skipped_within"], answer["source"]["skipped_below"]) == (2, 2)
+
+
+@pytest.mark.parametrize("size", [600, 30_000])
+@pytest.mark.parametrize("place", [0, 500, None])
+@pytest.mark.parametrize("label", ["0,Total", "0,total", ",Gesamt", "Total,"])
+def test_a_total_has_the_same_fate_anywhere_in_a_file_of_any_size(size, place, label):
+    amounts = [1 + i % 97 for i in range(size)]
+    at = size if place is None else place
+
+    def with_total(total):
+        rows = [f"{i},item {i},{amount}\n" for i, amount in enumerate(amounts)]
+        return "".join(["id,k,v\n", *rows[:at], f"{label},{total}\n", *rows[at:]])
+
+    assert (
+        values(read(with_total(sum(amounts[: at or size])), Wanted(["v"])).column("v")) == amounts
+    )
+    if label != "Total,":  # Among the numbers of `id`, the label is enough.
+        assert f"Data row {at + 1} " in why_refused(with_total(123))
+
+
+@pytest.mark.parametrize("order", [["sex", "year"], ["year", "sex"]])
+def test_a_category_that_totals_the_others_is_left_out(order):
+    rows = [("F", 2020, 15), ("F", 2021, 18), ("M", 2020, 7), ("M", 2021, 4)]
+    frame = pd.DataFrame([*rows, ("Total", 2020, 22), ("Total", 2021, 22)], columns=[*"syv"])
+    text = frame.set_axis(["sex", "year", "v"], axis=1).sort_values(order).to_csv(index=False)
+    assert sorted(contents(text)["v"]) == [4, 7, 15, 18]
+
+
+@pytest.mark.parametrize("function", ["sum", "mean"])
+def test_the_margins_of_a_pivot_table_are_left_out(function):
+    frame = pd.DataFrame({"k": [*"aabbcc"], "c": [*"xyxyxy"], "v": [3.2, 41, 5.5, 16, 27, 8.4]})
+    table = frame.pivot_table("v", "k", "c", function, margins=True)
+    assert contents(table.to_csv())["x"] == [3.2, 5.5, 27]
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["Shell", "Total", "BP", "Esso"],
+        ["Max", "Ann", "Min", "Bo"],
+        ["Y", "N"],
+        ["Total Wine", "All Saints", "World", "Kroger"],
+        ["Population, total", "Cholesterol total", "GDP"],
+    ],
+)
+def test_labels_that_only_sound_like_summaries_are_data(labels):
+    chance = np.random.default_rng(1)
+    frame = pd.DataFrame({"k": chance.choice(labels, 300), "v": chance.integers(1, 9, 300)})
+    frame["w"] = chance.lognormal(3, 1, 300).round(2)
+    table = read(frame.to_csv(index=False))
+    assert (table.source.rows, table.notes) == (300, [])
+
+
+def test_data_that_sounds_like_a_summary_does_not_hide_one():
+    text = "k,v\nMax,11.5\nTotal Wine,7\nAnn,30\nBo,4\nTotal,52.5\nAverage,13.125\n"
+    assert contents(text)["v"] == [11.5, 7, 30, 4]
+
+
+def test_a_sum_with_an_ordinary_label_is_data_unless_chance_is_ruled_out():
+    assert contents("k,v\nAnn,120\nBo,135\nCy,250\nDi,505\n")["v"] == [120, 135, 250, 505]
+    states, nation = "Ohio,11799\nIowa,3190\nUtah,3272\n", "Nation,18261\n"
+    for text in (f"k,v\n{states}{nation}", f"k,v\n{nation}{states}"):
+        assert "totals=drop" in why_refused(text)
+        assert contents(text, totals="drop")["v"] == [11799, 3190, 3272]
+
+
+def test_a_total_whose_formula_was_never_calculated_is_left_out():
+    assert contents(xlsx(one=[["k", "v"], ["a", 1], ["b", 5], ["Total", "=B2+B3"]]))["v"] == [1, 5]
+
+
+@pytest.mark.parametrize("size", [4, 300])
+def test_of_stacked_tables_the_one_with_the_named_columns_is_read(size):
+    def table(names):
+        row = ",".join(["7"] * (names.count(",") + 1))
+        return f"# From 2024\n{names}\n" + f"{row}\n" * size + "\n"
+
+    text = table("day,a") + table("day,b,c") + "day,none\n\n" + table("day,d")
+    for name in "abcd":
+        assert values(read(text, Wanted([name])).column(name)) == [7] * size
+    assert "skip_rows=0 or" in why_refused(text)
