@@ -22,7 +22,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from ogive.core.observations import Observations
-from ogive.core.results import Estimate, Floats, Mask
+from ogive.core.results import Estimate, Floats, Ints, Mask
 from ogive.core.sample import Sample
 
 
@@ -51,19 +51,41 @@ def placements(values: Floats, among: Sample) -> Floats:
 
 
 def area_under_curve(high: Sample, low: Sample) -> Area:
-    area, first = _mean_placement(high, low)
-    _, second = _mean_placement(low, high)
-    return Area(min(area, 1.0), first + second, min(high.effective_n, low.effective_n))
+    """The time that it takes depends on the smaller sample alone, once both are sorted."""
+    few, many = (high, low) if high.length <= low.length else (low, high)
+    values, masses = few.x[few.run_bounds[:-1]], few.run_masses()
+    starts = stops = many.x.searchsorted(values, "left")
+    if (is_tied := many.x.take(starts, mode="clip") == values).any():
+        stops = starts.copy()
+        stops[is_tied] = many.x.searchsorted(values[is_tied], "right")
+    shares = (many.mass_before(starts) + many.mass_before(stops)) / (2 * many.n)
+    area = min(float(shares @ masses) / few.n, 1.0)
+    squares = np.diff(_squares_before(few, few.run_bounds))
+    variance = float(np.square(shares - area) @ squares) / (few.n * max(few.n - 1, 1))
+
+    # The larger sample has one placement in each gap between those values, and one on each tie.
+    before = few.mass_before(few.run_bounds) / few.n - (1 - area)
+    first, last = _squares_before(many, starts), _squares_before(many, stops)
+    total = _squares_before(many, np.array([many.length]))
+    spread = np.square(before) @ (np.append(first, total) - np.append(0, last))
+    if is_tied.any():
+        spread += np.square(before[1:] + before[:-1]) @ (last - first) / 4
+    variance += float(spread) / (many.n * max(many.n - 1, 1))
+    return Area(area if few is high else 1 - area, variance, min(few.effective_n, many.effective_n))
 
 
-def _mean_placement(sample: Sample, among: Sample) -> tuple[float, float]:
-    """With the variance of that mean."""
-    shares = placements(sample.x, among)
-    mean = float(np.average(shares, weights=sample.w))
-    shares -= mean
-    weighted = shares if sample.w is None else shares * sample.w
-    squares = float(weighted @ (weighted if sample.sampled else shares))
-    return mean, squares / (sample.n * max(sample.n - 1, 1))
+def _squares_before(sample: Sample, positions: Ints) -> Floats:
+    """What the rows of `x[:position]` weigh in a variance: their number, or Σw² under weights."""
+    return (
+        sample.remember(_running_squares)[positions]
+        if sample.sampled
+        else sample.mass_before(positions)
+    )
+
+
+def _running_squares(sample: Sample) -> Floats:
+    assert sample.w is not None
+    return np.append(0, np.square(sample.w).cumsum())
 
 
 def area_interval(area: Area, level: float) -> Estimate:
