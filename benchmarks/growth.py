@@ -19,6 +19,12 @@ from benchmarks.wide import saved
 from ogive.statistics.summary import SUMMARISED
 
 PAIRED = {"regression", "smooth", "correlation", "histogram2d"}
+ON_AN_OUTCOME = {"compare": "?factor=y", "crosstab": "?x=x:20", "roc": "", "survival": "?event=y"}
+
+
+def outcome_body(n):
+    x, y = made_up(n // 2)
+    return as_json({"x": x, "y": (y > 140).astype(np.int8)})
 
 
 @cache
@@ -69,6 +75,7 @@ def main():
         name: (f"/v1/{name}", lambda n, name=name: json_body(n, name in PAIRED))
         for name in SUMMARISED
     }
+    cases |= {name: (f"/v1/{name}{query}", outcome_body) for name, query in ON_AN_OUTCOME.items()}
     cases |= {name: ("/v1/describe", make) for name, make in READERS.items()}
     for label in sys.argv[1:] or cases:
         measure(label, *cases[label])

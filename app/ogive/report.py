@@ -160,5 +160,5 @@ def _blank(result: type) -> dict[str, Any]:
         if isinstance(hint, type) and issubclass(hint, Points)
         else None
         for name, hint in hints.items()
-        if name != "notes"
+        if name not in ("notes", "n")  # A result may give its own n in place of its group's.
     }

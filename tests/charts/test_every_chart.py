@@ -10,7 +10,7 @@ from ogive.statistics.registry import STATISTICS
 from ogive.statistics.summary import SUMMARISED
 from tests.charts.reading import drawn_text
 from tests.service import post, refusal
-from tests.statistics.test_conformance import AWKWARD, BASE, columns, flattened, table
+from tests.statistics.test_conformance import AWKWARD, BASE, awkward, columns, flattened, table
 
 NASTY = ["<script>alert(1)</script>", "a\\'\"] + datum.x", "line\nbreak\x01", "constructor"]
 
@@ -39,9 +39,10 @@ def test_every_example_is_a_valid_chart_that_draws(name):
 @pytest.mark.parametrize("name", SUMMARISED)
 def test_groups_and_columns_are_named_as_text_whatever_they_hold(name):
     x, by = NASTY[1], "a.b[0]"
-    data = dict(zip([x, "y"], table(BASE[:40]).values(), strict=True)) | {by: NASTY * 10}
+    data = dict(zip([x, "y"], table(BASE[:40], name).values(), strict=True)) | {by: NASTY * 10}
     options = json.loads(json.dumps(columns(name)).replace('"x",', json.dumps(x) + ","))
     options |= {"by": by} | ({"x": x} if options["x"] == "x" else {})
+    options |= {"x": f"{x}@2,4"} if name == "crosstab" else {}
     chart(name, data, **options)
     text = " ".join(drawn_text(name, data, **options))
     assert all(label in text for label in [by, NASTY[0], "line break", "constructor"])
@@ -49,8 +50,8 @@ def test_groups_and_columns_are_named_as_text_whatever_they_hold(name):
 
 @pytest.mark.parametrize("name", SUMMARISED)
 def test_awkward_data_still_makes_a_valid_chart(name):
-    for values in [[], *AWKWARD.values()]:
-        chart(name, table(values), max_points=20, **columns(name))
+    for values in [[], *(awkward(case, name) for case in AWKWARD)]:
+        chart(name, table(values, name), max_points=20, **columns(name))
 
 
 def test_a_series_that_is_not_drawn_is_named_with_its_reason():

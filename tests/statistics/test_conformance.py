@@ -29,17 +29,31 @@ AWKWARD = {
     "subnormal": [5e-324, 1e-323, 2e-323, 1e-322],
     "neighbouring floats": [1.0, 1.0 + 2**-52, 1.0, 1.0 + 2**-51],
 }
+ON_AN_OUTCOME = {
+    "compare": {"x": "x", "factor": "y"},
+    "crosstab": {"x": "x@2,4", "y": "y"},
+    "roc": {"x": "x", "y": "y"},
+    "survival": {"x": "x", "event": "y"},
+}
 
 
-def table(x):
-    """Columns `x` and `y`, where y loosely follows x."""
+def table(x, name=None):
+    """Columns `x` and `y`, where y loosely follows x or, if the statistic needs that, is 0 or 1."""
     x = np.asarray(x, float)
+    if name in ON_AN_OUTCOME:
+        return {"x": x, "y": 1 * (np.sin(np.arange(len(x))) > 0)}
     return {"x": x, "y": x * (0.75 + np.sin(np.arange(len(x))) / 4)}
+
+
+def awkward(case, name):
+    return np.abs(AWKWARD[case]) if name == "survival" else AWKWARD[case]
 
 
 @cache
 def columns(name):
     """A statistic takes `x` alone if it can."""
+    if name in ON_AN_OUTCOME:
+        return ON_AN_OUTCOME[name]
     if name == "correlation":
         return {"x": ["x", "y"]}
     return {"x": "x"} if post(name, {"x": BASE}, x="x").is_success else {"x": "x", "y": "y"}
@@ -86,9 +100,9 @@ def test_no_values_is_a_series_with_a_reason(name, values):
 
 @pytest.mark.parametrize("case", AWKWARD)
 def test_awkward_data_gets_an_answer_or_a_reason(name, case):
-    answer = run(name, table(AWKWARD[case]))
+    answer = run(name, table(awkward(case, name), name))
     for got in answer["series"]:
-        assert got["n"] == len(AWKWARD[case])
+        assert got["n"] + (got.get("reference_n") or 0) == len(AWKWARD[case])
         assert got["reason"] is None or not any(got["points"].values())
         for points in point_sets(got):
             assert len(set(map(len, points.values()))) == 1
@@ -97,7 +111,7 @@ def test_awkward_data_gets_an_answer_or_a_reason(name, case):
 
 
 def test_row_order_does_not_matter(name):
-    data, order = table(BASE), rng.permutation(len(BASE))
+    data, order = table(BASE, name), rng.permutation(len(BASE))
     shuffled = {column: values[order] for column, values in data.items()}
     by_row = ["row", "residuals", "independence", "observations"]
     assert_same(run(name, data)["series"], run(name, shuffled)["series"], by_row)
@@ -105,7 +119,7 @@ def test_row_order_does_not_matter(name):
 
 @pytest.mark.parametrize("budget", [2000, 40])
 def test_counts_equal_repeated_rows(name, budget):
-    data, counts = table(BASE), np.arange(len(BASE)) % 5
+    data, counts = table(BASE, name), np.arange(len(BASE)) % 5
     repeated = {column: values.repeat(counts) for column, values in data.items()}
     counted = run(name, data | {"k": counts}, counts="k", max_points=budget)["series"]
     by_row = ["row", "residuals", "observations"]
@@ -113,18 +127,18 @@ def test_counts_equal_repeated_rows(name, budget):
 
 
 def test_rescaled_weights_change_nothing(name):
-    data, weights = table(BASE), rng.uniform(0.2, 3, len(BASE))
+    data, weights = table(BASE, name), rng.uniform(0.2, 3, len(BASE))
     first, second = (run(name, data | {"w": weights * by}, weights="w") for by in (1, 1e250))
     assert_same(first["series"], second["series"])
 
 
 def test_equal_weights_equal_none(name):
-    data = table(BASE)
+    data = table(BASE, name)
     assert run(name, data | {"w": [0.3] * len(BASE)}, weights="w") == run(name, data)
 
 
 def test_a_group_equals_its_subset_whatever_its_neighbours(name):
-    data = table([*BASE, 5, 5, 5]) | {"g": ["a", "b"] * 45 + ["flat"] * 3}
+    data = table([*BASE, 5, 5, 5], name) | {"g": ["a", "b"] * 45 + ["flat"] * 3}
     subset = {column: data[column][:90:2].copy() for column in "xy"}
     shared = {"histogram": {"edges": [0, 2, 5, 20]}}.get(name, {})
     alone = run(name, subset, **shared)["series"]
@@ -133,11 +147,11 @@ def test_a_group_equals_its_subset_whatever_its_neighbours(name):
     ]
     assert_same(run(name, data, where="g=a", **shared)["series"], alone, ["row"])
     if name not in ("histogram2d", "profile"):  # Their bins are shared, and cannot be given.
-        assert_same(grouped, alone, ["row", "group"])
+        assert_same(grouped, alone, ["row", "group", "logrank"])
 
 
 def test_every_input_form_agrees(name):
-    frame, path, options = pl.DataFrame(table(BASE)), f"/v1/{name}", columns(name)
+    frame, path, options = pl.DataFrame(table(BASE, name)), f"/v1/{name}", columns(name)
     text, parquet = frame.write_csv().encode(), io.BytesIO()
     frame.write_parquet(parquet)
     stored = client.post("/v1/datasets", content=text).json()["id"]
@@ -149,13 +163,13 @@ def test_every_input_form_agrees(name):
         client.post(path, files={"file": ("data.csv", text)}, data=options),
         client.get(path, params=options | {"dataset": stored}),
     ]
-    expected = run(name, table(BASE))["series"]
+    expected = run(name, table(BASE, name))["series"]
     assert [response.json()["series"] for response in responses] == [expected] * len(responses)
 
 
 @pytest.mark.parametrize("budget", [2, 3, 25, None])
 def test_the_budget_holds(name, budget):
-    data = table(np.random.default_rng(0).lognormal(0, 2, 30_000))
+    data = table(np.random.default_rng(0).lognormal(0, 2, 30_000), name)
     for got in run(name, data, max_points=budget)["series"]:
         assert got["reason"] is None
         for points in point_sets(got):
@@ -164,7 +178,7 @@ def test_the_budget_holds(name, budget):
 
 
 def test_missing_and_invalid_rows_are_left_out_and_counted(name):
-    data = table(BASE)
+    data = table(BASE, name)
     dirty = {column: [None, "oops", *values] for column, values in data.items()}
     if name == "profile":  # It is how a caller finds such cells, so it flags them.
         assert run(name, dirty)["series"][0]["flags"] == ["unreadable"]

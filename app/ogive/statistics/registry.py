@@ -2,11 +2,23 @@
 
 from typing import Any, NamedTuple
 
-from ogive.charts import bars, curves, distributions, models, profile, relations, strips
+from ogive.charts import (
+    bars,
+    comparisons,
+    curves,
+    distributions,
+    models,
+    outcomes,
+    profile,
+    relations,
+    strips,
+)
 from ogive.report import Chart, Layout
 from ogive.statistics.base import Statistic
 from ogive.statistics.boxplot import Boxplot
+from ogive.statistics.compare import Compare
 from ogive.statistics.correlation import Correlation
+from ogive.statistics.crosstab import Crosstab
 from ogive.statistics.describe import Describe
 from ogive.statistics.distribution import Distribution
 from ogive.statistics.dotplot import Dotplot
@@ -21,7 +33,9 @@ from ogive.statistics.profile import Profile
 from ogive.statistics.qq import QQ
 from ogive.statistics.regression import Regression
 from ogive.statistics.risk import Risk
+from ogive.statistics.roc import Roc
 from ogive.statistics.smooth import Smooth
+from ogive.statistics.survival import Survival
 from ogive.statistics.violin import Violin
 
 
@@ -76,6 +90,10 @@ _ENTRIES = [
         profile.profile,
         Layout("series", on_x="left right min q? median max mean", has_small_bars=True),
     ),
+    Entry(Compare, comparisons.compare, Layout("series", keys=("label",))),
+    Entry(Crosstab, outcomes.crosstab),
+    Entry(Roc, outcomes.roc),
+    Entry(Survival, outcomes.survival),
 ]
 
 REGISTRY = {entry.statistic.name: entry for entry in _ENTRIES}

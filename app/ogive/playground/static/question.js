@@ -7,6 +7,7 @@ const WITH_THE_COLUMNS = ["x", "y", "by"];
 const IN_THE_DATAS_UNITS = ["range", "bandwidth", "width", "edges", "bounds", "at"];
 const CHANGE_THE_UNITS = ["x", "transform", "scale"];
 const ALTERNATIVES = ["bins", "width", "edges"];
+const ON_LABELS = ["crosstab", "roc"];
 
 export class Question {
   options = {};
@@ -24,6 +25,9 @@ export class Question {
     menu.append(...[...this.statistics.keys()].map((name) => new Option(name)));
     this.name = menu.value = "histogram";
     menu.onchange = () => {
+      // Other statistics cannot use the labels that these take.
+      if (ON_LABELS.includes(this.name)) delete this.options.y;
+      if (this.name === "crosstab") delete this.options.x;
       this.name = menu.value;
       const kept = ([name]) =>
         name === "y" ? this.#needsY() : this.parameter(name) && this.#isShared(name);
@@ -86,7 +90,14 @@ export class Question {
     const names = [...new Set([...numeric, ...this.#columns])].map(({ name }) => name);
     if (!names.length) return;
     const [first] = this.options.x ?? names;
-    if (this.name === "correlation") {
+    const labels = names.slice(numeric.length);
+    for (const name of ["factor", "event"].filter((name) => this.parameter(name))) {
+      this.options[name] ??= name === "factor" ? labels.slice(0, 1) : labels.slice(-1);
+    }
+    if (ON_LABELS.includes(this.name) && labels.length) {
+      this.options.y = labels.slice(-1);
+      this.options.x = [this.name === "crosstab" ? labels[0] : first];
+    } else if (this.name === "correlation") {
       delete this.options.x;
     } else if (this.#needsY()) {
       this.options.x = [first];
