@@ -4,6 +4,7 @@ Spearman's rho is Pearson's r of the mid-ranks. Kendall's tau is nearly ⅔ of i
 association, so whatever widens the spread of rho calls for the same second test of tau.
 """
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -50,7 +51,7 @@ def correlate(
 ) -> Correlations:
     """`a` and `b` index the frame's variables, in which NaN marks a missing value."""
     columns = [variable.values for variable in frame.variables]
-    is_patchy = np.array([np.isnan(column.min()) for column in columns])
+    is_patchy = np.array([math.isnan(column @ column) for column in columns])
     n, sizes = _sizes(frame, is_patchy, a, b)
     ranks = [] if method == "pearson" else [_dense_ranks(column) for column in columns]
     scores = [_mid_ranks(each, frame.weights) for each in ranks] or columns

@@ -1,5 +1,6 @@
 """Pearson's r for many pairs at once, each on the rows where both of its values are present."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -47,6 +48,8 @@ def pearson(
 
     # A pair's own rows may lie far from its columns' means, or be tiny beside the other rows.
     is_off_centre = ~(spreads > np.maximum(0.99 * squares, 1e-70))
+    if not is_off_centre.any():
+        return r.clip(-1, 1), variance
     variance[is_off_centre[a, b] | is_off_centre[b, a]] = np.nan
     is_inexact = ~(spreads > np.maximum(1e-4 * squares, 1e-150))
     for index in (is_inexact[a, b] | is_inexact[b, a]).nonzero()[0].tolist():
@@ -59,8 +62,9 @@ def pearson(
 def _sums(columns: list[Floats], is_patchy: Mask, data: Observations) -> Floats:
     """Over each pair's rows, with x the first of the pair: Σw, Σwx, Σwx², Σwxy and Σ (wxy)²."""
     size, weights = len(columns), data.weights
-    units = [unit_of(column) for column in columns]
-    means = np.array([_scaled_mean(*each, weights) for each in zip(columns, units, strict=True)])
+    # Fourth powers must stay within float64.
+    columns = [x if 1e-30 < x @ x < 1e60 else x / unit_of(x) for x in columns]
+    means = [_mean(column, weights, data.n) for column in columns]
     totals = np.zeros((5, size, size))
     step, has_gaps = max(_BLOCK_CELLS // size, 512), is_patchy.any()
     space = np.empty((size, min(step, data.length)))
@@ -68,9 +72,8 @@ def _sums(columns: list[Floats], is_patchy: Mask, data: Observations) -> Floats:
     for start in range(0, data.length, step):
         check_deadline()
         rows, block = slice(start, start + step), space[:, : data.length - start]
-        for column, unit, out in zip(columns, units, block, strict=True):
-            np.divide(column[rows], unit, out=out)
-        block -= means[:, None]
+        for column, mean, out in zip(columns, means, block, strict=True):
+            np.subtract(column[rows], mean, out=out)
         w = ones[: block.shape[1]] if weights is None else weights[rows]
         seen = w[None, :]
         if has_gaps and (gaps := np.isnan(block)).any():
@@ -88,12 +91,12 @@ def _sums(columns: list[Floats], is_patchy: Mask, data: Observations) -> Floats:
     return totals
 
 
-def _scaled_mean(column: Floats, unit: float, weights: Floats | None) -> float:
-    mean = column.mean() if weights is None else column @ weights / weights.sum()
-    if np.isfinite(mean):
-        return float(mean / unit)
+def _mean(column: Floats, weights: Floats | None, n: int) -> float:
+    mean = float(column.sum() if weights is None else column @ weights) / n
+    if not math.isnan(mean):
+        return mean
     x, _, weights = complete_pair(column, column, weights)
-    return float(np.average(x / unit, weights=weights)) if len(x) else 0.0
+    return float(np.average(x, weights=weights)) if len(x) else 0.0
 
 
 def pearson_of_pair(pair: Pair) -> float:

@@ -28,7 +28,8 @@ Tests = NDArray[np.object_]
 
 _MOST_INFLATION = 1.05
 _FINE_STEPS_FROM = 20
-_BEYOND_DOUBT = 10
+_FAR_FROM_PERFECT = 0.9
+_BEYOND_DOUBT = 6
 """In standard errors."""
 
 
@@ -52,6 +53,9 @@ def correct_p_values(
     p_values: Floats, tests: Tests, pairs: Pairs, data: Observations, are_ranks: bool
 ) -> None:
     """Replaces those of the classical p-values, and their tests' names, that may be too small."""
+    is_plain = (pairs.n >= _FINE_STEPS_FROM) & (_inflation(pairs) <= _MOST_INFLATION)
+    if not data.sampled and (is_plain & (np.abs(pairs.r) < _FAR_FROM_PERFECT)).all():
+        return
     is_open = ~np.isnan(p_values) & (tests != "exact")
     is_few = pairs.n <= MOST_ROWS
     # Only ranks, and values with ties, can be so correlated by chance.
@@ -80,7 +84,7 @@ def _second_tests(pairs: Pairs, is_open: Mask, data: Observations) -> tuple[Floa
     for index in (is_open & np.isnan(variance)).nonzero()[0].tolist():
         check_deadline()
         variance[index] = _sandwich_variance(pair_at(index), data.sampled)
-    inflation = variance * (n + 2) / (1 + 2 * r * r)
+    inflation = _inflation(pairs)
     is_needed = is_open & (data.sampled | (inflation > _MOST_INFLATION))
     tests = np.full(len(r), "sandwich", object)
     if not is_needed.any():
@@ -97,6 +101,11 @@ def _second_tests(pairs: Pairs, is_open: Mask, data: Observations) -> tuple[Floa
         if not data.sampled and (p := skewed_p_value(pair, r[i], inflation[i])) < p_values[i]:
             p_values[i], tests[i] = p, "permutation"
     return p_values, tests
+
+
+def _inflation(pairs: Pairs) -> Floats:
+    """The sandwich variance of r, over that of normal data."""
+    return pairs.variance * (pairs.n + 2) / (1 + 2 * pairs.r * pairs.r)
 
 
 def _sandwich_variance(pair: Pair, sampled: bool) -> float:

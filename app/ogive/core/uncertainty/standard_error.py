@@ -66,5 +66,6 @@ def degrees_of_freedom(data: Observations) -> float:
     """Satterthwaite's (1946), for that variance: n − 1, or (Σ w²)² / Σ w⁴ − 1 and at least 1."""
     if data.weights is None or not data.sampled:
         return data.n - 1.0
-    squares = np.square(data.weights)
-    return max(float(squares.sum() ** 2 / (squares @ squares)) - 1, 1.0)
+    blocks = (np.square(data.weights[at : at + BLOCK]) for at in range(0, data.length, BLOCK))
+    fourth_powers = sum(float(squares @ squares) for squares in blocks)
+    return max((data.n**2 / data.effective_n) ** 2 / fourth_powers - 1, 1.0)
