@@ -43,6 +43,19 @@ def in_r(expression, **vectors):
     return np.array([np.nan if word == "NA" else float(word) for word in done.stdout.split()])
 
 
+def parts_in_r(expression, **vectors):
+    """The numbers in each item of the list that an R expression gives, from one run of R."""
+    numbers = in_r(
+        f"lapply({{ {expression} }}, function(item) c(length(unlist(item)), unlist(item)))",
+        **vectors,
+    )
+    parts = []
+    while len(numbers):
+        part, numbers = np.split(numbers[1:], [int(numbers[0])])
+        parts.append(part)
+    return parts
+
+
 def plotting_positions(n):
     return (np.arange(n) + 0.5) / n
 

@@ -122,7 +122,7 @@ def test_counts_equal_repeated_rows(name, budget):
     data, counts = table(BASE, name), np.arange(len(BASE)) % 5
     repeated = {column: values.repeat(counts) for column, values in data.items()}
     counted = run(name, data | {"k": counts}, counts="k", max_points=budget)["series"]
-    by_row = ["row", "residuals", "observations"]
+    by_row = ["row", "residuals", "independence", "observations"]
     assert_same(counted, run(name, repeated, max_points=budget)["series"], by_row)
 
 

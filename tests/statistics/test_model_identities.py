@@ -11,6 +11,8 @@ CASES = [
     ("regression", {"intercept": False, "cluster": "c"}),
     ("regression", {"loss": "absolute"}),
     ("regression", {"loss": "huber"}),
+    ("regression", {"y": "yes", "family": "binomial"}),
+    ("regression", {"y": "c", "family": "poisson"}),
     ("smooth", {}),
     ("smooth", {"method": "median"}),
     ("smooth", {"method": "mean"}),
@@ -28,6 +30,9 @@ pytestmark = pytest.mark.parametrize(("name", "options"), CASES, ids=map(str, CA
 RNG = np.random.default_rng(0)
 X, NOISE = RNG.normal(size=(2, 40))
 DATA = {"x": X, "y": X + NOISE, "k": RNG.integers(1, 5, 40), "c": np.arange(40) % 7}
+DATA["yes"] = (DATA["y"] > 0) * 1
+OTHER_MODELS = "positive", "ratio", "df", "deviance", "dispersion", "auc", "random_effects"
+"""Fields of a regression that are null where they do not apply."""
 AWKWARD = [
     ([], []),
     ([1], [2]),
@@ -68,7 +73,8 @@ def assert_alike(first, second, *skip):
 
 def test_counts_equal_repeated_rows(name, options):
     repeated = {key: values.repeat(DATA["k"]) for key, values in DATA.items()}
-    assert_alike(series(name, DATA, counts="k", **options), series(name, repeated, **options))
+    counted = series(name, DATA, counts="k", **options)
+    assert_alike(counted, series(name, repeated, **options), "independence")
 
 
 def test_counts_may_total_trillions(name, options):
@@ -98,10 +104,10 @@ def test_no_point_set_passes_the_budget(name, options, budget):
 def test_every_null_has_an_explanation(name, options, weighting):
     for x, y in AWKWARD:
         rows = np.arange(len(x))
-        answer = ask(
-            name, {"x": x, "y": y, "c": rows % 3, "k": rows % 2 + 1}, **options, **weighting
-        )
+        data = {"x": x, "y": y, "c": rows % 3, "k": rows % 2 + 1, "yes": rows % 4 // 2}
+        answer = ask(name, data, **options, **weighting)
         (got,) = answer["series"]
-        nulls = {path[0] for path, value in leaves(got).items() if value is None}
+        nulls = {path[0] for path, value in leaves(got, OTHER_MODELS).items() if value is None}
         explained = {"reason", "column", *(each["field"] for each in answer["warnings"])}
+        explained |= {"checks"} if "family" in options else set()
         assert got["reason"] or nulls <= explained, (x, y)

@@ -16,6 +16,14 @@ def column(fit, field):
     return [row[field] for row in fit["coefficients"]]
 
 
+def classical(data, **options):
+    return series("regression", data, covariance="classical", **options)
+
+
+def figures(test):
+    return [test["statistic"], test["p_value"]]
+
+
 def houses(n=80, seed=0):
     rng = np.random.default_rng(seed)
     x, z, g = rng.uniform(1, 9, n), rng.normal(size=n), rng.choice(list("bca"), n)
@@ -43,6 +51,13 @@ MODELS = [
     ("y ~ x + z + g", {"x": ["x", "z", "g"]}),
     ("y ~ x + I(x^2) + I(x^3)", {"degree": 3}),
     ("y ~ z + factor(c)", {"x": ["z", "c"], "categorical": "c"}),
+    ("y ~ x * g + z * x", {"x": ["x", "g", "z", "x:g", "x:z"]}),
+    ("y ~ x * z * g", {"x": "x:z:g"}),
+    ("y ~ poly(x, 2, raw = TRUE) * g", {"x": "x:g", "degree": 2}),
+    ("y ~ 0 + x * g", {"x": "x:g", "intercept": False}),
+    ("y ~ z + relevel(factor(g), 'c') * relevel(factor(k), '2')", {
+        "x": ["z", "g:k"], "categorical": "k", "reference": {"g": "c", "k": 2}
+    }),
     ("y ~ 0 + x + z", {"x": ["x", "z"], "intercept": False}),
     ("y ~ 0 + x + g", {"x": ["x", "g"], "intercept": False}),
     ("log(y) ~ sqrt(x) + factor(k)", {
@@ -54,7 +69,7 @@ MODELS = [
 @pytest.mark.parametrize(("formula", "options"), MODELS)
 def test_agrees_with_r(formula, options):
     data = houses()
-    fit = series("regression", data, level=0.9, **options)
+    fit = classical(data, level=0.9, **options)
     expected = in_r(
         f"""m <- lm({formula}); s <- summary(m); r <- lmtest::resettest(m)
         list(coef(s), confint(m, level = 0.9), s$r.squared, s$adj.r.squared, s$sigma, deviance(m),
@@ -70,8 +85,8 @@ def test_agrees_with_r(formula, options):
         *(fit[name] for name in ("r_squared", "adjusted_r_squared", "residual_std", "rss", "aic")),
         fit["f"]["statistic"],
         *(fit["residuals"][field] for field in rows),
-        *fit["checks"]["linearity"].values(),
-        *fit["checks"]["normality"].values(),
+        *figures(fit["checks"]["linearity"]),
+        *figures(fit["checks"]["normality"]),
         fit["checks"]["independence"]["statistic"],
     ])  # fmt: skip
     assert got == pytest.approx(expected, rel=1e-7, abs=1e-300)
@@ -80,24 +95,24 @@ def test_agrees_with_r(formula, options):
 @pytest.mark.parametrize(("n", "tolerance"), [(15, 0.02), (40, 0.004), (99, 0.001)])
 def test_the_durbin_watson_p_value_is_close_to_the_exact_one(n, tolerance):
     data = houses(n)
-    checks = series("regression", data, x=["x", "z"])["checks"]
+    checks = classical(data, x=["x", "z"])["checks"]
     *spread, exact = in_r(
         """m <- lm(y ~ x + z); b <- lmtest::bptest(m)
         c(b$statistic, b$p.value, lmtest::dwtest(m, alternative = "two.sided")$p.value)""",
         **data,
     )
-    assert list(checks["homoscedasticity"].values()) == pytest.approx(spread)
+    assert figures(checks["homoscedasticity"]) == pytest.approx(spread)
     assert checks["independence"]["p_value"] == pytest.approx(exact, abs=tolerance)
 
 
 def test_many_blocks_of_rows_give_the_answers_of_one():
     data, expected = drawn_in_r(
-        20_001,
+        40_001,
         """m <- lm(y ~ x + z); d <- lmtest::dwtest(m, alternative = "two.sided")
         c(coef(summary(m))[, 1:2], lmtest::resettest(m)[1], nortest::ad.test(resid(m))[1],
           lmtest::bptest(m)[1], d$statistic, d$p.value)""",
     )
-    fit = series("regression", data, x=["x", "z"])
+    fit = classical(data, x=["x", "z"])
     statistics = [each["statistic"] for each in fit["checks"].values()]
     # Anderson–Darling is summed by quadrature on so many rows.
     assert statistics.pop(1) == pytest.approx(expected[7], rel=1e-5)
@@ -117,7 +132,7 @@ def test_many_blocks_of_rows_give_the_answers_of_one():
 )
 def test_robust_errors_agree_with_sandwich(options, weights, errors, df):
     data = houses()
-    fit = series("regression", data, x=["x", "z", "g"], **options)
+    fit = series("regression", data, x=["x", "z", "g"], small_sample=False, **options)
     expected = in_r(
         f"""m <- lm(y ~ x + z + g, weights = {weights}); v <- sandwich::{errors}; b <- coef(m)[-1]
         list(coef(m), sqrt(diag(v)), b %*% solve(v[-1, -1], b) / 4, summary(m)$r.squared)""",
@@ -130,7 +145,7 @@ def test_robust_errors_agree_with_sandwich(options, weights, errors, df):
 
 def test_bands_and_predictions_agree_with_statsmodels():
     data = houses()
-    fit = series("regression", data, degree=2, predict=[12, -1, 5])
+    fit = classical(data, degree=2, predict=[12, -1, 5])
     model = sm.OLS(data["y"], np.vander(data["x"], 3)).fit()
     assert fit["predictions"]["x"] == [12, -1, 5]
     assert fit["points"]["x"][::511] == [data["x"].min(), data["x"].max()]
@@ -149,7 +164,7 @@ def test_nist_sets_have_11_digits_in_estimates_and_10_in_errors(name):
     certified = json.loads(reference_file("nist/certified.json"))["regression"][name]
     x = [f"x{i}" for i in range(1, 7)] if name == "Longley" else "x"
     options = {"degree": certified.get("degree", 1), "intercept": certified["intercept"]}
-    fit = series("regression", reference_file(f"nist/{name}.csv"), x=x, **options)
+    fit = classical(reference_file(f"nist/{name}.csv"), x=x, **options)
     for field, key, tolerance in (
         ("estimate", "estimates", 1e-11),
         ("std_error", "std_errors", 1e-10),
@@ -181,7 +196,7 @@ def test_timestamps_keep_their_slope():
 
 
 def test_income_on_education():
-    fit = series("regression", reference_file("classic/income.csv"), x="Education", y="Income")
+    fit = classical(reference_file("classic/income.csv"), x="Education", y="Income")
     got = [*column(fit, "estimate"), *column(fit, "std_error"), fit["r_squared"], fit["mse"]]
     assert got == pytest.approx([-41.91661, 6.387161, 9.76895, 0.581172, 0.811807, 132.7502], 1e-6)
 
@@ -193,7 +208,7 @@ def test_the_diagnostics_tell_anscombes_sets_apart():
     curved = [fit["checks"]["linearity"]["p_value"] for fit in answer["series"][:3]]
     assert [p < 0.001 for p in curved] == [False, True, False]
     flagged = {(each["series"], each["code"]) for each in answer["warnings"]}
-    assert flagged == {(2, "outlier"), (3, "leverage_one"), (3, "check_undefined")}
+    assert flagged == {(2, "outlier"), (2, "skewed"), (3, "leverage_one"), (3, "check_undefined")}
     rows = answer["series"][3]["residuals"]
     alone = rows["x"].index(19)
     assert [rows[name][alone] for name in ("leverage", "standardized", "cooks_distance")] == [
@@ -215,7 +230,7 @@ def test_an_aliased_term_is_named_and_changes_nothing(copy):
 def test_the_square_of_an_aliased_term_may_stay():
     data = houses()
     x, z = data["x"], data["z"]
-    fit = series("regression", data | {"s": x + z}, x=["x", "z", "s"], degree=2)
+    fit = classical(data | {"s": x + z}, x=["x", "z", "s"], degree=2)
     model = sm.OLS(data["y"], np.transpose([x**0, x, x**2, z, z**2, (x + z) ** 2])).fit()
     assert fit["coefficients"].pop(5)["estimate"] is None
     assert column(fit, "estimate") + column(fit, "std_error") == pytest.approx(
@@ -276,7 +291,8 @@ def test_dates_serve_as_x_and_in_predict():
     fit = series("regression", content, x="day", predict=["2024-01-11T12:00:00", "19723"])
     assert column(fit, "estimate")[1] == pytest.approx(1.9)
     assert fit["predictions"]["x"] == [19733.5, 19723]
-    assert series("regression", content, x="day", predict='{"day": 5}')["predictions"]["x"] == [5]
+    for years in "2025", '{"day": [19723, 2025]}':
+        assert "counts days since 1970" in refusal("regression", content, x="day", predict=years)
     assert "not a number" in refusal("regression", content, x="day", predict="soon")
 
 
@@ -310,10 +326,11 @@ def test_thinning_keeps_outliers_and_influential_rows_and_the_look_of_the_cloud(
         ({"tau": 0.9}, "loss=quantile"),
         ({"cluster": "c", "covariance": "hc3"}, "not both"),
         ({"categorical": "k"}, "name it in x"),
-        ({"y": "g"}, "not a number"),
+        ({"y": "g"}, "with positive"),
+        ({"y": "g", "family": "gaussian"}, "not a number"),
         ({"x": ["x", "z"], "predict": [1]}, "'z' is missing"),
         ({"x": ["x", "z"], "predict": {"x": [1, 2], "z": [1, 2, 3]}}, "one length"),
-        ({"predict": {"xx": 1}}, "Did you mean 'x'"),
+        ({"predict": {"xx": 1}}, "'xx' is not a predictor"),
         ({"x": "g", "predict": ["a", "d"]}, "value 2 of 'g'"),
         ({"transform": "log", "predict": [0]}, "domain of log"),
     ],

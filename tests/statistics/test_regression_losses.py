@@ -7,7 +7,7 @@ from scipy.optimize import linprog
 
 from tests.references import in_r
 from tests.service import ask, series, warning_codes
-from tests.statistics.test_regression import column, drawn_in_r, houses
+from tests.statistics.test_regression import classical, column, drawn_in_r, houses
 
 
 @pytest.mark.parametrize(("n", "tau"), [(83, 0.5), (83, 0.9), (20_001, 0.5), (20_001, 0.02)])
@@ -15,7 +15,7 @@ def test_quantile_fits_and_errors_agree_with_quantreg(n, tau):
     data, expected = drawn_in_r(
         n, f"coef(summary(quantreg::rq(y ~ x + z, {tau}), se = 'ker'))[, 1:2]"
     )
-    fit = series("regression", data, x=["x", "z"], loss="quantile", tau=tau)
+    fit = classical(data, x=["x", "z"], loss="quantile", tau=tau)
     assert column(fit, "estimate") + column(fit, "std_error") == pytest.approx(expected, rel=1e-9)
 
 
@@ -63,7 +63,7 @@ def test_median_regression_on_groups_gives_their_medians(size):
 def test_huber_agrees_with_statsmodels_and_mass():
     data = houses()
     data["y"][:5] += 20
-    fit = series("regression", data, x=["x", "z"], loss="huber")
+    fit = classical(data, x=["x", "z"], loss="huber")
     got = column(fit, "estimate") + column(fit, "std_error")
     terms = sm.add_constant(np.transpose([data["x"], data["z"]]))
     model = sm.RLM(data["y"], terms).fit(conv="coefs", tol=1e-13, maxiter=200)
@@ -88,8 +88,8 @@ def test_how_far_an_outlier_lies_does_not_matter(loss, far):
 def test_copies_of_a_row_in_one_cluster_add_no_precision(loss):
     data = {name: houses(401)[name] for name in "xy"} | {"id": np.arange(401)}
     copied = {name: values.repeat(5) for name, values in data.items()}
-    once = series("regression", data, loss=loss, covariance="hc3")
-    clustered = series("regression", copied, loss=loss, cluster="id")
+    once = series("regression", data, loss=loss, small_sample=False)
+    clustered = series("regression", copied, loss=loss, cluster="id", small_sample=False)
     assert column(clustered, "std_error") == pytest.approx(column(once, "std_error"), rel=0.15)
 
 
@@ -104,6 +104,10 @@ def test_where_most_rows_lie_on_one_line_it_is_the_fit_and_has_no_errors(loss, s
     assert "tied_residuals" in warning_codes(answer)
 
 
-def test_the_median_of_ratings_comes_with_a_warning():
+def test_the_median_of_ratings_has_no_errors():
     x, y = np.random.default_rng(0).integers(1, 6, (2, 200))
-    assert "ties" in warning_codes(ask("regression", {"x": x, "y": y}, loss="absolute"))
+    answer = ask("regression", {"x": x, "y": y}, loss="absolute")
+    assert column(answer["series"][0], "p_value") == [None, None]
+    assert "tied_residuals" in warning_codes(answer)
+    textbook = ask("regression", {"x": x, "y": y}, loss="absolute", covariance="classical")
+    assert "ties" in warning_codes(textbook)

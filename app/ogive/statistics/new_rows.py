@@ -1,65 +1,33 @@
-"""The option `predict`: values of the predictors, read as the data's own columns were."""
+"""Values that a caller gives for a model's columns, read as the data's own were."""
 
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Annotated
 
 import numpy as np
-import polars as pl
 from pydantic import Field
 
 from ogive.core.observations import Variable
 from ogive.core.results import Floats
 from ogive.data.names import NameIndex
 from ogive.data.table import Column
-from ogive.data.types import DAYS, SECONDS
 from ogive.problems import RequestError, quoted, suggestion
-from ogive.query.cleaning import TRANSFORMS, Transform
-from ogive.readers.cells.dates import read_dates
+from ogive.query.cleaning import TRANSFORMS
+from ogive.query.model import Transform
+from ogive.query.positions import describe_values, read_position, refuse_unlikely_dates
 from ogive.settings import enforce
 
 Cell = float | str | bool
 Cells = Annotated[list[Cell], Field(min_length=1)]
 NewRows = Cells | dict[str, Cells | Cell]
 
-_CONVERSIONS: dict[tuple[str | None, str | None], float] = {
-    (DAYS, SECONDS): 86_400,
-    (SECONDS, DAYS): 1 / 86_400,
-}
 
-
-def dates_as_numbers(
-    given: NewRows, predictors: Sequence[Column], labelled: Sequence[Column]
-) -> NewRows:
-    """Dates and times in the units of the columns that they are given for."""
-    if isinstance(given, list):
-        given = {predictors[0].name: given}
-    dated = {each.name: each for each in predictors if each.kind == "date" and each not in labelled}
-    names, converted = list(dated), dict(given)
-    for name, cells in given.items():
-        position = NameIndex(names).find(name)
-        cells = cells if isinstance(cells, list) else [cells]
-        if position is not None and any(isinstance(cell, str) for cell in cells):
-            texts = [cell if isinstance(cell, str) else None for cell in cells]
-            dates = read_dates(name, pl.Series(texts, dtype=pl.String), "ymd")
-            units = dates.unit, dated[names[position]].numbers.unit
-            values = dates.values * _CONVERSIONS.get(units, 1 if units[0] == units[1] else np.nan)
-            converted[name] = [
-                cell if np.isnan(value) else value
-                for cell, value in zip(cells, values.tolist(), strict=True)
-            ]
-    return converted
-
-
-def read_new_rows(
-    given: NewRows, predictors: Sequence[Variable], transform: Transform | None
-) -> list[Floats]:
-    """A column for each predictor. A single value serves for every row."""
-    names = list(dict.fromkeys(each.name for each in predictors))
-    if isinstance(given, list):
-        given = {names[0]: given}
-    columns: dict[str, list[Cell]] = {}
-    for name, cells in given.items():
+def cells_by_column(
+    given: NewRows, names: Sequence[str], defaults: dict[str, list[Cell]]
+) -> list[list[Cell]]:
+    """The cells of `predict` for each of these columns. A single value serves for every row."""
+    columns = dict(defaults)
+    for name, cells in ({names[0]: given} if isinstance(given, list) else given).items():
         position = NameIndex(names).find(name)
         if position is None:
             raise _refusal(f"{quoted(name)} is not a predictor. {suggestion(name, names)}")
@@ -71,30 +39,51 @@ def read_new_rows(
     enforce("max_bins", length, "rows in predict")
     if any(len(cells) not in (1, length) for cells in columns.values()):
         raise _refusal("its columns should have one length, or hold a single value.")
-    return [np.resize(_read(columns[each.name], each, transform), length) for each in predictors]
+    return [columns[name] * (length // len(columns[name])) for name in names]
 
 
-def _read(cells: list[Cell], variable: Variable, transform: Transform | None) -> Floats:
-    if variable.levels is None:
-        values = np.array([_number(cell) for cell in cells])
-        values = TRANSFORMS[transform](values) if transform else values
-        fault = f"is not a number in the domain of {transform}" if transform else "is not a number"
-    else:
-        # As in `where`, text is matched as written and a number by its value.
-        codes: dict[Cell, int] = {_number(name): i for i, name in enumerate(variable.levels)}
-        codes |= {name: code for code, name in enumerate(variable.levels)}
-        labels = [str(cell).lower() if isinstance(cell, bool) else cell for cell in cells]
-        values = np.array([codes.get(label, np.nan) for label in labels], np.float64)
-        fault = "is not one of the levels in the data"
-    if not (usable := np.isfinite(values)).all():
-        raise _refusal(f"value {usable.argmin() + 1} of {quoted(variable.name)} {fault}.")
+def read_numbers(
+    cells: list[Cell], column: Column, transform: Transform | None, zone: str
+) -> Floats:
+    for cell in dict.fromkeys(cells) if column.kind == "date" else ():
+        if np.isfinite(number := _number(cell)):
+            refuse_unlikely_dates(column, [number])
+    values = np.array(
+        [read_position(column, cell, zone) if isinstance(cell, str) else cell for cell in cells],
+        np.float64,
+    )
+    _require_finite(values, column.name, f"is not a number. {describe_values(column)}")
+    if transform:
+        values = TRANSFORMS[transform](values)
+        _require_finite(values, column.name, f"is outside the domain of {transform}.")
     return values
+
+
+def read_levels(cells: list[Cell], variable: Variable) -> Floats:
+    codes = level_codes(cells, variable)
+    _require_finite(codes, variable.name, "is not one of the levels in the data.")
+    return codes
+
+
+def level_codes(cells: list[Cell], variable: Variable) -> Floats:
+    """As in `where`, text is matched as written and a number by its value. NaN for no match."""
+    levels = list(enumerate(variable.levels or ()))
+    codes: dict[Cell, int] = {_number(name): code for code, name in levels}
+    codes |= {name.lower(): code for code, name in levels if name.lower() in ("true", "false")}
+    codes |= {name: code for code, name in levels}
+    labels = [str(cell).lower() if isinstance(cell, bool) else cell for cell in cells]
+    return np.array([codes.get(label, np.nan) for label in labels], np.float64)
 
 
 def _number(cell: Cell) -> float:
     with suppress(ValueError):
         return float(cell)
     return np.nan
+
+
+def _require_finite(values: Floats, name: str, fault: str) -> None:
+    if not (usable := np.isfinite(values)).all():
+        raise _refusal(f"value {usable.argmin() + 1} of {quoted(name)} {fault}")
 
 
 def _refusal(cause: str) -> RequestError:

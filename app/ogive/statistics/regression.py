@@ -1,36 +1,45 @@
 from collections.abc import Callable
-from functools import partial
-from typing import Annotated, Literal, Self
+from typing import NamedTuple
 
 import numpy as np
-from pydantic import AfterValidator, Field, model_validator
 
+from ogive.core.models.model import Family, Model
 from ogive.core.models.regression import regress
-from ogive.core.models.results import Loss, Model, RegressionFit
-from ogive.core.observations import Frame, Variable
-from ogive.core.results import Note
+from ogive.core.models.results import RegressionFit
+from ogive.core.observations import Frame
+from ogive.core.results import Floats, Note
 from ogive.data.table import Table, Wanted
-from ogive.problems import RequestError, quoted
-from ogive.query.cleaning import Use
-from ogive.query.options import Names
+from ogive.problems import RequestError, quoted, suggestion
+from ogive.query.model import Use
 from ogive.query.select import Group, select_frames
 from ogive.report import Report
 from ogive.settings import enforce
-from ogive.statistics.fields import Level
-from ogive.statistics.new_rows import NewRows, dates_as_numbers, read_new_rows
-from ogive.statistics.variables import TwoVariables
+from ogive.statistics.new_rows import Cell, cells_by_column, level_codes, read_levels, read_numbers
+from ogive.statistics.outcomes import as_outcome, outcome_use, positive_value
+from ogive.statistics.predictors import (
+    Predictors,
+    count_coefficients,
+    possible_names,
+    read_predictors,
+)
+from ogive.statistics.regression_options import RegressionOptions
 
-_HIGHEST_DEGREE = 20
+_ADVICE = {
+    "binary_response": "For probabilities and odds ratios, send family=binomial.",
+    "serial_dependence": "If the rows are independent after all, send covariance=hc3.",
+}
 
 
-def _sensible_degree(degree: int) -> int:
-    if degree > _HIGHEST_DEGREE:
-        raise ValueError(f"should be at most {_HIGHEST_DEGREE}; smooth follows any curve")
-    return degree
+class _Columns(NamedTuple):
+    """The options, read against a table."""
+
+    table: Table
+    predictors: Predictors
+    family: Family
 
 
-class Regression(TwoVariables):
-    """A linear model: coefficients, bands, residuals, checks of its assumptions and predictions."""
+class Regression(RegressionOptions):
+    """A linear, logistic, Poisson or mixed model: coefficients, tests, bands and predictions."""
 
     name = "regression"
     result = RegressionFit
@@ -39,90 +48,147 @@ class Regression(TwoVariables):
         "predict": [10],
     }
 
-    x: Names = ["x"]
-    """The predictors, by name or as `column_N`. A column of text is categorical."""
-    y: str = "y"
-    """The response."""
-    categorical: Names | None = None
-    """Numeric columns among `x` whose values are to be taken as labels."""
-    degree: Annotated[int, Field(ge=1), AfterValidator(_sensible_degree)] = 1
-    """The highest power of each numeric predictor, up to 20."""
-    intercept: bool = True
-    """Whether the model has a constant term."""
-    loss: Loss = "squared"
-    """`absolute` fits the median, `quantile` the quantile `tau`; `huber` resists outliers in y."""
-    tau: Level | None = None
-    """The quantile that `loss=quantile` fits. Default: 0.5."""
-    covariance: Literal["classical", "hc3"] = "classical"
-    """`hc3` gives errors that allow for unequal variances. Unequal `weights` imply it."""
-    cluster: str | None = None
-    """A column of labels. The errors allow for dependence among rows that share one."""
-    level: Level = 0.95
-    """The confidence level of intervals and bands."""
-    predict: NewRows | None = None
-    """Where to predict: an object of columns, or a list for one predictor. `transform` applies."""
-
-    @model_validator(mode="after")
-    def _consistent(self) -> Self:
-        if self.tau is not None and self.loss != "quantile":
-            raise ValueError("tau needs loss=quantile")
-        if self.cluster is not None and self.covariance == "hc3":
-            raise ValueError(
-                "Give cluster or covariance=hc3, not both: clustered errors are robust"
-            )
-        return self
+    _columns: _Columns
 
     def wanted(self) -> Wanted:
-        wanted = super().wanted()
-        clusters = [] if self.cluster is None else [self.cluster]
-        return wanted._replace(labels=[*wanted.labels, *(self.categorical or ()), *clusters])
+        numbers = [*possible_names(self.x), self.y, self.exposure, *self.weight_columns()]
+        labels = [*self.key_columns(), *(self.categorical or ()), self.cluster, self.random]
+        return Wanted(list(filter(None, numbers)), list(filter(None, labels)))
 
     def report(self, table: Table) -> Report:
-        if self.predict is None:
-            return super().report(table)
         labelled = [table.column(name) for name in self.categorical or ()]
-        columns = [table.column(name) for name in self.x]
-        predict = dates_as_numbers(self.predict, columns, labelled)
-        return TwoVariables.report(self.model_copy(update={"predict": predict}), table)
+        predictors = read_predictors(table, self.x, labelled)
+        for column in labelled:
+            predictors.position(column, "categorical")
+        is_outcome = table.column(self.y).kind == "text" or self.positive is not None
+        family = self.family or ("binomial" if is_outcome else "gaussian")
+        if conflict := self.conflict(family):
+            detail = f"y is a yes-or-no outcome, so the model is binomial. {conflict}."
+            raise RequestError("invalid-option", detail)
+        bound = self.model_copy()
+        bound._columns = _Columns(table, predictors, family)
+        return RegressionOptions.report(bound, table)
 
     def select(self, table: Table, notes: list[Note]) -> list[Group[Frame]]:
-        enforce("max_model_terms", len(self.x), "terms in the model")
-        predictors = [table.column(name) for name in self.x]
-        labelled = [table.column(name) for name in self.categorical or ()]
-        for column in labelled:
-            if column not in predictors:
-                detail = f"Column {quoted(column.name)} is in categorical: name it in x as well."
-                raise RequestError("invalid-option", detail)
-        uses = []
-        for name, column in zip(self.x, predictors, strict=True):
-            is_labels = column in labelled or column.kind == "text"
-            uses.append(Use(name, labels=True) if is_labels else Use(name, self.transform))
-        roles = {"x": uses, "y": [Use(self.y, self.y_transform)]}
-        if self.cluster is not None:
-            roles["cluster"] = [Use(self.cluster, labels=True)]
-        return select_frames(table, self, roles)
+        _, predictors, family = self._columns
+        notes += predictors.notes
+        roles = {
+            "x": [
+                Use(column.name, None if has_labels else self.transform, labels=has_labels)
+                for column, has_labels in zip(predictors.columns, predictors.labelled, strict=True)
+            ],
+            "y": [
+                outcome_use(table, self.y)
+                if family == "binomial"
+                else Use(self.y, self.y_transform)
+            ],
+        }
+        if self.exposure is not None:
+            roles["exposure"] = [Use(self.exposure, domain="positive")]
+        for role, name in ("cluster", self.cluster), ("random", self.random):
+            if name is not None:
+                roles[role] = [Use(name, labels=True)]
+        groups = select_frames(table, self, roles)
+        return as_outcome(groups, "y", self.positive, notes) if family == "binomial" else groups
 
     def plan(self, groups: list[Group[Frame]]) -> Callable[[Frame], RegressionFit]:
-        predict = None
-        if self.predict is not None:
-            variables = groups[0].data.roles["x"]
-            predict = read_new_rows(self.predict, variables, self.transform)
-        cells = coefficients = 0
-        for group in groups:
-            terms = self.intercept + sum(map(self._terms, group.data.roles["x"]))
-            enforce("max_model_terms", terms, "terms in the model (one for each level or power)")
-            # A model costs at least its square of terms, however few its rows.
-            cells += terms * (max(group.data.length, terms) + (len(predict[0]) if predict else 0))
-            coefficients += terms
-        enforce("max_model_cells", cells, "cells in the model (rows times terms)")
-        enforce("max_response_points", coefficients, "coefficients in the response")
-        covariance = self.covariance if self.cluster is None else "cluster"
-        model = Model(
-            self.degree, self.intercept, self.loss, self.tau or 0.5, covariance, self.level
-        )
-        return partial(regress, model=model, predict=predict, budget=self.max_points)
+        frames = [group.data for group in groups]
+        model, predict = self._model(frames[0]), self._new_rows(frames[0])
+        for frame in frames if model.family == "poisson" else ():
+            _require_not_negative(frame)
+        _enforce_size(frames, model, len(predict[0]) if predict else 0)
 
-    def _terms(self, variable: Variable) -> int:
-        if variable.levels is None:
-            return self.degree
-        return int(np.count_nonzero(np.bincount(variable.values.astype(np.int64)))) - self.intercept
+        def compute(frame: Frame) -> RegressionFit:
+            fit = regress(frame, model, predict, self.max_points)
+            fit.positive = positive_value(frame, "y") if model.family == "binomial" else None
+            fit.notes = list(map(_with_advice, fit.notes))
+            return fit
+
+        return compute
+
+    def _model(self, frame: Frame) -> Model:
+        table, predictors, family = self._columns
+        slopes = [
+            predictors.position(table.column(n), "random_slopes") for n in self.random_slopes or ()
+        ]
+        if any(predictors.labelled[k] for k in slopes):
+            raise RequestError("invalid-option", "random_slopes takes numeric predictors only.")
+        for k, column in enumerate(predictors.columns if self.random else ()):
+            if predictors.labelled[k] and column is table.column(self.random or ""):
+                raise RequestError("invalid-option", "Name a column in x or as random, not both.")
+        return Model(
+            family=family,
+            degree=self.degree,
+            intercept=self.intercept,
+            interactions=predictors.interactions,
+            references=self._references(frame),
+            random_slopes=tuple(dict.fromkeys(slopes)),
+            times=tuple(k for k, each in enumerate(predictors.columns) if each.kind == "date"),
+            loss=self.loss,
+            tau=self.tau or 0.5,
+            covariance=self.covariance,
+            small_sample=self.small_sample,
+            level=self.level,
+        )
+
+    def _references(self, frame: Frame) -> dict[int, int]:
+        table, predictors, _ = self._columns
+        codes = {}
+        for name, level in (self.reference or {}).items():
+            index = predictors.position(table.column(name), "reference")
+            variable = frame.roles["x"][index]
+            if variable.levels is None:
+                detail = f"Column {quoted(name)} is in reference: name it in categorical as well."
+                raise RequestError("invalid-option", detail)
+            (code,) = level_codes([level], variable)
+            if np.isnan(code):
+                text = f"{level:.15g}" if isinstance(level, float) else str(level)
+                hint = suggestion(text, variable.levels[:1000])
+                detail = f"Option 'reference': {quoted(name)} has no level {quoted(text)}. {hint}"
+                raise RequestError("invalid-option", detail)
+            codes[index] = int(code)
+        return codes
+
+    def _new_rows(self, frame: Frame) -> list[Floats] | None:
+        """A column for each predictor, and then the log of any exposure, which by default is 1."""
+        if self.predict is None:
+            return None
+        variables, exposures = frame.roles["x"], frame.roles.get("exposure", [])
+        defaults: dict[str, list[Cell]] = {each.name: [1.0] for each in exposures}
+        names = [each.name for each in (*variables, *exposures)]
+        columns = []
+        for k, cells in enumerate(cells_by_column(self.predict, names, defaults)):
+            column = self._columns.table.column(names[k])
+            if k == len(variables):
+                columns.append(read_numbers(cells, column, "log", self.timezone))
+            elif variables[k].levels is None:
+                columns.append(read_numbers(cells, column, self.transform, self.timezone))
+            else:
+                columns.append(read_levels(cells, variables[k]))
+        return columns
+
+
+def _require_not_negative(frame: Frame) -> None:
+    y = frame["y"]
+    if len(rows := frame.row_numbers((y.values < 0).nonzero()[0])):
+        detail = (
+            f"Column {quoted(y.name)}, row {rows[0]}: family=poisson needs values of 0 or more."
+        )
+        raise RequestError("invalid-value", detail)
+
+
+def _enforce_size(frames: list[Frame], model: Model, predictions: int) -> None:
+    cells = coefficients = 0
+    for frame in frames:
+        terms = count_coefficients(frame, model)
+        enforce("max_model_terms", terms, "terms in the model (one for each level or power)")
+        # A model costs at least its square of terms, however few its rows.
+        cells += terms * (max(frame.length, terms) + predictions)
+        coefficients += terms
+    enforce("max_model_cells", cells, "cells in the model (rows times terms)")
+    enforce("max_response_points", coefficients, "coefficients in the response")
+
+
+def _with_advice(note: Note) -> Note:
+    advice = _ADVICE.get(note.code)
+    return note._replace(message=f"{note.message} {advice}") if advice else note

@@ -1,168 +1,192 @@
 """The design matrix, built a block of rows at a time and never held whole.
 
-Numbers are centred and scaled before their powers are taken, which keeps the columns far from
-parallel. Coefficients of these working columns are converted to the caller's terms at the end.
+Numbers are centred and scaled before their powers and products are taken, which keeps the columns
+far from parallel. Coefficients of these working columns are converted to the caller's at the end.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from functools import reduce
+from itertools import product
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from ogive.core.deadline import check_deadline
+from ogive.core.models.codings import Categorical, Coding, Numeric, categorical, numeric
 from ogive.core.models.extended import Extended, exact_sum
-from ogive.core.observations import Frame, Variable
+from ogive.core.models.model import Model
+from ogive.core.observations import Frame
 from ogive.core.results import Floats, Ints
+from ogive.core.threads import both
 
+T = TypeVar("T")
 Rows = slice | Ints
 
-_BLOCK_CELLS = 40_000
+_BLOCK_CELLS = 75_000
 
 
-class Numeric(NamedTuple):
-    """Enters as the powers of (x − centre) × 2^−exponent, which lies in [−1, 1]."""
+class Term(NamedTuple):
+    """A predictor or an interaction, with its columns."""
 
-    centre: float
-    exponent: int
-    degree: int
-    low: float
-    high: float
-
-    @property
-    def width(self) -> int:
-        return self.degree
-
-    @property
-    def offset(self) -> float:
-        """The centre in working units."""
-        return math.ldexp(self.centre, -self.exponent)
-
-    def fill(self, values: Floats, out: Floats) -> None:
-        np.multiply(values, 2.0**-self.exponent, out=out[0])
-        out[0] -= self.offset
-        for power in range(1, self.degree):
-            np.multiply(out[power - 1], out[0], out=out[power])
-
-
-class Categorical(NamedTuple):
-    """Enters as an indicator for each of the `contrasted` among the codes `present`."""
-
-    present: Ints
-    contrasted: Ints
-
-    @property
-    def width(self) -> int:
-        return len(self.contrasted)
-
-    def fill(self, values: Floats, out: Floats) -> None:
-        out[:] = values == self.contrasted[:, None]
+    name: str
+    members: tuple[int, ...]
+    columns: slice
 
 
 class Design:
-    """A block has a row for each term, then for y."""
+    """A block has a row for each column of the model, then one for y."""
 
-    def __init__(self, frame: Frame, degree: int, intercept: bool) -> None:
-        self.frame = frame
-        self.intercept = intercept
-        self.degree = degree
-        self.predictors, response = frame.roles["x"], frame["y"]
-        self.variables = [*self.predictors, response]
-        self.response = _numeric(response.values, 1, intercept)
-        self.codings: list[Numeric | Categorical] = []
-        has_constant = intercept
-        for each in self.predictors:
+    def __init__(self, frame: Frame, model: Model) -> None:
+        self.frame, self.intercept, self.degree = frame, model.intercept, model.degree
+        self.predictors, y = frame.roles["x"], frame["y"]
+        self.variables = [*self.predictors, y]
+        self.response = numeric(y.values, 1, model.intercept)
+        if model.family != "gaussian":
+            self.response = self.response._replace(centre=0.0, exponent=0)
+        self.codings: list[Coding] = []
+        has_constant = model.intercept
+        for index, each in enumerate(self.predictors):
             if each.levels is None:
-                self.codings.append(_numeric(each.values, degree, intercept))
+                self.codings.append(numeric(each.values, model.degree, model.intercept))
             else:
                 # With no intercept, the first categorical predictor needs no reference level.
-                present = np.bincount(each.values.astype(np.int64)).nonzero()[0]
-                self.codings.append(Categorical(present, present[int(has_constant) :]))
+                reference = model.references.get(index)
+                self.codings.append(categorical(each, reference, every_level=not has_constant))
                 has_constant = True
-        self._places, self.width = [], int(intercept)
-        for coding in (*self.codings, self.response):
-            self._places.append((coding, slice(self.width, self.width + coding.width)))
-            self.width += coding.width
-        self.width -= 1
-        self._numeric = [(each, at) for each, at in self._places if isinstance(each, Numeric)]
+        self.terms: list[Term] = []
+        self._factors: list[tuple[int, ...]] = [()] * model.intercept
+        """For each column, the predictors' own columns of which it is the product."""
+        self._owners = [-1] * model.intercept
+        """For each of those own columns, its predictor."""
+        for index, coding in enumerate(self.codings):
+            self._owners += [index] * coding.width
+            self._add_term((index,), [(k,) for k in range(len(self._factors), len(self._owners))])
+        for members in model.interactions:
+            crossed = product(*map(self._contrasts, reversed(members)))
+            self._add_term(members, [each[::-1] for each in crossed])
+        self.width = len(self._factors)
 
-    def terms(self) -> list[str]:
-        names = ["intercept"] * self.intercept
-        for variable, coding in zip(self.predictors, self.codings, strict=True):
-            names += _term_names(variable, coding)
-        return names
+    def _add_term(self, members: tuple[int, ...], factors: list[tuple[int, ...]]) -> None:
+        name, start = ":".join(self.predictors[k].name for k in members), len(self._factors)
+        self.terms.append(Term(name, members, slice(start, start + len(factors))))
+        self._factors += factors
+
+    def _contrasts(self, index: int) -> list[int]:
+        coding, at = self.codings[index], self.terms[index].columns
+        if isinstance(coding, Numeric):
+            return list(range(at.start, at.stop))
+        return [at.start + int(k) for k in (coding.contrasted != coding.reference).nonzero()[0]]
+
+    def _numeric(self) -> list[tuple[int, Numeric, slice]]:
+        return [
+            (index, coding, self.terms[index].columns)
+            for index, coding in enumerate(self.codings)
+            if isinstance(coding, Numeric)
+        ]
+
+    def column_names(self, renamed: Mapping[int, str] | None = None) -> list[str]:
+        """`renamed` holds other names for some predictors."""
+        own = [""] * self.intercept
+        for index, (variable, coding) in enumerate(zip(self.predictors, self.codings, strict=True)):
+            name = (renamed or {}).get(index, variable.name)
+            if isinstance(coding, Categorical):
+                assert variable.levels is not None
+                own += [f"{name}[{variable.levels[code]}]" for code in coding.contrasted]
+            else:
+                own += [name, *(f"{name}^{power}" for power in range(2, coding.degree + 1))]
+        return [":".join(own[k] for k in each) if each else "intercept" for each in self._factors]
 
     def slices(self) -> list[slice]:
         step = max(_BLOCK_CELLS // (self.width + 1), 2048)
         return [slice(start, start + step) for start in range(0, self.frame.length, step)]
+
+    def over_slices(self, measure: Callable[[slice], T]) -> list[T]:
+        """The measure of each slice, in order. Two threads share a long frame."""
+
+        def over(slices: list[slice]) -> list[T]:
+            results = []
+            for rows in slices:
+                check_deadline()
+                results.append(measure(rows))
+            return results
+
+        slices = self.slices()
+        half = len(slices) // 2
+        first, second = both(
+            lambda: over(slices[:half]), lambda: over(slices[half:]), self.frame.length
+        )
+        return first + second
 
     def block(self, rows: Rows) -> Floats:
         return self.encode([variable.values[rows] for variable in self.variables])
 
     def encode(self, columns: Sequence[Floats]) -> Floats:
         """The working columns for these predictors' values, and for y if it comes after them."""
-        places = self._places[: len(columns)]
-        block = np.empty((places[-1][1].stop, len(columns[0])))
+        has_y = len(columns) > len(self.codings)
+        block = np.empty((self.width + has_y, len(columns[0])))
         block[: self.intercept] = 1
-        for (coding, at), values in zip(places, columns, strict=True):
-            coding.fill(values, block[at])
+        for coding, term, values in zip(self.codings, self.terms, columns, strict=False):
+            coding.fill(values, block[term.columns])
+        for column in range(len(self._owners), self.width):
+            block[column] = reduce(np.multiply, [block[k] for k in self._factors[column]])
+        if has_y:
+            self.response.fill(columns[-1], block[-1:])
         return block
 
     def extended_block(self, rows: slice) -> Extended:
         """`block`, together with what its rounding lost."""
         high = self.block(rows)
         low = np.zeros_like(high)
-        for (coding, at), variable in zip(self._places, self.variables, strict=True):
-            if isinstance(coding, Numeric):
-                scaled = variable.values[rows] * 2.0**-coding.exponent
-                power = first = exact_sum(scaled, -coding.offset)
-                low[at.start] = first.low
-                for term in range(at.start + 1, at.stop):
-                    power = power.times(first)
-                    low[term] = power.low
+        response = -1, self.response, slice(self.width, self.width + 1)
+        for index, coding, at in (*self._numeric(), response):
+            scaled = self.variables[index].values[rows] * 2.0**-coding.exponent
+            power = first = exact_sum(scaled, -coding.offset)
+            low[at.start] = first.low
+            for column in range(at.start + 1, at.stop):
+                power = power.times(first)
+                low[column] = power.low
+        for column in range(len(self._owners), self.width):
+            factors = [Extended(high[k], low[k]) for k in self._factors[column]]
+            low[column] = reduce(Extended.times, factors).low
         return Extended(high, low)
 
     def offsets(self) -> Floats:
         """How far centring moved each row of a block: rounding in the input grows with it."""
         offsets = np.zeros(self.width + 1)
-        for coding, at in self._numeric:
+        offsets[-1] = abs(self.response.offset)
+        for _, coding, at in self._numeric():
             offsets[at.start] = abs(coding.offset)
         return offsets
 
     def exponents(self) -> Ints:
-        """The power of two that takes each term's coefficient to the data's units."""
-        exponents = np.full(self.width, self.response.exponent)
-        for coding, at in self._numeric[:-1]:
-            exponents[at] -= coding.exponent * np.arange(1, coding.degree + 1)
-        return exponents
+        """The power of two that takes each column's coefficient to the data's units."""
+        own = [0] * len(self._owners)
+        for _, coding, at in self._numeric():
+            own[at] = [coding.exponent * power for power in range(1, coding.degree + 1)]
+        return np.array([self.response.exponent - sum(own[k] for k in f) for f in self._factors])
 
-    def uncentre(self, working: Floats) -> Floats:
-        """Working coefficients, a row for each term, as those of the powers of x itself."""
-        terms = working.copy()
-        for coding, at in self._numeric[:-1] if self.intercept else ():
-            # Horner's scheme for the Taylor shift. It serves floats and Fractions alike.
-            shift = Fraction(coding.offset) if terms.dtype == object else coding.offset
-            chain = [0, *range(at.start, at.stop)]
-            for done in range(coding.degree):
-                for power in reversed(range(done, coding.degree)):
-                    terms[chain[power]] -= shift * terms[chain[power + 1]]
-        return terms
+    def recentre(self, working: Floats, centres: Mapping[int, float] | None = None) -> Floats:
+        """Working coefficients, a row for each column, as those of the powers of x itself.
 
-
-def _numeric(values: Floats, degree: int, centred: bool) -> Numeric:
-    low, high = float(np.minimum.reduce(values)), float(np.maximum.reduce(values))
-    centre = 0.0
-    if centred:
-        # A rough median: an outlier cannot drag it off and so round the other values away.
-        few = sorted(values[:: len(values) // 32 + 1].tolist())
-        centre = few[len(few) // 2]
-    reach = max(high / 2 - centre / 2, centre / 2 - low / 2) or centre
-    return Numeric(centre, max(math.frexp(reach)[1] + 1, -1000), degree, low, high)
+        A predictor in `centres` is measured from that value.
+        """
+        moved = working.copy()
+        position = {frozenset(each): column for column, each in enumerate(self._factors)}
+        for index, coding, at in self._numeric() if self.intercept else ():
+            offset = coding.offset - math.ldexp((centres or {}).get(index, 0.0), -coding.exponent)
+            shift = Fraction(offset) if moved.dtype == object else offset
+            for rest in (each - {at.start} for each in position if at.start in each):
+                chain = [position[rest], *(position[rest | {k}] for k in range(at.start, at.stop))]
+                # Horner's scheme for the Taylor shift. It serves floats and Fractions alike.
+                for done in range(coding.degree):
+                    for power in reversed(range(done, coding.degree)):
+                        moved[chain[power]] -= shift * moved[chain[power + 1]]
+        return moved
 
 
-def _term_names(variable: Variable, coding: Numeric | Categorical) -> list[str]:
-    name = variable.name
-    if isinstance(coding, Numeric):
-        return [name, *(f"{name}^{power}" for power in range(2, coding.degree + 1))]
-    assert variable.levels is not None
-    return [f"{name}[{variable.levels[code]}]" for code in coding.contrasted]
+def products(left: Floats, right: Floats) -> Floats:
+    """left × rightᵀ. On a few long rows, separate dot products are three times as fast."""
+    result: Floats = np.vecdot(left[:, None], right) if len(right) < 8 else left @ right.T
+    return result

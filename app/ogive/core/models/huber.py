@@ -1,15 +1,17 @@
 """Huber's M-estimate, by iteratively reweighted least squares.
 
 The loss is quadratic within 1.345 scales of 0 and linear beyond. The scale is the median absolute
-residual over Φ⁻¹(¾), estimated afresh at each step. The default covariance has Huber's correction
-for small samples (Huber 1981, "Robust Statistics", section 7.6).
+residual over Φ⁻¹(¾), estimated afresh at each step. The classical covariance has Huber's
+correction for small samples (Huber 1981, "Robust Statistics", section 7.6).
 """
 
 import math
 
 import numpy as np
 
-from ogive.core.models.covariance import Influence
+from ogive.core.deadline import check_deadline
+from ogive.core.models.covariance import Covariance
+from ogive.core.models.sandwich import Influence
 from ogive.core.observations import Frame
 from ogive.core.results import Floats, UndefinedError
 from ogive.core.sample import Sample
@@ -25,6 +27,7 @@ def huber_fit(frame: Frame, basis: Floats, y: Floats, start: Floats) -> Floats:
     fit, size = start, typical_size(y)
     weights = 1.0 if frame.weights is None else frame.weights
     for _ in range(_MOST_STEPS):
+        check_deadline()
         residuals = y - fit @ basis
         sizes = np.abs(residuals)
         corner = _corner(frame, sizes)
@@ -36,7 +39,7 @@ def huber_fit(frame: Frame, basis: Floats, y: Floats, start: Floats) -> Floats:
         fit = fit + step
         if math.hypot(*step) / math.sqrt(frame.n) <= max(1e-10 * corner, rounding):
             return fit
-    raise UndefinedError("not_converged", "Huber's fit did not settle. Try loss=absolute.")
+    raise UndefinedError("not_converged", "Huber's fit did not settle.")
 
 
 def huber_influence(frame: Frame, basis: Floats, residuals: Floats) -> Influence | None:
@@ -53,7 +56,8 @@ def huber_influence(frame: Frame, basis: Floats, residuals: Floats) -> Influence
     curvature = (basis * inner) @ basis.T
     is_fixed = np.linalg.eigvalsh(curvature)[0] > 1e-12
     bread = np.linalg.inv(curvature) if is_fixed else np.full_like(curvature, np.nan)
-    return Influence(scores, bread.astype(np.float64), std * np.eye(rank))
+    classical = Covariance("classical", std * np.eye(rank), n - rank)
+    return Influence(scores, bread.astype(np.float64), classical)
 
 
 def _corner(frame: Frame, sizes: Floats) -> float:

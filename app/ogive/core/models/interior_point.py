@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ogive.core.deadline import check_deadline
 from ogive.core.results import Floats, UndefinedError
 
 _MOST_STEPS = 300
@@ -53,6 +54,7 @@ def _follow_central_path(programme: Programme, tilt: Floats) -> Floats:
     a, b = np.full(len(y), 1 - tau), np.full(len(y), tau)
     above, below = np.maximum(y, 0) + 1, np.maximum(-y, 0) + 1
     for _ in range(_MOST_STEPS):
+        check_deadline()
         gap = shares @ (above * b + below * a)
         if gap < _CLOSED_GAP:
             return fit

@@ -1,8 +1,9 @@
 """Least squares by Householder QR, a block of rows at a time.
 
-Where rounding could show in the answer, one step of iterative refinement follows, with residuals
-and their products in extended precision (Björck 1996, "Numerical Methods for Least Squares
-Problems": the corrected seminormal equations).
+On long data whose columns are far from parallel, R is the Cholesky factor of XᵀX, which is then as
+accurate and much quicker. Where rounding could show in the answer, one step of iterative refinement
+follows, with residuals and their products in extended precision (Björck 1996, "Numerical Methods
+for Least Squares Problems": the corrected seminormal equations).
 """
 
 import math
@@ -11,15 +12,17 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from scipy.linalg.lapack import dgeqrf, dtrtri
+from scipy.linalg.lapack import dgeqrf, dpotrf, dtrtri
 
-from ogive.core.models.design import Design
+from ogive.core.deadline import check_deadline
+from ogive.core.models.design import Design, Rows, products
 from ogive.core.models.extended import Extended
 from ogive.core.results import Floats, UndefinedError
 
 _EPSILON = 2.0**-52
 _ALIASED = 1e-11
 """A term is aliased if earlier ones give it to this share of its length."""
+_WELL_CONDITIONED = 30
 _ILL_CONDITIONED = 100
 _CLOSE_FIT = 1e-4
 
@@ -42,16 +45,24 @@ class Solution:
     """Given where y − Xβ in plain arithmetic would not do."""
     exact: bool = False
     """The residuals were no more than rounding in the input, and are taken as 0."""
+    root_weights: Floats | None = None
+    """Of a generalised model: rows are multiplied by these before they are whitened."""
 
     @property
     def rank(self) -> int:
         return len(self.effects)
 
+    def basis(self, design: Design, rows: Rows) -> Floats:
+        """The orthonormal columns at these rows, transposed."""
+        basis: Floats = self.whitener.T @ design.block(rows)[:-1]
+        return basis if self.root_weights is None else basis * self.root_weights[rows]
 
-def triangle(blocks: Iterable[Floats]) -> Floats:
+
+def _triangle(blocks: Iterable[Floats]) -> Floats:
     """The square R of a QR factorisation. Each block holds some rows, transposed, and is spoilt."""
     stack: list[Floats] = []
     for block in blocks:
+        check_deadline()
         size = len(block)
         factor = np.zeros((size, size))
         packed = dgeqrf(block.T, lwork=32 * size, overwrite_a=True)[0][:size]
@@ -59,8 +70,8 @@ def triangle(blocks: Iterable[Floats]) -> Floats:
         factor *= _upper_ones(size)
         stack.append(factor)
         if len(stack) * size > 4096:
-            stack = [triangle([np.concatenate(stack).T])]
-    return stack[0] if len(stack) == 1 else triangle([np.concatenate(stack).T])
+            stack = [_triangle([np.concatenate(stack).T])]
+    return stack[0] if len(stack) == 1 else _triangle([np.concatenate(stack).T])
 
 
 @lru_cache(maxsize=16)
@@ -68,12 +79,27 @@ def _upper_ones(size: int) -> Floats:
     return np.tri(size).T
 
 
-def least_squares(design: Design) -> Solution:
-    weights = design.frame.weights
-    factor = triangle(
-        design.block(rows) if weights is None else design.block(rows) * np.sqrt(weights[rows])
-        for rows in design.slices()
-    )
+def _factor(design: Design) -> Floats:
+    """R, for the columns and y."""
+    weights, slices = design.frame.weights, design.slices()
+
+    def block(rows: slice) -> Floats:
+        plain = design.block(rows)
+        return plain if weights is None else plain * np.sqrt(weights[rows])
+
+    if len(slices) > 1:
+        gram = np.sum(design.over_slices(lambda rows: products(each := block(rows), each)), axis=0)
+        factor, failed = dpotrf(gram)
+        lengths = np.sqrt(gram.diagonal())
+        if not failed and factor[-1, -1] > 10 * _CLOSE_FIT * lengths[-1]:
+            inflation = lengths[:-1] @ np.abs(dtrtri(factor[:-1, :-1])[0])
+            if inflation.max() < _WELL_CONDITIONED:
+                return np.asarray(factor)
+    return _triangle(map(block, slices))
+
+
+def least_squares(design: Design, refine: bool = True) -> Solution:
+    weights, factor = design.frame.weights, _factor(design)
     lengths = np.hypot.reduce(factor, axis=0)
     rounding = _EPSILON * (lengths + design.offsets() * math.sqrt(design.frame.n))
     noise = (_ALIASED * lengths + rounding)[:-1]
@@ -90,7 +116,7 @@ def least_squares(design: Design) -> Solution:
     floor = rounding[-1] + rounding[:-1] @ np.abs(solution.coefficients)
     is_close = unexplained <= max(_CLOSE_FIT * lengths[-1], 2 * floor)
     # Going back from centred powers to plain ones cancels digits, however good the fit.
-    if is_close or inflation > _ILL_CONDITIONED or design.degree > 1:
+    if refine and (is_close or inflation > _ILL_CONDITIONED or design.degree > 1):
         residuals = _refine(design, solution)
         weighted = residuals if weights is None else residuals * weights
         solution.exact = math.sqrt(weighted @ residuals) <= floor / 2
@@ -129,6 +155,7 @@ def _refine(design: Design, solution: Solution) -> Floats:
     signed = Extended(np.append(-solution.coefficients, 1)[:, None])
     highs, lows = [], []
     for rows in design.slices():
+        check_deadline()
         block = design.extended_block(rows)
         errors = block.times(signed).total(0)
         residuals[rows] = errors.high

@@ -1,21 +1,17 @@
 """Quantile regression: the fit that minimises Σ w ρ(y − Xβ), where ρ(r) = r (τ − [r < 0]).
 
 The linear programme is solved by a primal–dual interior point method, after rows that lie plainly
-above or below the fit have been merged (Portnoy and Koenker 1997). The default covariance is the
-kernel sandwich of Powell, with the bandwidth of Hall and Sheather (Koenker 2005, section 3.4).
+above or below the fit have been merged (Portnoy and Koenker 1997).
 """
 
 import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtri
 
-from ogive.core.models.covariance import Influence
 from ogive.core.models.interior_point import Programme, interior_point
 from ogive.core.observations import Frame
 from ogive.core.results import Floats
-from ogive.core.sample import Sample
 from ogive.core.scaling import typical_size
 from ogive.core.spread_rows import distinct_rows, spread_rows
 
@@ -79,29 +75,3 @@ def _by_merging(frame: Frame, whole: Programme, tilt: Floats) -> Floats:
             near = distinct_rows(near, strays)
         size *= 2
     return interior_point(whole, tilt)
-
-
-def quantile_influence(
-    frame: Frame, basis: Floats, residuals: Floats, tau: float
-) -> Influence | None:
-    """None where the residuals are too heavily tied to show a density."""
-    normal = float(ndtri(tau))
-    density = math.exp(-(normal**2) / 2) / math.sqrt(math.tau)
-    reach = (1.5 * (float(ndtri(0.975)) * density) ** 2 / (2 * normal**2 + 1)) ** (1 / 3)
-    reach *= frame.effective_n ** (-1 / 3)
-    while reach >= min(tau, 1 - tau):
-        reach /= 2
-    sample = Sample.like(frame, residuals)
-    q1, _, q3 = sample.quartiles
-    bandwidth = (ndtri(tau + reach) - ndtri(tau - reach)) * min(
-        sample.moments.std, (q3 - q1) / 1.34
-    )
-    if not bandwidth > 0:
-        return None
-    kernel = np.exp(-0.5 * (residuals / bandwidth) ** 2) / (bandwidth * math.sqrt(math.tau))
-    if frame.weights is not None:
-        kernel *= frame.weights
-    bread = np.linalg.pinv((basis * kernel) @ basis.T, rcond=1e-15, hermitian=True)
-    return Influence(
-        np.where(residuals < 0, tau - 1, tau), bread, math.sqrt(tau * (1 - tau)) * bread
-    )

@@ -3,51 +3,54 @@
 import numpy as np
 from scipy.special import ndtri
 
-from ogive.core.models.design import Design
-from ogive.core.models.least_squares import Solution
+from ogive.core.models.fit import Fit
 from ogive.core.models.predictions import horizontal, in_units_of_y
 from ogive.core.models.results import ResidualPoints
-from ogive.core.models.scan import FULL_LEVERAGE, Scan, leverages
+from ogive.core.models.scan import FULL_LEVERAGE, leverages
 from ogive.core.results import Floats, Ints
 from ogive.core.sample import Sample
-from ogive.core.spread_rows import distinct_rows, largest, spread_rows
+from ogive.core.spread_rows import every_row, largest, thinned_rows
 
 _EXTREME_SHARE = 40
 """One part in so many of the budget goes to each tail, and to the influential rows."""
 
 
-def residual_points(
-    design: Design, solution: Solution, sums: Scan, ranked: Sample, std: float, budget: int
-) -> ResidualPoints:
-    """`std` is the residual standard deviation in working units."""
+def residual_points(fit: Fit, budget: int) -> ResidualPoints:
+    design, solution, sums, std = fit.design, fit.solution, fit.sums, fit.std
     frame = design.frame
-    rows = (
-        np.arange(frame.length) if frame.length <= budget else _thin(design, sums, ranked, budget)
-    )
-    columns = [variable.values[rows] for variable in design.variables]
-    block = design.encode(columns[:-1])
-    residual = sums.residuals[rows]
-    leverage = leverages(design, solution.whitener.T @ block, rows)
-    standardized = residual / (std * np.sqrt(1 - leverage))
+    if frame.length <= budget:
+        rows, weight = every_row(frame)
+    else:
+        rows, weight = thinned_rows(frame, _extremes(fit, budget), budget, sums.residuals)
+    block, working = design.block(rows), sums.residuals[rows]
+    leverage = leverages(design, solution.basis(design, rows), rows)
+    standardized = working / (std * np.sqrt(1 - leverage))
     cooks_distance = sums.influence[rows] / (solution.rank * std * std)
-    if sums.full_leverage:
-        full = leverage > FULL_LEVERAGE
-        leverage[full], standardized[full], cooks_distance[full] = 1, np.nan, np.nan
+    full = leverage > FULL_LEVERAGE
+    leverage[full], standardized[full], cooks_distance[full] = 1, np.nan, np.nan
+    if fit.summary.method == "reml":
+        standardized, leverage[:] = working / std, np.nan
+    if fit.summary.method in ("reml", "quantile", "huber"):
+        cooks_distance[:] = np.nan
+    fitted = solution.coefficients @ block[:-1] if fit.fitted is None else fit.fitted[rows]
+    residual = working if fit.inverse_link is None else block[-1] - fitted
     return ResidualPoints(
         row=frame.row_numbers(rows),
-        x=horizontal(design, columns[0]),
-        observed=columns[-1],
-        fitted=in_units_of_y(design, solution.coefficients @ block),
+        x=horizontal(design, design.predictors[0].values[rows]),
+        observed=frame["y"].values[rows],
+        fitted=in_units_of_y(design, fitted),
         residual=np.ldexp(residual, design.response.exponent),
         standardized=standardized,
-        theoretical=_normal_scores(ranked, residual),
+        theoretical=_normal_scores(fit.ranked, working),
         leverage=leverage,
         cooks_distance=cooks_distance,
+        weight=weight,
     )
 
 
-def _thin(design: Design, sums: Scan, ranked: Sample, budget: int) -> Ints:
-    count, residuals = max(budget // _EXTREME_SHARE, 1), sums.residuals
+def _extremes(fit: Fit, budget: int) -> Ints:
+    """The highest and lowest residuals, and the most influential rows."""
+    count, residuals, ranked = max(budget // _EXTREME_SHARE, 1), fit.sums.residuals, fit.ranked
     tails = [
         (residuals >= ranked.x[-count]).nonzero()[0],
         (residuals <= ranked.x[count - 1]).nonzero()[0],
@@ -57,11 +60,9 @@ def _thin(design: Design, sums: Scan, ranked: Sample, budget: int) -> Ints:
         rows if len(rows) == count else rows[largest(sign * residuals[rows], count)]
         for rows, sign in zip(tails, (1, -1), strict=True)
     )
-    influential = largest(sums.influence, count)
-    if budget < 4:
-        worst, other = (high, low) if ranked.max >= -ranked.min else (low, high)
-        return distinct_rows(*(worst, influential, other)[:budget])
-    return distinct_rows(high, low, influential, spread_rows(design.frame, budget - 3 * count))
+    worst, other = (high, low) if ranked.max >= -ranked.min else (low, high)
+    # One point at least is left to stand for the other rows.
+    return np.concatenate([worst, largest(fit.sums.influence, count), other])[: budget - 1]
 
 
 def _normal_scores(ranked: Sample, chosen: Floats) -> Floats:

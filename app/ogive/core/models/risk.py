@@ -13,7 +13,7 @@ import numpy as np
 from ogive.core.models.coefficients import estimates
 from ogive.core.models.design import Design
 from ogive.core.models.least_squares import least_squares
-from ogive.core.models.results import Model
+from ogive.core.models.model import Model
 from ogive.core.models.robust import refit
 from ogive.core.observations import Frame
 from ogive.core.results import Floats, Note, Points, Result, UndefinedError
@@ -99,7 +99,7 @@ def risk_of_lines(
 
 
 def _best_line(frame: Frame, loss: RiskLoss, notes: list[Note]) -> list[float]:
-    design = Design(frame, degree=1, intercept=True)
+    design = Design(frame, Model())
     solution = least_squares(design)
     if solution.aliased:
         raise UndefinedError("constant", "A best line needs at least two different values of x.")

@@ -1,16 +1,23 @@
 """Moving a least-squares solution to the minimum of another loss."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
 
-from ogive.core.models.covariance import Influence
+from ogive.core.models.checks import no_checks
+from ogive.core.models.covariance import Covariance
 from ogive.core.models.design import Design
+from ogive.core.models.fit import Fit, residual_std, summary_of
 from ogive.core.models.huber import huber_fit, huber_influence
 from ogive.core.models.least_squares import Solution
-from ogive.core.models.quantile import quantile_fit, quantile_influence
-from ogive.core.models.results import Model
-from ogive.core.results import Note
+from ogive.core.models.model import Model
+from ogive.core.models.quantile import quantile_fit
+from ogive.core.models.quantile_errors import quantile_influence
+from ogive.core.models.sandwich import covariance_of
+from ogive.core.models.scan import scan
+from ogive.core.results import Floats, Note
+from ogive.core.sample import Sample
 from ogive.core.scaling import typical_size
 
 _TIES = Note(
@@ -18,11 +25,13 @@ _TIES = Note(
     "Many rows lie exactly on the fit. Its errors assume a continuous y, and may be far too small.",
     "coefficients",
 )
+_FEWEST_BEYOND = 3
 
 
 def refit(
     design: Design, start: Solution, model: Model, notes: list[Note]
-) -> tuple[Solution, Influence | None]:
+) -> tuple[Solution, Floats]:
+    """The new solution, and its orthonormal columns."""
     frame = design.frame
     # With the signs of the columns fixed, the fit cannot depend on the order of the rows.
     signs = np.sign(np.delete(start.whitener, start.aliased, axis=0).diagonal())
@@ -31,21 +40,50 @@ def refit(
     for rows in design.slices():
         block = design.block(rows)
         basis[:, rows], y[rows] = whitener.T @ block[:-1], block[-1]
+    fit = start.effects * signs
+    if start.exact:
+        return replace(start, whitener=whitener, effects=fit), basis
     if model.loss == "huber":
-        fit = huber_fit(frame, basis, y, start.effects * signs)
+        fit = huber_fit(frame, basis, y, fit)
     else:
-        fit, is_unique = quantile_fit(frame, basis, y, start.effects * signs, model.tau)
+        fit, is_unique = quantile_fit(frame, basis, y, fit, model.tau)
         if not is_unique:
             notes.append(Note("not_unique", "Other fits have the same loss; this is a middle one."))
     residuals = y - fit @ basis
     # Rows on the fit must count as such, whichever way their rounding fell.
     residuals[np.abs(residuals) <= 1e-12 * (np.abs(fit) @ np.abs(basis) + typical_size(y))] = 0
-    if model.loss == "huber":
-        influence = huber_influence(frame, basis, residuals)
-    else:
-        influence = quantile_influence(frame, basis, residuals, model.tau)
-        on_fit = np.average(residuals == 0, weights=frame.weights)
-        if influence and on_fit > max(0.05, 2 * start.rank / frame.effective_n):
-            notes.append(_TIES)
     solution = replace(start, whitener=whitener, coefficients=whitener @ fit, effects=fit)
-    return replace(solution, correction=None, residuals=residuals), influence
+    return replace(solution, correction=None, residuals=residuals), basis
+
+
+def fit_robust(design: Design, start: Solution, model: Model) -> Fit:
+    frame, rank, notes = design.frame, start.rank, list[Note]()
+    solution, basis = refit(design, start, model, notes)
+    assert solution.residuals is not None
+    ranked = Sample.like(frame, solution.residuals)
+    if model.loss == "huber":
+        influence = huber_influence(frame, basis, solution.residuals)
+        scores = None if influence is None else influence.scores
+    else:
+        influence = quantile_influence(frame, basis, ranked, model)
+        # Each row's score has the variance τ(1 − τ), which need not be estimated.
+        scores = np.full(frame.length, math.sqrt(model.tau * (1 - model.tau)))
+        if influence and model.is_textbook:
+            scores, on_fit = influence.scores, np.average(ranked.values == 0, weights=frame.weights)
+            notes += [_TIES] * bool(on_fit > max(0.05, 2 * rank / frame.effective_n))
+        elif (
+            influence and min(model.tau, 1 - model.tau) * frame.effective_n < _FEWEST_BEYOND * rank
+        ):
+            message = "Too few rows lie beyond this quantile for its errors to be trusted."
+            notes.append(Note("few_beyond", message, "coefficients"))
+    sums = scan(design, solution, scores)
+    if influence is None:
+        unknown = np.full((rank, rank), 0 if start.exact else np.nan)
+        covariance = Covariance("classical", unknown, frame.effective_n - rank)
+    else:
+        covariance = covariance_of(design, solution, sums, influence, model)
+    std = residual_std(design, sums.rss, rank)
+    summary = summary_of("huber" if model.loss == "huber" else "quantile", design, sums.rss, std)
+    summary.r_squared = summary.adjusted_r_squared = summary.aic = math.nan
+    summary.checks = no_checks()
+    return Fit(design, solution, sums, covariance, summary, ranked, std, notes)

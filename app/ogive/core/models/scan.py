@@ -1,40 +1,47 @@
-"""One pass over the rows, for the residuals and every sum that the checks need."""
+"""One pass over the rows of a fit, for its residuals and the sums that its errors need."""
 
-import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
-from ogive.core.models.design import Design, Rows
+from ogive.core.models.design import Design, Rows, products
 from ogive.core.models.least_squares import Solution
-from ogive.core.results import Floats
+from ogive.core.results import Floats, Ints
 
 FULL_LEVERAGE = 1 - 1e-10
 """Beyond this, 1 − leverage is mostly rounding error."""
 
-RESIDUAL, CUBE, SQUARE, RESIDUAL_SQUARE, ONE = range(5)
-"""The auxiliary variables: powers of the residuals and of the fitted values, and a constant."""
+SAMPLED_PER_TERM = 2000
+
+Measure = Callable[[Floats, Floats, Floats | None], Floats]
+"""From a block's orthonormal columns, residuals and weights to some sums over its rows."""
+
+
+class RowSample(NamedTuple):
+    """Rows drawn with a chance in proportion to their leverage: all of them, in a short frame."""
+
+    rows: Ints
+    chances: Floats
 
 
 @dataclass
 class Scan:
     residuals: Floats
+    """Pearson's, in a generalised model."""
     influence: Floats
     """Cook's distance times a constant; infinite for a row of leverage 1."""
-    full_leverage: int
-    """How many rows have leverage 1."""
-    gram: Floats
-    """The auxiliary variables' weighted products with each other."""
-    projections: Floats
-    """Their weighted products with the orthonormal columns Q."""
-    steps: Floats
-    """DᵀD, where D holds the differences between successive rows of Q and of the residuals."""
-    step_pairs: float
-    """The sum of the products of successive differences of Q."""
-
-    @property
-    def rss(self) -> float:
-        return float(self.gram[RESIDUAL, RESIDUAL])
+    rss: float
+    cubes: float
+    """The sum of the cubes of the residuals."""
+    meat: Floats
+    """Σ ssᵀ, where s is a row's score over 1 − leverage. A row of leverage 1 has none."""
+    full_leverage: Ints
+    """The rows of leverage 1."""
+    sample: RowSample
+    measured: Floats
 
 
 def leverages(design: Design, basis: Floats, rows: Rows) -> Floats:
@@ -46,61 +53,61 @@ def leverages(design: Design, basis: Floats, rows: Rows) -> Floats:
     return leverage
 
 
-def scan(design: Design, solution: Solution) -> Scan:
+def scan(
+    design: Design, solution: Solution, scores: Floats | None = None, measure: Measure | None = None
+) -> Scan:
+    """`scores` holds the slope of the loss at each residual, where that is not the residual."""
     frame, rank = design.frame, solution.rank
-    mixer, weights = _mixer(design, solution), frame.weights
-    residuals, influence = np.empty(frame.length), np.empty(frame.length)
-    products, steps = np.zeros((5, rank + 5)), np.zeros((rank + 1, rank + 1))
-    step_pairs, full_leverage = 0.0, 0
-    for rows in design.slices():
-        # Two rows of overlap carry the differences across the blocks.
-        overlap = min(rows.start, 2)
-        reach = slice(rows.start - overlap, rows.stop)
-        block = design.block(reach)
-        table = np.empty((rank + 5, block.shape[1]))
-        np.matmul(mixer, block, out=table[: rank + 2])
-        if solution.residuals is not None:
-            table[rank] = solution.residuals[reach]
-
-        differences = table[: rank + 1, 1:] - table[: rank + 1, :-1]
-        fresh = differences[:, overlap // 2 :]
-        # On a few long rows, separate dot products are three times as fast as a matrix product.
-        steps += np.vecdot(fresh[:, None], fresh) if rank < 8 else fresh @ fresh.T
-        later = differences[:rank, 1:]
-        if weights is not None and not frame.sampled:
-            later = later * (weights[reach][1:-1] == 1)  # A repeated row parts the two steps.
-        step_pairs += sum(np.vecdot(later, differences[:rank, :-1]).tolist())
-
-        table = table[:, overlap:]
-        residual, cube, square, residual_square, one = table[rank:]
-        np.multiply(cube, cube, out=square)
-        cube *= square
-        np.multiply(residual, residual, out=residual_square)
-        one[:] = 1
-        weighted = table[rank:] if weights is None else table[rank:] * weights[rows]
-        products += np.vecdot(weighted[:, None], table)
-        residuals[rows] = residual
-
-        leverage = leverages(design, table[:rank], rows)
-        slack = 1 - leverage
-        slack *= slack
-        pull = leverage * (weighted[RESIDUAL_SQUARE] if frame.sampled else residual_square)
-        np.divide(pull, slack, out=influence[rows])
-        if np.maximum.reduce(leverage) > FULL_LEVERAGE:
-            influence[rows][leverage > FULL_LEVERAGE] = np.inf
-            full_leverage += int(np.count_nonzero(leverage > FULL_LEVERAGE))
-    gram, projections = products[:, rank:], products[:, :rank]
-    return Scan(residuals, influence, full_leverage, gram, projections, steps, step_pairs)
-
-
-def _mixer(design: Design, solution: Solution) -> Floats:
-    """Takes a block to Q, the residuals, and the fitted values (centred, and at unit length)."""
-    rank, first = solution.rank, int(design.intercept)
-    mixer = np.zeros((rank + 2, design.width + 1))
+    residuals = np.empty(frame.length) if solution.residuals is None else solution.residuals
+    influence = np.empty(frame.length)
+    mixer = np.zeros((rank + 1, design.width + 1))
     mixer[:rank, :-1] = solution.whitener.T
     mixer[rank, :-1], mixer[rank, -1] = -solution.coefficients, 1
-    slopes = solution.effects[first:]
-    length = math.sqrt(slopes @ slopes)
-    if length > 1e-14 * math.sqrt(design.frame.length):  # Less is rounding error in a flat fit.
-        mixer[rank + 1, :-1] = solution.whitener[:, first:] @ slopes / length
-    return mixer
+
+    def visit(rows: slice) -> tuple[Floats, Floats, Floats, Ints, Ints, Floats]:
+        if solution.residuals is None:
+            mixed = mixer @ design.block(rows)
+            basis, residuals[rows] = mixed[:rank], mixed[rank]
+        else:
+            basis = solution.basis(design, rows)
+        residual = residuals[rows]
+        weights = None if frame.weights is None else frame.weights[rows]
+        squares = residual * residual if weights is None else residual * residual * weights
+        moments = np.array([np.add.reduce(squares), squares @ residual])
+        measured = measure(basis, residual, weights) if measure else np.zeros(0)
+
+        leverage = leverages(design, basis, rows)
+        pull = (residual if scores is None else scores[rows]) / (1 - leverage)
+        pull *= pull
+        full = np.zeros(0, np.int64)
+        if np.maximum.reduce(leverage) > FULL_LEVERAGE:
+            full = (leverage > FULL_LEVERAGE).nonzero()[0]
+            pull[full] = 0
+        if frame.sampled and weights is not None:
+            pull *= weights
+        np.multiply(pull, leverage, out=influence[rows])
+        influence[rows][full] = np.inf
+        meat = products(basis * (pull if weights is None else pull * weights), basis)
+
+        share = leverage if weights is None or frame.sampled else leverage * weights
+        picks, chances = draw_by_leverage(share, frame.length)
+        return moments, meat, measured, full + rows.start, picks + rows.start, chances
+
+    parts = list(zip(*design.over_slices(visit), strict=True))
+    (rss, cubes), meat, measured = (sum(each[1:], each[0]) for each in parts[:3])
+    full, picks, chances = map(np.concatenate, parts[3:])
+    sample = RowSample(picks, chances)
+    return Scan(residuals, influence, float(rss), float(cubes), meat, full, sample, measured)
+
+
+def draw_by_leverage(leverage: Floats, total: int) -> RowSample:
+    """Poisson sampling, from some of `total` rows or clusters."""
+    if total <= SAMPLED_PER_TERM:
+        return RowSample(np.arange(len(leverage)), np.ones(len(leverage)))
+    picks = (leverage > _thresholds(len(leverage))).nonzero()[0]
+    return RowSample(picks, np.minimum(leverage[picks] * SAMPLED_PER_TERM, 1))
+
+
+@lru_cache(maxsize=4)
+def _thresholds(count: int) -> Floats:
+    return np.random.default_rng(0).random(count) / SAMPLED_PER_TERM

@@ -1,0 +1,153 @@
+"""Binomial and Poisson regression.
+
+At the maximum, the fit is a least-squares one of Pearson's residuals on the columns times √V(μ)
+(McCullagh and Nelder 1989). So leverage and every kind of error follow as for the linear model.
+"""
+
+import math
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from scipy.special import gammaincinv, ndtr, ndtri
+
+from ogive.core.comparisons.auc import auc_of_scores
+from ogive.core.models.covariance import Covariance
+from ogive.core.models.design import Design
+from ogive.core.models.fit import Fit, Forecast, residual_std, set_r_squared, summary_of
+from ogive.core.models.least_squares import Solution
+from ogive.core.models.likelihood import Likelihood, Point
+from ogive.core.models.links import LINKS
+from ogive.core.models.model import Model
+from ogive.core.models.results import FitMethod
+from ogive.core.models.sandwich import Influence, covariance_of, residual_shape
+from ogive.core.models.scan import scan
+from ogive.core.models.small_sample import Shape
+from ogive.core.observations import Frame
+from ogive.core.results import Estimate, Floats, Note
+from ogive.core.sample import Sample
+
+_SEPARATION = Note(
+    "separation",
+    "The predictors decide some rows' outcomes entirely, so the likelihood has no maximum. The "
+    "estimates have Firth's penalty, which keeps them finite.",
+    "coefficients",
+)
+
+
+def fit_generalised(design: Design, start: Solution, model: Model) -> Fit:
+    frame, link, rank = design.frame, LINKS[model.family], start.rank
+    y, exposure = frame["y"].values, frame["exposure"].values if "exposure" in frame else None
+    offsets = None if exposure is None else np.log(exposure)
+    likelihood = Likelihood(design, start, link, offsets)
+    constant = link.forward(
+        _total(frame, y) / (frame.n if exposure is None else _total(frame, exposure))
+    )
+    flat = np.zeros(rank)
+    if design.intercept:
+        flat[0] = constant / start.whitener[0, 0]
+    point, is_penalised = likelihood.maximise(flat)
+    solution, linear, cost = _linearised(likelihood, point)
+    sums, fitted = scan(design, solution), link.inverse(linear)
+
+    dispersion = residual_std(design, sums.rss, rank) ** 2
+    shape = Shape(least_std=1.0 if is_penalised or "cluster" not in frame else 0.0)
+    if model.family == "poisson":
+        skewness = residual_shape(design, sums, 1.0).skewness * (dispersion > 1)
+        shape = shape._replace(std=math.sqrt(dispersion), skewness=skewness)
+    identity = np.eye(rank)
+    influence = Influence(
+        sums.residuals, identity, Covariance("classical", identity, math.inf), shape
+    )
+    covariance = covariance_of(design, solution, sums, influence, model)
+
+    rss = _total(frame, (y - fitted) ** 2)
+    method: FitMethod = "firth" if is_penalised else "maximum_likelihood"
+    summary = summary_of(method, design, rss, residual_std(design, rss, rank))
+    least = _total(frame, link.least_cost(y))
+    baseline = constant * design.intercept + (np.zeros(1) if offsets is None else offsets)
+    summary.deviance = max(2 * (cost - least), 0.0)
+    null_deviance = 2 * (_total(frame, link.moments(baseline, y).cost) - least)
+    set_r_squared(
+        summary, design, rank, summary.deviance / null_deviance if null_deviance > 0 else math.nan
+    )
+    summary.aic = (
+        math.nan if frame.sampled else 2 * (cost + _total(frame, link.constant_cost(y)) + rank)
+    )
+
+    notes, tail = [_SEPARATION] * is_penalised, (1 - model.level) / 2
+    ranked = Sample.like(frame, sums.residuals)
+    fit = Fit(design, solution, sums, covariance, summary, ranked, 1.0, notes)
+    if model.family == "binomial":
+        summary.auc = _auc(frame, linear, rank - 1, model.level)
+        fit.new_values = partial(_outcome_limits, tail=tail)
+    else:
+        summary.dispersion = dispersion
+        extra = max((rss - _total(frame, fitted)) / _total(frame, fitted * fitted), 0.0)
+        fit.new_values = partial(_count_limits, tail=tail, dispersion=dispersion, extra=extra)
+    return replace(fit, inverse_link=link.inverse, fitted=fitted)
+
+
+def _total(frame: Frame, values: Floats) -> float:
+    return float(values.sum() if frame.weights is None else values @ frame.weights)
+
+
+def _linearised(likelihood: Likelihood, point: Point) -> tuple[Solution, Floats, float]:
+    """The equivalent least-squares solution, the linear predictor and the cost with no penalty."""
+    design, start = likelihood.design, likelihood.start
+    linear, residuals, roots, costs = np.empty((4, design.frame.length))
+
+    def fill(rows: slice) -> None:
+        block = design.block(rows)
+        linear[rows] = likelihood.linear(block, point.effects, rows)
+        residual, variance, costs[rows] = likelihood.link.moments(linear[rows], block[-1])
+        np.divide(residual, np.sqrt(variance, out=roots[rows]), out=residuals[rows])
+
+    design.over_slices(fill)
+    factor = np.linalg.cholesky(point.information, upper=True)
+    solution = replace(
+        start,
+        whitener=start.whitener @ np.linalg.inv(factor),
+        coefficients=start.whitener @ point.effects,
+        effects=factor @ point.effects,
+        residuals=residuals,
+        root_weights=roots,
+    )
+    return solution, linear, _total(design.frame, costs)
+
+
+def _auc(frame: Frame, linear: Floats, slopes: int, level: float) -> Estimate:
+    """On the rows that were fitted. The lower limit allows for the optimism of that.
+
+    For normal scores the AUC is Φ(D / √2). Fitting k slopes adds about k (1/n₁ + 1/n₀) to D², and
+    new rows would show (D² − that) / D.
+    """
+    is_event = frame["y"].values == 1
+    # Rows that are alike must tie, however the arithmetic rounded their scores.
+    auc = auc_of_scores(frame, np.round(linear, 10), is_event, level)
+    share = _total(frame, frame["y"].values) / frame.n
+    distance = math.sqrt(2) * float(ndtri(auc.estimate))
+    if 0 < distance < math.inf:
+        excess = slopes / (frame.effective_n * share * (1 - share))
+        achieved = float(ndtr(max(distance - excess / distance, 0) / math.sqrt(2)))
+        auc.lower = max(auc.lower - (auc.estimate - achieved), 0.0)
+    return auc
+
+
+def _outcome_limits(forecast: Forecast, tail: float) -> tuple[Floats, Floats]:
+    """0 and 1, unless one of them is too unlikely even at the end of the confidence interval."""
+    known = forecast.fitted * 0
+    return known + (forecast.lower > 1 - tail), known + 1 - (forecast.upper < tail)
+
+
+def _count_limits(
+    forecast: Forecast, tail: float, dispersion: float, extra: float
+) -> tuple[Floats, Floats]:
+    """Quantiles of a gamma distribution with a new count's mean and variance, as whole numbers.
+
+    The variance is the greater of φμ and μ + αμ², as the data can seldom tell those apart.
+    """
+    mean = forecast.fitted
+    ratio = np.maximum(dispersion, 1 + extra * mean) + mean * forecast.errors**2
+    lower, upper = (gammaincinv(mean / ratio, p) * ratio for p in (tail, 1 - tail))
+    return np.floor(lower), np.maximum(np.rint(upper), mean > tail)

@@ -1,0 +1,136 @@
+"""The distribution of a linear model's errors, and the limits that it sets on a new observation.
+
+An error is a scale times a standard error term. Where the variance changes, the scale is the fit
+of |residual| on the model's own columns (Glejser 1969), and otherwise it is constant. If the scaled
+residuals pass for normal, the limits are Student's. If not, they lie at the residuals' ranks
+p(n + 1), between which a further residual falls with chance `level` whatever its distribution.
+"""
+
+import math
+
+import numpy as np
+import scipy  # scipy.stats loads on first use, which spares start-up its cost.
+from scipy.special import ndtri, stdtrit
+
+from ogive.core.families.normal import Normal
+from ogive.core.fitting.distances import distances
+from ogive.core.fitting.p_values import TABULATED, tabulated_p_values
+from ogive.core.fitting.quadrature import condense
+from ogive.core.lazy import lazy
+from ogive.core.models.fit import Fit, Forecast
+from ogive.core.observations import Frame
+from ogive.core.results import Floats, HypothesisTest, Ints
+from ogive.core.sample import Sample
+from ogive.core.spread_rows import spread_rows
+
+_MOST_SCALED = 30_000
+_LARGEST_FOR_SHAPIRO = 5000
+_LEAST_SCALE = 0.15
+"""As a share of the mean scale, since a straight fit of |residual| can fall below 0."""
+_GOLDEN = (math.sqrt(5) - 1) / 2
+
+
+class ErrorDistribution:
+    def __init__(self, fit: Fit, scale: tuple[Floats, float] | None, level: float) -> None:
+        """`scale` holds the effects of the fit of |residual|, and the mean of |residual|."""
+        self._fit, self._scale, self._tail = fit, scale, (1 - level) / 2
+        self._frame = fit.design.frame
+        self._df = self._frame.effective_n - fit.solution.rank
+
+    def _scales(self, directions: Floats) -> Floats | float:
+        if self._scale is None:
+            return 1.0
+        effects, mean = self._scale
+        scales: Floats = np.maximum(effects @ directions / mean, _LEAST_SCALE)
+        return scales
+
+    @lazy
+    def _scaled(self) -> tuple[Sample, Floats | float]:
+        """Some rows' residuals over their scales, and those scales."""
+        rows, weights = _some_rows(self._frame)
+        scales = self._scales(self._fit.solution.basis(self._fit.design, rows))
+        return Sample(self._fit.sums.residuals[rows] / scales, None, weights), scales
+
+    @lazy
+    def normality(self) -> HypothesisTest:
+        """Rounding of y is first undone, by spreading the residuals evenly over its step."""
+        step = _rounding_step(self._frame) * 2.0**-self._fit.design.response.exponent
+        is_rounded = self._frame.n * (step / self._fit.std) ** 2 > 1.5
+        if self._frame.sampled or (self._scale is None and not is_rounded):
+            return normality_test(self._fit.ranked)
+        sample, scales = self._scaled
+        shifts = np.zeros(sample.length)
+        if is_rounded:
+            shifts[sample.values.argsort()] = np.arange(sample.length) * _GOLDEN % 1 - 0.5
+        values = sample.values + shifts * step / scales
+        # A scale near 0 is too uncertain to divide by.
+        return normality_test(Sample(values[np.broadcast_to(scales, len(values)) > 0.3]))
+
+    def limits(self, forecast: Forecast) -> tuple[Floats, Floats]:
+        scaled = self._fit.ranked if self._scale is None else self._scaled[0]
+        scales = self._scales(forecast.directions)
+        stretch = math.sqrt(
+            self._frame.effective_n / self._df
+        )  # Residuals are smaller than errors.
+        std = self._fit.std
+        if self._scale is not None:
+            std = stretch * math.sqrt(np.average(scaled.values**2, weights=scaled.weights))
+            # A scale rests on as many rows as the fitted value does.
+            rows = 1 / np.einsum("ij,ij->j", forecast.directions, forecast.directions)
+            few = np.clip(rows - 1, min(4, self._df), self._df)
+            z = float(ndtri(self._tail))
+            scales = scales * (1 + (z * z + 1) / 4 * (1 / few - 1 / self._df))
+        if self.normality.p_value >= 0.05:
+            return self.normal_limits(forecast, std * scales)
+        n = scaled.effective_n
+        rank = self._tail * (n + 1) - 1
+        shares = np.array([max(rank, 0), n - 1 - max(rank, 0)]) / (n - 1)
+        low, high = stretch * scaled.quantiles(shares)
+        if rank < 0:  # Too few rows to reach so far into the tails.
+            reach = -float(stdtrit(self._df, self._tail)) * std
+            low, high = min(low, -reach), max(high, reach)
+        # A distribution with a sharp end loses coverage there in proportion to the fit's error.
+        errors = np.nan_to_num(forecast.errors, nan=0.0)
+        return forecast.fitted + low * scales - errors, forecast.fitted + high * scales + errors
+
+    def normal_limits(
+        self, forecast: Forecast, std: Floats | float | None = None
+    ) -> tuple[Floats, Floats]:
+        spread = np.hypot(forecast.errors, self._fit.std if std is None else std)
+        margins = -stdtrit(self._df, self._tail) * spread
+        return forecast.fitted - margins, forecast.fitted + margins
+
+
+def normality_test(sample: Sample) -> HypothesisTest:
+    if sample.sampled or sample.n < 3 or sample.min == sample.max:
+        return HypothesisTest("shapiro_wilk", math.nan, math.nan)
+    if sample.n > _LARGEST_FOR_SHAPIRO:
+        data = condense(sample)
+        found = distances(Normal.method_of_moments(data).model, data)
+        p_value = tabulated_p_values(TABULATED["normal", "moments"], found, sample.n)[1]
+        return HypothesisTest("anderson_darling", found.ad, p_value)
+    x = sample.x if sample.w is None else sample.x.repeat(sample.w.astype(np.int64))
+    # SciPy takes a range below 10⁻¹⁹ for 0.
+    result = scipy.stats.shapiro(x / (sample.max - sample.min))
+    return HypothesisTest("shapiro_wilk", float(result.statistic), float(result.pvalue))
+
+
+def _some_rows(frame: Frame) -> tuple[Ints, Floats | None]:
+    """Every observation with its sampling weight or, past a limit, a fair sample of them."""
+    if frame.n > _MOST_SCALED:
+        return spread_rows(frame, _MOST_SCALED), None
+    rows = np.arange(frame.length)
+    if frame.weights is None or frame.sampled:
+        return rows, frame.weights
+    return rows.repeat(frame.weights.astype(np.int64)), None
+
+
+def _rounding_step(frame: Frame) -> float:
+    """The step of the grid on which the values of y lie; 0 if they lie on none."""
+    y = frame["y"].values
+    distinct = np.unique(y[:: len(y) // 1000 + 1])
+    if len(distinct) < 2:
+        return 0.0
+    gaps = distinct[1:] - distinct[:-1]
+    steps = gaps / gaps.min()
+    return float(gaps.min()) if np.abs(steps - np.rint(steps)).max() < 1e-6 else 0.0
