@@ -151,3 +151,8 @@ def test_a_pairs_test_does_not_depend_on_rows_that_it_lacks(method):
     }
     expected, test = p_value({"x": x, "y": y}, method=method)
     assert p_value(patchy, method=method) == (pytest.approx(expected), test)
+
+
+def test_a_strong_relation_between_skewed_variables_is_still_found():
+    x = np.exp(1.5 * z(50))
+    assert p_value({"x": x, "y": x * np.random.default_rng(0).lognormal(0, 0.2, 50)})[0] < 1e-4

@@ -10,10 +10,8 @@ import math
 import numpy as np
 from scipy.special import stdtr
 
-from ogive.core.association.pearson import Pair
+from ogive.core.association.pearson import NEARLY_ONE, Pair
 from ogive.core.results import Floats
-
-NEARLY_ONE = 1 - 1e-12
 
 
 def jackknife_p_value(centred: Pair, r: float, sampled: bool, most_df: float) -> float:

@@ -10,6 +10,8 @@ from ogive.core.observations import Observations
 from ogive.core.results import Floats, Ints, Mask
 from ogive.core.scaling import unit_of
 
+NEARLY_ONE = 1 - 1e-12
+"""An r beyond this is perfect, but for rounding."""
 _BLOCK_CELLS = 32_768
 
 

@@ -4,9 +4,9 @@ import math
 from functools import cache, lru_cache
 
 import numpy as np
-from scipy.special import gammainc, gammaincc
+from scipy.special import betainc
 
-from ogive.core.association.pearson import Pair
+from ogive.core.association.pearson import NEARLY_ONE, Pair
 from ogive.core.results import Floats
 
 MOST_ROWS = 9
@@ -23,7 +23,9 @@ def exact_p_value(pair: Pair) -> float:
 
 
 def skewed_p_value(centred: Pair, r: float, inflation: float) -> float:
-    """From the gamma distribution with r's first three moments over all pairings (Pitman 1937).
+    """From the beta distribution that ends at 1 and has r's first three moments over all pairings.
+
+    With no skew, that is Student's test (Pitman 1937).
 
     It is for two variables skewed towards the side of r, where the few large products that are
     evidence of a correlation also inflate its jackknife error. It is NaN unless both are plainly
@@ -35,9 +37,13 @@ def skewed_p_value(centred: Pair, r: float, inflation: float) -> float:
     )
     if skews * r <= 0 or inflation > 2 * (1 + skews * r):
         return math.nan
-    shape = 4 * (n - 2) ** 2 / (skews * skews * (n - 1))
-    distance = abs(r) * math.sqrt((n - 1) * shape)
-    return float(gammaincc(shape, shape + distance) + gammainc(shape, max(shape - distance, 0)))
+    # The distribution's ends, in standard deviations of r from 0.
+    top = math.sqrt(n - 1)
+    skewness = abs(skews) * top / (n - 2)
+    bottom = (2 * top - skewness) / (skewness * top + 2)
+    size, width = max(top * bottom - 1, 1e-9), top + bottom
+    a, b, z = size * bottom / width, size * top / width, min(abs(r), NEARLY_ONE) * top
+    return float(betainc(b, a, (top - z) / width) + betainc(a, b, max(bottom - z, 0) / width))
 
 
 def _plain_skewness(x: Floats, counts: Floats | None, n: float) -> float:

@@ -15,8 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import gamma, stdtr
 
-from ogive.core.association.jackknife import NEARLY_ONE, jackknife_p_value
-from ogive.core.association.pearson import Pair
+from ogive.core.association.jackknife import jackknife_p_value
+from ogive.core.association.pearson import NEARLY_ONE, Pair
 from ogive.core.association.permutation import MOST_ROWS, exact_p_value, skewed_p_value
 from ogive.core.deadline import check_deadline
 from ogive.core.observations import Observations
