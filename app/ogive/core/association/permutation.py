@@ -7,19 +7,42 @@ import numpy as np
 from scipy.special import betainc
 
 from ogive.core.association.pearson import NEARLY_ONE, Pair
-from ogive.core.results import Floats
+from ogive.core.results import Floats, Ints
 
 MOST_ROWS = 9
 
 
 def exact_p_value(pair: Pair) -> float:
-    """The share of all pairings with an r as far from 0. The weights, if any, are counts."""
-    x, y, counts = pair.centred()
-    if counts is not None:
-        x, y = x.repeat(counts.astype(np.int64)), y.repeat(counts.astype(np.int64))
-    sizes, as_large = _null_distribution(*(tuple(np.sort(each).round(12)) for each in (x, y)))
-    slack = 1e-9 * math.sqrt((x @ x) * (y @ y))
-    return float(as_large[sizes[:-1].searchsorted(abs(x @ y) - slack)])
+    """The share of all pairings whose ranks are as correlated. The weights, if any, are counts."""
+    x, y = (_centred_ranks(values, pair.weights) for values in (pair.x, pair.y))
+    # Ties in the side that is rearranged leave fewer arrangements.
+    sides = sorted((tuple(sorted(each.tolist())) for each in (x, y)), key=lambda v: -len(set(v)))
+    return float(_chances_of_reaching(*sides)[abs(x @ y)])
+
+
+def _centred_ranks(values: Floats, counts: Floats | None) -> Ints:
+    """Twice each observation's mid-rank, less the mean of those."""
+    values = values if counts is None else values.repeat(counts.astype(np.int64))
+    ordered = np.sort(values)
+    return ordered.searchsorted(values) + ordered.searchsorted(values, "right") - len(values)
+
+
+@lru_cache(maxsize=1024)
+def _chances_of_reaching(x: tuple[int, ...], y: tuple[int, ...]) -> Floats:
+    """For each k from 0, the chance that |Σxy| is at least k."""
+
+    @cache
+    def sums(rest: tuple[int, ...]) -> Ints:
+        """Σxy for every distinct arrangement of these y beside the first so many x."""
+        if not rest:
+            return np.zeros(1, np.int64)
+        last, firsts = x[len(rest) - 1], map(rest.index, set(rest))
+        return np.concatenate([last * rest[i] + sums(rest[:i] + rest[i + 1 :]) for i in firsts])
+
+    counts = np.bincount(np.abs(sums(y)))
+    sums.cache_clear()
+    chances: Floats = counts[::-1].cumsum()[::-1] / counts.sum()
+    return chances
 
 
 def skewed_p_value(centred: Pair, r: float, inflation: float) -> float:
@@ -52,22 +75,3 @@ def _plain_skewness(x: Floats, counts: Floats | None, n: float) -> float:
     skewness = float(squares @ x / squares.sum() ** 1.5) * math.sqrt(n)
     on_short_side = float(np.average(x * skewness < 0, weights=counts))
     return skewness if on_short_side > 0.52 + 1 / math.sqrt(n) else 0.0
-
-
-@lru_cache(maxsize=256)
-def _null_distribution(x: tuple[float, ...], y: tuple[float, ...]) -> tuple[Floats, Floats]:
-    """The values that |Σxy| can take, ascending, and the chance of reaching each."""
-
-    @cache
-    def sums(rest: tuple[float, ...]) -> Floats:
-        """Σxy for every pairing of these y with the first so many x."""
-        if not rest:
-            return np.zeros(1)
-        last = x[len(rest) - 1]
-        return np.concatenate(
-            [last * v + sums(rest[:i] + rest[i + 1 :]) for i, v in enumerate(rest)]
-        )
-
-    sizes, counts = np.unique(np.abs(sums(y)).round(10), return_counts=True)
-    sums.cache_clear()
-    return sizes, counts[::-1].cumsum()[::-1] / counts.sum()

@@ -58,7 +58,7 @@ def correct_p_values(
         return
     is_open = ~np.isnan(p_values) & (tests != "exact")
     is_few = pairs.n <= MOST_ROWS
-    # Only ranks, and values with ties, can be so correlated by chance.
+    # A perfect line, like a correlation of ranks, can come of ties and chance.
     is_discrete = is_open & (are_ranks | (np.abs(pairs.r) > NEARLY_ONE))
     if not data.sampled:
         for index in (is_discrete & is_few).nonzero()[0].tolist():
@@ -92,8 +92,10 @@ def _second_tests(pairs: Pairs, is_open: Mask, data: Observations) -> tuple[Floa
     df = np.minimum(n - 2, degrees_of_freedom(data)).clip(1)
     statistic = np.where(is_needed, np.abs(r) / np.sqrt(variance), np.nan)
     p_values = 2 * stdtr(df, -statistic)
-    # The sandwich needs no pass over the rows, and serves where the verdict is plain either way.
-    is_close = is_needed & (r * r * n > 2) & (statistic < _BEYOND_DOUBT)
+    # The sandwich needs no pass over the rows. It serves where the verdict is plain either way,
+    # and where there are so many rows that the slower tests would agree with it.
+    is_ample = (n > 5000 * inflation) & (data.sampled | (inflation < 1.2))
+    is_close = is_needed & (r * r * n > 2) & (statistic < _BEYOND_DOUBT) & ~is_ample
     for i in is_close.nonzero()[0].tolist():
         check_deadline()
         pair = pair_at(i).centred()
