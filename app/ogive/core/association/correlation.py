@@ -100,7 +100,7 @@ def _notes(points: CorrelatedPairs, pairs: int) -> list[Note]:
         message = "r is null where a column of the pair does not vary."
         notes.append(Note("constant", message, "points"))
     if (np.isnan(points.p_value) & ~np.isnan(points.r)).any():
-        notes.append(Note("too_few", "A p-value needs n above 2.", "points"))
+        notes.append(Note("too_few", "A p-value needs an effective n above 2.", "points"))
     return notes
 
 

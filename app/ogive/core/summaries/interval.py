@@ -79,7 +79,8 @@ def confidence_intervals(
         fields = "median_lower", "median_upper", "median_coverage"
         notes += [Note("too_few", message, field) for field in fields]
     elif sample.sampled:
-        notes.append(Note("weighted", "Under weights the level is approximate.", "median_coverage"))
+        message = "Under weights the interval's exact coverage is not known."
+        notes.append(Note("weighted", message, "median_coverage"))
     rows = np.array([[mean, median], [mean_lower, median_lower], [mean_upper, median_upper]])
     if not all(map(math.isfinite, (mean_lower, mean_upper, median_lower))):
         message = "Some limits are null; the warnings on their fields say why."
@@ -119,7 +120,8 @@ def _limits_of_mean(
     if method == "wilson":
         return *_limits_of_proportion(sample, level, variance), []
     if sample.min == sample.max or sample.effective_n < 2:
-        message = "The mean's interval needs n of 2 or more, and values that differ."
+        size = "an effective n" if sample.sampled else "n"
+        message = f"The mean's interval needs {size} of 2 or more, and values that differ."
         notes = [Note("too_few", message, field) for field in ("mean_lower", "mean_upper")]
         return math.nan, math.nan, notes
     limits = (student_limits if method == "t" else mean_limits)(sample, level, variance)
