@@ -34,13 +34,14 @@ LATE_SECONDS, STALL_SECONDS = 1.0, 0.1
 
 
 class Server:
-    def __init__(self, service):
+    def __init__(self, service, patience):
+        self._patience = patience
         self.port, self.process = service.port, psutil.Process(service.process.pid)
         self.process.rlimit(psutil.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
         self._datasets = {}
 
     def call(self, method, path, body=None):
-        with closing(HTTPConnection("127.0.0.1", self.port, timeout=60)) as link:
+        with closing(HTTPConnection("127.0.0.1", self.port, timeout=self._patience)) as link:
             link.request(method, path, body)
             response = link.getresponse()
             content = response.read(2000)
@@ -101,14 +102,15 @@ def search(server, arguments):
     names = arguments.only or [*STATISTICS, "summary"]
     spec = orjson.loads((Path(__file__).parents[1] / "openapi/openapi.json").read_bytes())
     outcomes, worst, stop = Counter(), [0, 0, 0], time.monotonic() + arguments.seconds
-    for number in arguments.case or count():
+    for number in arguments.case or count(arguments.first):
         if time.monotonic() > stop:
             break
         case: Case = make_case(spec, names[number % len(names)], [arguments.seed, number])
         try:
             status, detail, *figures = server.measure(case)
         except (OSError, HTTPException):
-            sys.exit(f"{number}: no answer within a minute, or the server died: {case}")
+            server.process.kill()
+            sys.exit(f"{number}: the server hung or died: {case}")
         found = faults(arguments, status, *figures)
         worst = list(map(max, worst, figures))
         outcome = "served" if status == 200 else "past a limit" if "OGIVE_" in detail else "invalid"
@@ -130,6 +132,7 @@ def describe(seconds, memory, stall):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--first", type=int, default=0, help="the case to start from (0)")
     parser.add_argument("--seconds", type=float, default=100, help="how long to search (100)")
     parser.add_argument("--deadline", type=float, default=2, help="the server's, in seconds (2)")
     parser.add_argument("--stall", type=float, default=STALL_SECONDS, help="the longest allowed")
@@ -138,7 +141,7 @@ def main():
     arguments = parser.parse_args()
     os.environ["OGIVE_MAX_COMPUTE_SECONDS"] = str(arguments.deadline)
     with ogive() as service:
-        sys.exit(not search(Server(service), arguments))
+        sys.exit(not search(Server(service, arguments.deadline + 20), arguments))
 
 
 if __name__ == "__main__":

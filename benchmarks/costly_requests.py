@@ -53,9 +53,7 @@ def make_case(spec, name, seed):
     names = [each for each in known if each not in _PLAIN_OPTIONS | _FILE_OPTIONS]
     own = names[: names.index("by")] if "by" in names else names
     for _ in range(rng.integers(4)):
-        option = _pick(
-            rng, own + (own if own else []) + ["max_points", "where"][: 1 + ("where" in known)]
-        )
+        option = _pick(rng, [*own, *own, "max_points", "where"])
         if option in known:
             options[option] = _extreme(option, known[option], schemas, columns, rng)
     options["format"] = _pick(rng, ["json", *known["format"]["enum"]])

@@ -1,5 +1,7 @@
 import pytest
+from pydantic import ValidationError
 
+from ogive.statistics.registry import STATISTICS
 from tests.service import client, post, refusal, series
 
 CSV = b"a,b\n1,5\n2,6\n4,9\n"
@@ -64,3 +66,14 @@ def test_a_column_may_be_named_by_a_number_or_hold_a_comma():
 def test_a_blank_is_no_option_but_may_be_the_open_end_of_a_pair():
     answer = client.post("/v1/kde?x=a&by=&adjust=&bounds=0&bounds=", content=CSV).json()
     assert answer["series"][0]["bounds"] == [0, None]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"at": [{}] * 5000}, {"where": ["a"] * 5000}, {"where": {"x": [{}] * 5000}}],
+    ids=["numbers", "conditions", "values"],
+)
+def test_a_long_list_of_bad_items_costs_no_more_than_one(options):
+    with pytest.raises(ValidationError) as refused:
+        STATISTICS["ecdf"].model_validate(options)
+    assert refused.value.error_count() < 20

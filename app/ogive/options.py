@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any, NamedTuple, TypeVar, cast
 
 import orjson
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler, ValidationError
 
 from ogive.core.lazy import lazy
 from ogive.problems import RequestError, quoted, suggestion
@@ -27,6 +27,23 @@ class Options(BaseModel):
         ignored_types=(lazy,),
     )
 
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: GetCoreSchemaHandler) -> Any:
+        schema = handler(source)
+        _stop_at_first_error(schema)
+        return schema
+
+
+def _stop_at_first_error(schema: Any) -> None:
+    """Pydantic would otherwise describe every bad item of a list, at a kilobyte each."""
+    if isinstance(schema, dict):
+        if schema.get("type") in ("list", "dict"):
+            schema["fail_fast"] = True
+        schema = [part for name, part in schema.items() if name != "default"]
+    if isinstance(schema, list | tuple):
+        for part in schema:
+            _stop_at_first_error(part)
+
 
 Models = tuple[type[Options], ...]
 """The layers' options that together make up a request."""
@@ -35,6 +52,8 @@ _ELSEWHERE = dict.fromkeys(("column", "columns", "col", "field", "y"), "x")
 _ELSEWHERE |= dict.fromkeys(("group", "groups", "group_by", "groupby", "hue"), "by")
 _ELSEWHERE |= {"filter": "where", "breaks": "edges", "quantiles": "probs", "percentiles": "probs"}
 """What other tools call these options."""
+
+_MOST_ERRORS = 1000
 
 Model = TypeVar("Model", bound=Options)
 
@@ -175,6 +194,8 @@ def _types(choices: list[dict[str, Any]]) -> frozenset[str]:
 
 def _explain(error: ValidationError) -> str:
     """The first faulty option and what it accepts; a union reports once for each alternative."""
+    if error.error_count() > _MOST_ERRORS:
+        return "An option holds many names that are not known."
     errors = error.errors(include_url=False, include_input=False, include_context=False)
     place = errors[0]["loc"][:1]
     errors = [each for each in errors if each["loc"][:1] == place]

@@ -9,6 +9,7 @@ from typing import Any, ClassVar, NamedTuple, TypeVar
 import numpy as np
 import polars as pl
 
+from ogive.core.deadline import check_deadline
 from ogive.core.lazy import lazy
 from ogive.core.results import Floats, Mask, Note
 from ogive.data.labels import Labels, encode_labels
@@ -199,6 +200,7 @@ class Table:
         With `weigh`, which gives the result's size in bytes, a kept table keeps it for later
         requests too. Spare results are quick to make again, and the first to be given up.
         """
+        check_deadline()
         if key not in self._remembered:
             self._remembered[key] = compute()
         result: T = self._remembered[key]

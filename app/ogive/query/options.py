@@ -60,11 +60,11 @@ class RowOptions(Options):
 
     def key_columns(self) -> list[str]:
         """The columns that `by` and `where` name, in every reading of their text."""
-        readings = [each for text in self.by or () for each in read_key(text)]
+        names = [each.column for text in self.by or () for each in read_key(text)]
         if isinstance(self.where, dict):
-            return [*(each.column for each in readings), *self.where]
-        readings += [each for text in self.where or () for each in read_condition(text)]
-        return list(dict.fromkeys(each.column for each in readings))
+            return [*names, *self.where]
+        names += [each.column for text in self.where or () for each in read_condition(text)]
+        return list(dict.fromkeys(names))
 
     def weight_columns(self) -> list[str]:
         name = self.weights if self.counts is None else self.counts

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from difflib import get_close_matches
 from functools import partial
+from heapq import nsmallest
 
 import numpy as np
 
@@ -38,8 +39,8 @@ def _absent(table: Table, match: Match, zone: str) -> list[Note]:
     column = table.column(match.column)
     texts, numbers = split_values(table, match)
     names = column.labels.names if texts else []
-    absent_texts = sorted(texts.difference(names))
-    pairs = [(text, nearest_text(text, names)) for text in absent_texts[:_MOST_NAMED]]
+    absent_texts = texts.difference(names)
+    pairs = [(text, nearest_text(text, names)) for text in nsmallest(_MOST_NAMED, absent_texts)]
     absent_numbers = np.array(numbers)
     if numbers:
         distinct = table.remember(
