@@ -50,7 +50,7 @@ def test_only_ordered_groups_get_an_ordered_palette():
     def scale(by):
         return panels("kde", DATA, x="x", by=by)[0]["layer"][0]["encoding"]["color"]["scale"]
 
-    assert scale("dose")["scheme"]["name"] == "viridis"
+    assert scale("dose")["range"] == "ordinal"
     assert len(set(map(str, scale("name")["range"]))) == 10
 
 

@@ -9,6 +9,8 @@ _THEMES = {
 }
 _GRID = {"light": "#E9ECEF", "dark": "#2A313A"}
 _QUIET = {"light": "#59636F", "dark": "#A5AFBB"}
+_VIRIDIS = {"light": [0.1, 0.9], "dark": [0.3, 1]}
+"""The part of it that stands out from the background."""
 _OKABE_ITO = [ACCENT, "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#8CCBF0", "#888888", "#D9CB2A"]
 """After Okabe and Ito's colours, which people with any common colour blindness can tell apart."""
 _MORE = [
@@ -21,7 +23,7 @@ MOST_COLOURS = len(_OKABE_ITO) + len(_MORE)
 def palette(count: int, is_ordered: bool) -> Spec:
     """Ordered groups run from dark to light. Others differ in hue, and imply no order."""
     if is_ordered and count > 3:
-        return {"scheme": {"name": "viridis", "extent": [0.15, 0.92]}}
+        return {"range": "ordinal"}
     return {"range": (_OKABE_ITO + _MORE)[:count]}
 
 
@@ -38,12 +40,16 @@ def themed(name: str) -> Spec:
     config = {
         # Vega-Lite's own descriptions of marks splice the titles into expressions.
         "mark": {"aria": False, "color": colours["accent"]},
+        # Text is measured in the first of these, and the next two have the same widths.
+        "font": "Liberation Sans, Arial, Helvetica, sans-serif",
+        "range": {"ordinal": {"scheme": "viridis", "extent": _VIRIDIS[name]}},
         "view": {"stroke": None},
         "axis": text | lines | {"titlePadding": 8, "labelFlush": False, "labelOverlap": False},
         "legend": text
         | {
             "orient": "top",
             "offset": 8,
+            "titlePadding": 8,
             "symbolOpacity": 1,
             "symbolLimit": 0,
             "gradientThickness": 10,
