@@ -116,6 +116,7 @@ class Profile(Statistic[Sample]):
             report.warn(notes, index)
             is_ambiguous = any(note.code == "ambiguous" for note in notes)
             series["kind"] = "label" if is_ambiguous else _KINDS.get(column.type, "number")
+            series["type"] = column.type
             series["unit"] = None if series["kind"] == "label" else column.unit
             series["flags"] = [*(series["flags"] or ()), *(note.code for note in notes)]
             series["associations"] = []

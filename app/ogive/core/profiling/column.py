@@ -37,6 +37,8 @@ class ProfileBars(Points):
 @dataclass(kw_only=True)
 class ColumnProfile(Result):
     kind: ProfileKind = "empty"
+    type: str = "empty"
+    """The kind in more detail, as a dataset's description gives it."""
     unit: str | None = None
     """Of its numbers; for dates, what they count."""
     distinct: int
