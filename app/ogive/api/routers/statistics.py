@@ -22,7 +22,7 @@ from ogive.report import Report, Reports
 from ogive.statistics.base import Analysis
 from ogive.statistics.distribution import Distribution
 from ogive.statistics.inspect import Inspection, inspect_table
-from ogive.statistics.registry import REGISTRY
+from ogive.statistics.registry import REGISTRY, Entry
 from ogive.statistics.summary import Summary
 from ogive.statistics.variables import TwoVariables
 
@@ -131,10 +131,23 @@ def _add_routes(
     add = partial(router.add_api_route, f"/{name}", endpoint, summary=summary)
     add(methods=["POST"], operation_id=name, tags=["statistics"], description=description)
     add(
-        methods=["GET"], operation_id=f"get_{name}", tags=["statistics by GET"], description=_BY_GET
+        methods=["GET"],
+        operation_id=f"get_{name}",
+        tags=["statistics by GET"],
+        description=_BY_GET,
+        openapi_extra=_display_hints(REGISTRY[name]) if name in REGISTRY else None,
     )
     if TABLE_OPTIONS[0] in contract.options:
         QUERY_PATHS.add(f"{router.prefix}/{name}")
+
+
+def _display_hints(entry: Entry) -> dict[str, Any]:
+    """For a client such as the playground: the chart's views, and the fields that may be dates."""
+    positions = {"x": entry.layout.on_x, "y": entry.layout.on_y}
+    return {
+        "x-views": list(getattr(entry.chart, "views", ())),
+        "x-positions": {role: fields for role, fields in positions.items() if fields},
+    }
 
 
 def _add_statistic(declared: type[Analysis] | type[Distribution], is_quick: bool = False) -> None:
