@@ -12,12 +12,17 @@ import httpx2
 import pytest
 from playwright.sync_api import expect
 
+from tests.playground.driver import Playground
 from tests.service import running_server
 
 KEY = "a-key-for-the-playground"
 COLUMN = """it's "€" $HOME `id` \\n +&=%41 😀"""
 FILE_NAME = """-@my "odd"; file's, $1 \\ é.csv"""
 CONTENT = '"' + COLUMN.replace('"', '""') + '";g\n1,5;@a\n2,5;@a\n-9;@a\n4;z\n7;x&y\n9;x&y\n'
+
+needs_programs = pytest.mark.skipif(
+    not all(map(shutil.which, ["curl", "node"])), reason="It needs curl and Node.js"
+)
 
 
 def printed(playground, language, folder):
@@ -28,14 +33,8 @@ def printed(playground, language, folder):
     code = playground.page.evaluate("navigator.clipboard.readText()")
     assert KEY not in code
     if language == "fetch":
-        with playground.page.context.new_page() as own:
-            own.goto(f"{playground.page.url}healthz")
-            own.set_content("<input type=file>")
-            own.locator("input").set_input_files(folder / FILE_NAME)
-            with own.expect_console_message(lambda message: message.type == "log") as logged:
-                own.evaluate(f"async OGIVE_API_KEY => {{ {code} }}", KEY)
-            return logged.value.args[0].json_value()
-    if language == "Python":
+        command = ["node", "--input-type=module", "--eval", code]
+    elif language == "Python":
         command = [sys.executable, "-c", f"{code}\nprint(response.text)"]
     else:
         command = ["sh", "-c", code]
@@ -64,7 +63,7 @@ def guarded():
             self.end_headers()
             self.wfile.write(reply.content)
 
-        do_GET = do_POST = forward  # noqa: N815
+        do_GET = do_POST = do_DELETE = forward  # noqa: N815
 
     with (
         running_server("--root-path", "/stats", api_keys=KEY) as process,
@@ -78,21 +77,15 @@ def guarded():
         proxy.shutdown()
 
 
-@pytest.mark.skipif(not shutil.which("curl"), reason="curl is not installed")
-@pytest.mark.parametrize("service", ["server", "guarded"])
-def test_each_call_gives_the_answer_on_the_page(unopened, service, request, tmp_path):
-    playground = unopened.open(request.getfixturevalue(service))
-    if service == "guarded":
-        playground.control("API key").fill(KEY)
-        playground.control("API key").press("Enter")
-        playground.settle()
+@needs_programs
+def test_each_call_gives_the_answer_on_the_page(unopened, guarded, tmp_path):
+    playground = unopened.open(guarded)
+    playground.give_key(KEY)
     (tmp_path / FILE_NAME).write_text(CONTENT, encoding="utf-8")
     playground.upload(CONTENT, FILE_NAME)
-    playground.page.get_by_text("How to read the file").click()
-    playground.page.get_by_text("More options").click()
     playground.enter("na", "-9")
     playground.choose("by", "g")
-    playground.enter("where", "g=@a\ng=x&y")
+    playground.keep_only("g", "@a", "x&y")
     playground.enter("edges", "0, 5, 1e+1")
     shown = playground.answer()
     assert playground.has_chart()
@@ -106,17 +99,44 @@ def test_each_call_gives_the_answer_on_the_page(unopened, service, request, tmp_
             assert printed(playground, language, tmp_path) == shown, (language, sends_file)
 
 
-def test_a_key_is_asked_for_until_the_right_one_is_given(unopened, guarded):
-    playground = unopened.open(guarded)
+@needs_programs
+def test_a_call_that_sends_the_sample_fetches_it_first(playground, tmp_path):
+    playground.take_sample()
+    shown = playground.answer()
+    playground.control("Send the file each time").check()
+    for language in ("curl", "Python", "fetch"):
+        assert printed(playground, language, tmp_path) == shown, language
+    with playground.page.expect_download() as saved:
+        playground.page.get_by_role("link", name="Download the sample").click()
+    assert saved.value.path().read_text().startswith("km,minutes")
+
+
+def test_a_key_is_asked_for_until_it_is_right_and_only_a_share_needs_none(unopened, guarded):
+    playground, page = unopened.open(guarded), unopened.page
     key = playground.control("API key")
     expect(key).to_be_focused()
+    playground.give_key("another-key")
+    assert "does not accept that key" in playground.text("#key-error")
+    playground.give_key(KEY)
     playground.take_sample()
-    assert "API key" in playground.text("#error")
-    key.fill("another-key")
-    key.press("Enter")
-    expect(playground.page.get_by_role("alert")).to_contain_text("does not know that key")
-    key.fill(KEY)
-    key.press("Enter")
-    expect(playground.page.locator("#chart")).to_be_visible(timeout=30_000)
-    expect(key).to_be_hidden()
-    assert not any(KEY in request.url for request in playground.requests)
+    chart, own = playground.svg(), playground.dataset()
+    assert not any("shares" in request.url for request in playground.requests)
+    page.reload()
+    playground.settle()
+    assert not playground.has_chart()
+    playground.give_key(KEY)
+    assert playground.svg() == chart
+
+    playground.press("Share")
+    expect(page.locator("#link")).to_contain_text("share-")
+    link = playground.text("#link")
+    assert own not in link
+    assert not any(KEY in url for url in [link, page.url, *(r.url for r in playground.requests)])
+    with page.context.browser.new_context() as elsewhere:
+        reader = Playground(elsewhere.new_page()).open(link)
+        assert reader.svg() == chart
+        expect(reader.page.get_by_role("button", name="Delete now")).to_be_hidden()
+        playground.press("Stop sharing")
+        expect(page.locator("#shared")).to_be_hidden()
+        reader.choose("x", "minutes")
+        assert "no longer works" in reader.text("#error")

@@ -2,7 +2,6 @@
 
 import re
 
-import httpx2
 import pytest
 from playwright.sync_api import expect
 
@@ -10,6 +9,7 @@ from ogive.statistics.registry import STATISTICS
 from tests.service import app, client, series
 
 SAMPLE = client.get("/playground/trips.csv").content
+ELSEWHERE = {"dataset", "format", "table", "where", "chart"}
 
 
 def test_every_statistic_is_drawn_from_one_upload_and_has_its_documented_options(
@@ -20,10 +20,11 @@ def test_every_statistic_is_drawn_from_one_upload_and_has_its_documented_options
     assert offered == [*STATISTICS, "summary"]
     for name in offered:
         playground.choose("Statistic", name)
-        assert (playground.text("#error"), playground.has_chart()) == ("", True), name
+        assert playground.text("#error") == "", name
+        assert playground.has_chart() == (name != "profile"), name
         labels = playground.page.locator(".fields:not(#file-options) label").all_text_contents()
         documented = {p["name"] for p in app.openapi()["paths"][f"/v1/{name}"]["get"]["parameters"]}
-        assert set(labels) == documented - {"dataset", "format", "table"}
+        assert set(labels) - {"view"} == documented - ELSEWHERE | {"title", "facet"}
     assert playground.uploads() == 1
     assert re.findall(r"urlencode '(\w+)=", playground.text("#call")) == ["dataset", "x"]
     assert all(
@@ -44,25 +45,7 @@ def test_sliders_start_at_what_the_service_chose_and_change_the_answer(playgroun
     bandwidth = series("kde", SAMPLE, x="km")["bandwidth"]
     assert float(*playground.numbers("bandwidth")) == pytest.approx(bandwidth, rel=1e-5)
     playground.slide("Slide bandwidth", 1)
-    assert float(*playground.numbers("bandwidth")) == pytest.approx(10 * bandwidth, rel=1e-2)
-
-
-def test_zooming_narrows_the_view_until_it_is_reset_or_the_column_changes(playground):
-    def view():
-        points = playground.answer()["series"][0]["points"]
-        return points["left"][0], points["right"][-1]
-
-    playground.upload("a,b\n" + "".join(f"{i / 2},{i}\n" for i in range(201)))
-    playground.slide("Slide bins", 10)
-    playground.slide("Zoom from", 50)
-    playground.slide("Zoom to", 100)
-    assert (view(), playground.numbers("n")) == ((25, 50), ["201"])
-    playground.page.get_by_role("button", name="Reset zoom").click()
-    playground.settle()
-    assert view() == (0, 100)
-    playground.slide("Zoom to", 100)
-    playground.choose("x", "b")
-    assert view() == (0, 200)
+    assert float(*playground.numbers("bandwidth")) == 10
 
 
 def test_a_dropped_file_shows_progress_while_it_is_uploaded(playground):
@@ -82,26 +65,15 @@ def test_a_dropped_file_shows_progress_while_it_is_uploaded(playground):
     expect(page.get_by_role("progressbar")).to_be_hidden()
 
 
-def test_an_error_takes_the_place_of_the_chart_and_a_warning_stands_beside_it(playground):
+def test_an_error_stands_beside_its_cause_and_a_warning_beside_the_chart(playground):
     playground.upload("v,g\n1,a\n2,a\n4,a\n,b\n")
     playground.enter("bins", "many")
-    assert "Option 'bins'" in playground.text("#error")
+    assert "Option 'bins'" in playground.text(".field:has(#option-bins) #error")
     assert not playground.has_chart()
     playground.enter("bins", "")
     playground.choose("by", "g")
     assert (playground.text("#error"), playground.has_chart()) == ("", True)
     assert playground.text("#warnings") == "v · b: There are no values to compute on."
-    playground.page.get_by_text("More options").click()
-    playground.enter("where", "g=c")
-    assert "No row matches where." in playground.text("#warnings")
-
-
-def test_a_file_that_reads_in_two_ways_is_settled_by_a_file_option(playground):
-    playground.upload("day,v\n01/02/2024,1\n03/04/2024,2\n05/06/2024,4\n")
-    playground.choose("x", "day")
-    assert "date_order" in playground.text("#error")
-    playground.choose("date_order", "dmy")
-    assert (playground.text("#error"), playground.numbers("n")) == ("", ["3"])
 
 
 def test_names_and_labels_stay_text(playground):
@@ -117,8 +89,8 @@ def test_names_and_labels_stay_text(playground):
 def test_a_slow_answer_never_replaces_a_newer_one(playground):
     playground.upload("v\n0\n1\n12\n")
     page, held = playground.page, []
-    page.route(re.compile("bins=2&format=svg"), lambda route: held.append(route))
-    with page.expect_request(re.compile("bins=2&format=svg")):
+    page.route(re.compile("bins=2&.*format=svg"), lambda route: held.append(route))
+    with page.expect_request(re.compile("bins=2&.*format=svg")):
         playground.control("bins").fill("2")
         playground.control("bins").blur()
     playground.enter("bins", "4")
@@ -141,36 +113,11 @@ def test_a_moving_slider_sends_few_requests_and_ends_on_its_last_value(playgroun
     assert sum("format=svg" in request.url for request in playground.requests) == 2
 
 
-def test_a_dataset_that_is_gone_is_stored_again_and_one_can_be_deleted(playground, server):
-    def address():
-        identifier = re.search(r"dataset=(\w+)", playground.text("#call"))[1]
-        return f"{server}/v1/datasets/{identifier}"
-
-    playground.upload("a,b\n0,0\n1,1\n12,24\n")
-    playground.choose("x", "b")
-    assert httpx2.delete(address()).status_code == 204
-    playground.slide("Slide bins", 4)
-    assert (playground.numbers("width"), playground.uploads()) == (["6"], 2)
-    stored = address()
-    assert httpx2.get(stored).status_code == 200
-    playground.page.get_by_role("button", name="Delete now").click()
-    expect(playground.page.locator("#empty")).to_be_visible()
-    assert httpx2.get(stored).status_code == 404
-
-
-def test_a_chart_is_saved_as_the_service_draws_it(playground):
-    playground.take_sample()
-    with playground.page.expect_download() as saved:
-        playground.page.get_by_role("button", name="png").click()
-    assert saved.value.suggested_filename == "histogram.png"
-    assert saved.value.path().read_bytes().startswith(b"\x89PNG")
-
-
 def test_it_works_by_keyboard_alone_on_a_narrow_screen(playground):
     page = playground.page
 
     def tab_to(target):
-        for _ in range(40):
+        for _ in range(60):
             page.keyboard.press("Tab")
             if target.evaluate("each => each === document.activeElement"):
                 return
@@ -180,8 +127,8 @@ def test_it_works_by_keyboard_alone_on_a_narrow_screen(playground):
     for target, key in [
         (page.get_by_role("button", name="Take the sample"), "Enter"),
         (playground.control("Statistic"), "k"),
-        (playground.control("by"), "w"),
-        (playground.control("Slide adjust"), "End"),
+        (page.get_by_label("by", exact=True), "w"),
+        (page.get_by_label("Slide adjust"), "End"),
         (page.locator("#copy"), "Enter"),
     ]:
         tab_to(target)
@@ -191,3 +138,27 @@ def test_it_works_by_keyboard_alone_on_a_narrow_screen(playground):
     copied = page.evaluate("navigator.clipboard.readText()")
     assert all(part in copied for part in ("/v1/kde", "by=weather", "adjust=10"))
     assert page.evaluate("document.documentElement.scrollWidth") <= 320
+    drawn = float(re.search(r'viewBox="0 0 ([\d.]+)', playground.svg())[1])
+    assert page.locator("#chart").bounding_box()["width"] > 0.95 * drawn
+
+
+def test_a_file_opens_on_its_profile_and_a_column_leads_to_its_chart(playground):
+    playground.press("Take the sample")
+    assert playground.control("Statistic").input_value() == "profile"
+    playground.press(re.compile("^mode"))
+    assert playground.answer()["series"][0]["points"]["value"] == ["bike", "car", "train"]
+    playground.page.go_back()
+    playground.press(re.compile("^minutes number"))
+    assert playground.page.url.partition("#")[2].startswith("histogram?")
+    assert (playground.address()["x"], playground.has_chart()) == (["minutes"], True)
+
+
+def test_the_page_and_its_chart_follow_dark_mode(playground):
+    playground.take_sample()
+    with playground.page.expect_response(re.compile("dark")):
+        playground.page.emulate_media(color_scheme="dark")
+    playground.settle()
+    assert 'fill="#171C22"' in playground.svg()
+    expect(playground.page.locator("#numbers-card")).to_have_css(
+        "background-color", "rgb(23, 28, 34)"
+    )

@@ -18,6 +18,6 @@ def test_only_the_pages_own_files_are_served():
 def test_the_sample_is_read_without_a_warning():
     answer = ask("describe", client.get("/playground/trips.csv").content)
     assert {each["column"]: each["n"] for each in answer["series"]} == dict.fromkeys(
-        ["km", "minutes", "stops"], 600
+        ["km", "minutes", "stops", "late"], 600
     )
     assert answer["warnings"] == []

@@ -1,176 +1,268 @@
 // Wires the page together. Every change ends in `refresh`.
+import { fragment, readAddress } from "./address.js";
+import { answer, ask, chartWidth, dark, datasetOption } from "./answers.js";
 import { CALLS } from "./calls.js";
-import { field } from "./controls.js";
-import { data, ensureStored, forget, remove } from "./dataset.js";
-import { byId, element } from "./element.js";
+import {
+  SAMPLE,
+  canStore,
+  columns,
+  data,
+  describe,
+  isShare,
+  isUploading,
+  listSources,
+  prepare,
+  use,
+} from "./data.js";
+import { DataCard } from "./data_card.js";
+import { enableDragging, showDragging } from "./drag.js";
+import { button, byId, copy, save } from "./element.js";
+import { showFilters } from "./filters.js";
+import { Form } from "./form.js";
+import { Messages } from "./messages.js";
+import { mainTable, tables } from "./numbers.js";
+import { showProfile } from "./profile.js";
 import { Question } from "./question.js";
-import { reportsOf, save, showResults } from "./results.js";
-import { credentials, request } from "./service.js";
+import { reportsOf, showChart, showWarnings } from "./results.js";
+import { Problem, address, credentials, json } from "./service.js";
 
-const EXTENSIONS = { svg: "svg", png: "png", csv: "csv", json: "json", "vega-lite": "vl.json" };
+const EXTENSIONS = {
+  svg: "svg",
+  png: "png",
+  html: "html",
+  csv: "csv",
+  json: "json",
+  "vega-lite": "vl.json",
+};
+const CHARTS = ["svg", "png", "html", "vega-lite"];
 
-const spec = await request("openapi.json").then((response) => response.json(), fail);
-const question = new Question(spec, (how) => refresh({ queued: how?.sliding || data.uploading }));
+const messages = new Messages((name) => {
+  if (question.parameters.some((each) => each.name === name))
+    return (values) => form.set(name, values);
+  if (data.name && card.parameters.some((each) => each.name === name))
+    return (values) => card.read(name, values);
+});
+const spec = await json("openapi.json").catch((error) => {
+  messages.show(error, null, [button("Try again", () => location.reload(), "")]);
+  return new Promise(() => {}); // Nothing works without it.
+});
+const question = new Question(spec);
+const form = new Form(question, refresh);
+const card = new DataCard(spec, { question, refresh, fail: (error) => fail(error, "data") });
 let running = null;
-let isBehind = false;
+let waiting = null;
+let shown = {};
+let expiry;
 
 /**
  * Asks again, and abandons any earlier request, so that no old answer can follow a new one.
- * With `queued` it waits for that request: a moving slider then shows charts all along its way.
+ * A moving slider waits for that request instead, and so shows charts all along its way.
  */
-async function refresh({ queued } = {}) {
-  isBehind = Boolean(queued && running);
-  if (isBehind) return;
+async function refresh(how = {}) {
+  waiting = how.isSliding && running ? how : null;
+  if (waiting) return;
   running?.abort();
   const { signal } = (running = new AbortController());
   byId("results").ariaBusy = true;
-  const outcome = {};
-  await answer(outcome, signal).catch((error) => (outcome.error = error));
+  const outcome = { width: chartWidth(), cause: how.cause, isSliding: how.isSliding };
+  try {
+    await prepare();
+    if (signal.aborted) return;
+    if (how.isReread) question.keepOnly(columns().map(({ name }) => name));
+    fitForm();
+    if (data.id || !question.needsData) await answer(question, outcome, signal);
+  } catch (error) {
+    outcome.error = error;
+  }
   if (signal.aborted) return;
   running = null;
-  showResults(outcome);
-  showCall();
-  if (outcome.error?.kind === "unauthorized") askForKey();
-  if (outcome.error?.kind?.endsWith("-file")) byId("reading").open = true;
-  if (isBehind) return refresh();
-  if (outcome.answer)
-    question.follow(
-      reportsOf(outcome.answer).flatMap(({ series }) => series),
-      outcome.options,
-    );
+  // A slider's whole way is one step of the history.
+  record(how.isSameStep || (how.isSliding && shown.isSliding && shown.cause === how.cause));
+  show((shown = outcome));
+  if (waiting) return refresh(waiting);
+  form.follow(
+    reportsOf(outcome.answer).flatMap(({ series }) => series),
+    outcome.options,
+  );
   byId("results").ariaBusy = false;
 }
 
-/** Fills in as much of `outcome` as can be had: the numbers may come where the chart does not. */
-async function answer(outcome, signal) {
-  await ensureStored(signal);
-  question.useColumns(data.stored?.columns ?? []);
-  if (question.parameter("dataset") && !data.stored) return;
-  const { x = [], y = [], by } = (outcome.options = { ...question.options });
-  const columns = [...y, x.join(", ")].filter(Boolean).join(" on ");
-  outcome.description = `${question.name} chart${columns && ` of ${columns}`}${by ? `, by ${by.join(", ")}` : ""}`;
-  outcome.answer = await (await ask(outcome.options, signal)).json();
-  outcome.svg = await (await ask({ ...outcome.options, format: ["svg"] }, signal)).blob();
+/** Makes the controls anew for other columns, or for a statistic that the page itself chose. */
+function fitForm() {
+  const subject = JSON.stringify(columns());
+  if (form.subject !== subject || byId("statistic").value !== question.name) form.show();
+  form.subject = subject;
 }
 
-async function ask(options, signal) {
-  const path = `v1/${question.name}`;
-  const send = () => request(path, { ...datasetOption(), ...options }, { signal });
-  return send().catch(async (error) => {
-    if (error.kind !== "unknown-dataset" || signal.aborted) throw error;
-    forget(); // It has expired, but the file is still at hand.
-    await ensureStored(signal);
-    return send();
-  });
+function record(isSameStep) {
+  const hasData = data.id || data.name;
+  const isEmpty = !hasData && question.needsData;
+  const hash = isEmpty ? "" : fragment(data, question.name, question.options);
+  const state = { chosen: question.chosen, adopted: question.adopted };
+  const method = isSameStep || hash === location.hash ? "replaceState" : "pushState";
+  history[method](state, "", hash || location.pathname);
 }
 
-function datasetOption() {
-  return question.parameter("dataset") ? { dataset: [data.stored.id] } : {};
+function show(outcome) {
+  const { answer, error, options } = outcome;
+  const reports = reportsOf(answer);
+  if (!isUploading() && !(error && data.name)) fitForm();
+  form.update(outcome.isSliding && outcome.cause);
+  card.show();
+  showFilters(form);
+  showChart(outcome, question.name);
+  showDragging(question);
+  showProfile(answer?.statistic === "profile" ? answer : null, messages, openChart);
+  showWarnings(reports, messages);
+  byId("empty").hidden = Boolean(answer || error);
+  byId("no-chart").hidden = !error || error.status !== 422 || Boolean(answer);
+  byId("numbers-card").hidden = byId("downloads").hidden = !answer;
+  for (const format of CHARTS) byId(`save-${format}`).hidden = Boolean(error);
+  const positions = (report) => question.statistics.get(report.statistic)["x-positions"];
+  const saveTable = (table) => download("csv", table);
+  byId("numbers").replaceChildren(
+    ...reports.flatMap((report) => tables(report, options, positions(report), saveTable)),
+  );
+  showCall();
+  fail(error, data.info || outcome.cause !== undefined ? outcome.cause : "data");
+  clearTimeout(expiry);
+  const left = new Date(data.info?.expires_at) - Date.now();
+  if (left > 0 && left < 2 ** 31) expiry = setTimeout(expire, left);
 }
 
-function showCall() {
-  const needsData = Boolean(question.parameter("dataset"));
-  byId("call-card").hidden = needsData && !data.stored;
-  if (byId("call-card").hidden) return;
-  const fileName = needsData && byId("send-file").checked && data.file.name;
-  byId("copy").textContent = "Copy";
-  byId("call").textContent = CALLS[document.querySelector("[name=language]:checked").value]({
-    path: `v1/${question.name}`,
-    options: { ...(fileName ? data.options : datasetOption()), ...question.options },
-    fileName,
-    hasKey: "Authorization" in credentials,
-  });
+/** The file is not stored again until the user asks for something. */
+function expire() {
+  data.info = null;
+  card.show();
+  showCall();
+  fail(new Problem("expired", "The stored data has expired."), "data");
 }
 
-function fail(error) {
-  byId("error").textContent = error.message;
+/** Shows an error with a way on, or with none clears the last. */
+function fail(error, cause) {
+  const retry = (text) => button(text, () => start({ isSameStep: true }), "");
+  const actions = [];
+  card.awaitsFile = error?.kind === "needs-file" || (error?.kind === "expired" && !canStore());
+  if (card.awaitsFile) {
+    actions.push(button("Choose the file again", () => byId("file").click(), ""));
+    cause = "data";
+  } else if (error?.kind === "expired") actions.push(retry("Store it again"));
+  else if (error?.kind === "unauthorized") return askForKey();
+  else if (error && error.kind !== "withdrawn" && !(error.status < 500))
+    actions.push(retry("Try again"));
+  if (error?.kind?.endsWith("-file")) byId("reading").open = true;
+  messages.show(error, cause, actions);
 }
 
 function askForKey() {
+  const hadKey = "Authorization" in credentials;
+  delete credentials.Authorization;
+  byId("key-error").textContent = hadKey ? "The service does not accept that key." : "";
+  messages.show(null);
+  showCall();
   byId("access").hidden = false;
   byId("key").focus();
 }
 
-function takeFile(file) {
-  Object.assign(data, { file, options: {} });
-  showFileOptions();
-  forget();
-  refresh();
+function openChart(statistic, columns) {
+  question.name = statistic;
+  for (const [name, values] of Object.entries(columns)) question.set(name, values);
+  form.show();
+  refresh().then(() => byId("canvas").scrollIntoView({ block: "nearest" }));
 }
 
-function showFileOptions() {
-  const setter = (name) => (values) => {
-    if (values.length) data.options[name] = values;
-    else delete data.options[name];
-    forget();
-    refresh();
+function showCall() {
+  const isDead = !shown.answer || !byId("access").hidden || (question.needsData && !data.info);
+  byId("call-card").hidden = isDead;
+  if (isDead) return;
+  byId("send-file").parentNode.hidden = !(question.needsData && data.name);
+  const fileName = question.needsData && byId("send-file").checked && data.name;
+  const { chart, ...options } = shown.options;
+  byId("copy").textContent = "Copy";
+  byId("call").textContent = CALLS[document.querySelector("[name=language]:checked").value]({
+    path: `v1/${question.name}`,
+    options: { ...(fileName ? data.reading : datasetOption(question)), ...options },
+    fileName,
+    fileUrl: fileName && data.isSample && address(SAMPLE),
+    hasKey: "Authorization" in credentials,
+  });
+}
+
+async function download(format, table) {
+  const { chart, ...options } = shown.options;
+  const isChart = CHARTS.includes(format);
+  const extra = {
+    format: [format],
+    ...(table && { table: [table] }),
+    ...(isChart && chart && { chart }),
   };
-  const parameters = spec.paths["/v1/datasets"].post.parameters.filter(
-    ({ name }) => name !== "dataset",
-  );
-  byId("file-options").replaceChildren(
-    ...parameters.map((each) => field(each, [], [], setter(each.name))),
-  );
+  try {
+    const blob = await (await ask(question, { ...options, ...extra })).blob();
+    save(blob, `${question.name}${table ? `-${table}` : ""}.${EXTENSIONS[format]}`);
+    record(true);
+    show(shown);
+  } catch (error) {
+    fail(error);
+  }
 }
 
-byId("choose").onclick = () => byId("file").click();
-byId("file").onchange = ({ target }) => {
-  takeFile(target.files[0]);
-  target.value = ""; // So that the same file can be chosen again after an edit.
-};
-byId("sample").onclick = () =>
-  request("playground/trips.csv").then(
-    async (sample) => takeFile(new File([await sample.blob()], "trips.csv")),
-    fail,
-  );
-byId("delete").onclick = () => remove().then(refresh, fail);
-document.ondragover =
-  document.ondragleave =
-  document.ondrop =
-    (event) => {
-      if (!event.dataTransfer.types.includes("Files")) return;
-      event.preventDefault();
-      document.body.classList.toggle("dragging", event.type === "dragover");
-      if (event.type === "drop") takeFile(event.dataTransfer.files[0]);
-    };
+/** Shows what the address says. A file that is still at hand is kept. */
+function followAddress() {
+  const { source, statistic, options } = readAddress();
+  const isSameFile = source.name === data.name && data.file;
+  const isSameReading = JSON.stringify(source.reading) === JSON.stringify(data.reading);
+  if (
+    source.id !== data.id &&
+    !(source.name && source.name === data.name && isSameReading && data.id)
+  ) {
+    const isAgain = source.name && source.name === data.name;
+    use({ ...source, file: isSameFile || null, replaces: isAgain ? data.id : null });
+  }
+  question.restore(statistic, options, history.state);
+  form.subject = null;
+  card.showReading();
+  return start({ isSameStep: true });
+}
+
+/** The key is checked before any upload, which a refusal would cut off. A share needs none. */
+async function start(how) {
+  byId("results").ariaBusy = true;
+  try {
+    if (!isShare()) await listSources();
+  } catch (error) {
+    if (isUploading()) return;
+    show((shown = { error }));
+    byId("results").ariaBusy = false;
+    return;
+  }
+  await refresh(how);
+}
+
 byId("access").onsubmit = (event) => {
   event.preventDefault();
   credentials.Authorization = `Bearer ${byId("key").value.trim()}`;
+  byId("key").value = "";
   byId("access").hidden = true;
   byId("choose").focus();
-  checkKey().then((isAccepted) => isAccepted && refresh());
+  start({ isSameStep: true });
 };
 byId("languages").onchange = byId("send-file").onchange = showCall;
-byId("copy").onclick = async () => {
-  getSelection().selectAllChildren(byId("call"));
-  try {
-    await navigator.clipboard.writeText(byId("call").textContent);
-    byId("copy").textContent = "Copied";
-  } catch {
-    byId("copy").textContent = "Selected: press Ctrl+C"; // There is no clipboard over plain HTTP.
+byId("copy").onclick = async ({ target }) => {
+  // The dataset may be gone by now, and the call with it.
+  if (question.needsData && !byId("send-file").checked) {
+    await describe(data.id).catch(() => (data.info = null));
+    if (!data.info) await refresh({ isSameStep: true });
   }
+  if (!byId("call-card").hidden) copy(byId("call"), target);
 };
-for (const [format, extension] of Object.entries(EXTENSIONS)) {
-  const onclick = () =>
-    ask({ ...question.options, format: [format] }, new AbortController().signal).then(
-      async (response) => {
-        save(await response.blob(), `${question.name}.${extension}`);
-        showCall();
-      },
-      fail,
-    );
-  byId("downloads").append(element("button", { className: "link", onclick }, format));
+for (const format of Object.keys(EXTENSIONS)) {
+  const table = () => (format === "csv" ? mainTable(shown.answer) : undefined);
+  const link = button(format, () => download(format, table()));
+  byId("downloads").append(Object.assign(link, { id: `save-${format}` }));
 }
-
-/** Asked before any upload, which a refusal would cut off. */
-async function checkKey() {
-  const cheapest = { parameters: ['{"mu": 0, "sigma": 1}'], at: ["0"] };
-  const outcome = await request("v1/distribution", cheapest).catch((error) => error);
-  if (outcome.kind !== "unauthorized") return true;
-  if ("Authorization" in credentials) fail(new Error("The service does not know that key."));
-  askForKey();
-  return false;
-}
-
-showFileOptions();
-checkKey();
+const redraw = () => shown.image && refresh({ isSameStep: true });
+dark.onchange = redraw;
+onresize = () => !running && Math.abs(chartWidth() - shown.width) > 24 && redraw();
+onpopstate = followAddress;
+enableDragging(form);
+followAddress();

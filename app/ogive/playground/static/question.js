@@ -1,142 +1,170 @@
-// What is being asked: a statistic and its options, with the controls that set them.
-import { field } from "./controls.js";
-import { byId, prose } from "./element.js";
+// What is being asked: a statistic and its options. Choices outlast a change of statistic.
+import { columnNamed, columns } from "./data.js";
 
 const SET_BY_THE_PAGE = ["dataset", "format", "table"];
-const WITH_THE_COLUMNS = ["x", "y", "by"];
-const IN_THE_DATAS_UNITS = ["range", "bandwidth", "width", "edges", "bounds", "at"];
-const CHANGE_THE_UNITS = ["x", "transform", "scale"];
-const ALTERNATIVES = ["bins", "width", "edges"];
-const ON_LABELS = ["crosstab", "roc"];
+const ALSO_SHARED = ["range", "scale", "y", "y_range", "y_scale", "y_transform"];
+const IN_THE_UNITS_OF_X = ["range", "bandwidth", "width", "edges", "bounds", "at"];
+const IN_THE_UNITS_OF_Y = ["y_range", "y_width"];
+/** The options that a change of each makes meaningless. */
+const OUTDATES = {
+  x: IN_THE_UNITS_OF_X,
+  transform: IN_THE_UNITS_OF_X,
+  scale: ["bandwidth", "width"],
+  y: IN_THE_UNITS_OF_Y,
+  y_transform: IN_THE_UNITS_OF_Y,
+  y_scale: ["y_width"],
+  bins: ["width", "edges"],
+  width: ["bins", "edges"],
+  edges: ["bins", "width", "range"],
+  range: ["edges"],
+};
+const NUMBERS = ["number", "date", "boolean"];
+const LABELS = ["text", "boolean", "number", "date"];
+/** The kinds of column that suit an option, best first, where these are not `NUMBERS`. */
+const KINDS = {
+  factor: LABELS,
+  event: ["boolean", "number", "text"],
+  "pmf x": [...NUMBERS, "text"],
+  "crosstab x": LABELS,
+  "crosstab y": LABELS,
+  "regression x": [...NUMBERS, "text"],
+  "regression y": [...NUMBERS, "text"],
+  "roc y": ["boolean", "text"],
+};
+const OF_ALL_COLUMNS = ["correlation", "profile"];
 
 export class Question {
-  options = {};
-  #columns = [];
-  #fields = new Map();
+  /** Options by statistic, and under "" those that all share. */
+  chosen = { "": {} };
+  /** Options that the service chose for a long tail. They go with their column. */
+  adopted = [];
 
-  constructor(spec, onChange) {
-    this.onChange = onChange;
+  constructor(spec) {
     this.paths = spec.paths;
     const drawn = Object.entries(spec.paths).filter(
-      ([, { get }]) => get?.responses[200].content["image/svg+xml"],
+      ([, { get }]) => get?.responses[200].content?.["image/svg+xml"],
     );
     this.statistics = new Map(drawn.map(([path, { get }]) => [path.split("/").at(-1), get]));
-    const menu = byId("statistic");
-    menu.append(...[...this.statistics.keys()].map((name) => new Option(name)));
-    this.name = menu.value = "histogram";
-    menu.onchange = () => {
-      // Other statistics cannot use the labels that these take.
-      if (ON_LABELS.includes(this.name)) delete this.options.y;
-      if (this.name === "crosstab") delete this.options.x;
-      this.name = menu.value;
-      const kept = ([name]) =>
-        name === "y" ? this.#needsY() : this.parameter(name) && this.#isShared(name);
-      this.options = Object.fromEntries(Object.entries(this.options).filter(kept));
-      this.#begin();
-      onChange();
-    };
-    this.#begin();
+    this.reset();
   }
 
-  parameter(name, statistic = this.statistics.get(this.name)) {
+  reset() {
+    this.chosen = { "": {} };
+    this.adopted = [];
+    this.name = this.statistics.has("profile") ? "profile" : "histogram";
+  }
+
+  get statistic() {
+    return this.statistics.get(this.name);
+  }
+
+  get parameters() {
+    return this.statistic.parameters.filter(({ name }) => !SET_BY_THE_PAGE.includes(name));
+  }
+
+  get needsData() {
+    return Boolean(this.parameter("dataset"));
+  }
+
+  parameter(name, statistic = this.statistic) {
     return statistic.parameters.find((each) => each.name === name);
   }
 
-  /** Starts afresh, unless the columns are those already in use. */
-  useColumns(columns) {
-    if (JSON.stringify(columns) === JSON.stringify(this.#columns)) return;
-    this.#columns = columns;
-    this.options = {};
-    this.#begin();
-  }
-
-  /** Moves the sliders to where the answer to `options` puts them. */
-  follow(series, options) {
-    for (const each of this.#fields.values()) each.follow?.(series, options);
-  }
-
-  #isShared(name) {
+  /** Whether most statistics take this option. */
+  isCommon(name) {
     const takers = [...this.statistics.values()].filter((each) => this.parameter(name, each));
     return takers.length > this.statistics.size / 2;
   }
 
-  #needsY() {
-    return Boolean(this.parameter("y")?.schema["x-default"]);
+  /** What is sent: the choices that apply, and enough columns for a first chart. */
+  get options() {
+    const options = {};
+    for (const { name } of this.parameters) {
+      const values = this.#place(name)[name];
+      if (values) options[name] = values;
+    }
+    if (!this.needsData) return Object.keys(options).length ? options : this.#example();
+    const taken = [];
+    for (const { name, schema } of this.parameters.filter(({ name }) => this.#isNeeded(name))) {
+      const kinds = KINDS[`${this.name} ${name}`] ?? KINDS[name] ?? NUMBERS;
+      // A name that is no column, such as an interaction, is for the service to judge.
+      const suits = (each) => kinds.includes(columnNamed(each)?.kind ?? kinds[0]);
+      const kept = (options[name] ?? []).filter(suits).slice(0, schema.maxItems ?? 1);
+      const free = columns().filter((column) => !taken.includes(column.name));
+      const best = kinds.flatMap((kind) => free.filter((column) => column.kind === kind));
+      const values = kept.length ? kept : [...best, ...columns()].slice(0, 1).map((c) => c.name);
+      if (options[name] && options[name][0] !== values[0]) {
+        for (const other of [...(OUTDATES[name] ?? []), ...this.adopted]) delete options[other];
+      }
+      if (values.length) options[name] = values;
+      taken.push(...values);
+    }
+    return options;
   }
 
-  #begin() {
-    const { summary, parameters } = this.statistics.get(this.name);
-    if (this.parameter("dataset")) this.#suggestColumns();
-    else this.#takeExample();
-    byId("about").replaceChildren(...prose(summary));
-    const places = { columns: [], "shared-options": [], "own-options": [] };
-    this.#fields.clear();
-    for (const { name } of parameters.filter(({ name }) => !SET_BY_THE_PAGE.includes(name))) {
-      const place = WITH_THE_COLUMNS.includes(name)
-        ? "columns"
-        : this.#isShared(name)
-          ? "shared-options"
-          : "own-options";
-      places[place].push(this.#field(name));
+  set(name, values) {
+    if (!this.needsData) this.chosen[this.name] = this.options;
+    const isColumn = name === "x" || name === "y";
+    if (!isColumn || this.options[name]?.[0] !== values[0]) {
+      const outdated = [...(OUTDATES[name] ?? []), ...(isColumn ? this.adopted.splice(0) : [])];
+      const isEverywhere = isColumn || name.endsWith("transform");
+      for (const other of values.length || isEverywhere ? outdated : []) {
+        const places = isEverywhere ? Object.values(this.chosen) : [this.#place(other)];
+        for (const place of places) delete place[other];
+      }
     }
-    // Sliders go first, where the chart is in sight while they move.
-    places["own-options"].sort((a, b) => Boolean(b.follow) - Boolean(a.follow));
-    for (const [id, fields] of Object.entries(places)) byId(id).replaceChildren(...fields);
+    // A zoom belongs to the column that is in view, also where that was only suggested.
+    if (name === "range" && this.options.x) this.#place("x").x = this.options.x;
+    if (this.adopted.includes(name) && !values.length) {
+      this.#place("scale")[name.replace("range", "scale")] = ["linear"]; // Or it would come back.
+      if (name.endsWith("range")) delete this.#place(name)[name];
+    } else if (values.length) this.#place(name)[name] = values;
+    else delete this.#place(name)[name];
+    this.adopted = this.adopted.filter((each) => each !== name);
   }
 
-  /** Enough columns for a first chart. */
-  #suggestColumns() {
-    const numeric = this.#columns.filter(({ kind }) => kind === "number");
-    const names = [...new Set([...numeric, ...this.#columns])].map(({ name }) => name);
-    if (!names.length) return;
-    const [first] = this.options.x ?? names;
-    const labels = names.slice(numeric.length);
-    for (const name of ["factor", "event"].filter((name) => this.parameter(name))) {
-      this.options[name] ??= name === "factor" ? labels.slice(0, 1) : labels.slice(-1);
+  adopt(name, value) {
+    this.set(name, [value]);
+    this.adopted.push(name);
+  }
+
+  restore(name, options, saved) {
+    this.reset();
+    if (this.statistics.has(name)) this.name = name;
+    if (saved) return Object.assign(this, saved);
+    for (const [option, values] of Object.entries(options)) this.#place(option)[option] = values;
+  }
+
+  /** Drops the choices of columns that the data, read in another way, no longer has. */
+  keepOnly(names) {
+    const isKnown = (text) => names.some((name) => text.startsWith(name));
+    for (const place of Object.values(this.chosen)) {
+      for (const name of ["x", "y", "by", "where", "counts", "weights"]) {
+        place[name] &&= place[name].filter(isKnown);
+        if (!place[name]?.length) delete place[name];
+      }
     }
-    if (ON_LABELS.includes(this.name) && labels.length) {
-      this.options.y = labels.slice(-1);
-      this.options.x = [this.name === "crosstab" ? labels[0] : first];
-    } else if (this.name === "correlation") {
-      delete this.options.x;
-    } else if (this.#needsY()) {
-      this.options.x = [first];
-      this.options.y ??= [names.find((name) => name !== first) ?? first];
-    } else {
-      this.options.x ??= [first];
-    }
+  }
+
+  #isNeeded(name) {
+    if (name === "x") return !OF_ALL_COLUMNS.includes(this.name);
+    if (name === "y") return Boolean(this.parameter(name).schema["x-default"]);
+    return name === "factor" || name === "event";
+  }
+
+  #place(name) {
+    const isOptionalColumn =
+      ["x", "y"].includes(name) && !(this.parameter(name) && this.#isNeeded(name));
+    const isShared = this.needsData && (this.isCommon(name) || ALSO_SHARED.includes(name));
+    const isOwn = !isShared || isOptionalColumn || name === "chart";
+    return (this.chosen[isOwn ? this.name : ""] ??= {});
   }
 
   /** A statistic that takes no data has nothing to show until it is given options. */
-  #takeExample() {
+  #example() {
     const { example } = this.paths[`/v1/${this.name}`].post.requestBody.content["application/json"];
-    for (const [name, value] of Object.entries(example)) {
-      if (this.#isShared(name)) continue; // It would follow the user to the next statistic.
-      this.options[name] = [value.constructor === Object ? JSON.stringify(value) : String(value)];
-    }
-  }
-
-  #field(name) {
-    const columns = this.#columns.map((column) => column.name);
-    const made = field(this.parameter(name), this.options[name] ?? [], columns, (values, how) => {
-      this.#set(name, values);
-      this.onChange(how);
-    });
-    this.#fields.set(name, made);
-    return made;
-  }
-
-  #set(name, values) {
-    const outdated = CHANGE_THE_UNITS.includes(name)
-      ? IN_THE_DATAS_UNITS
-      : ALTERNATIVES.includes(name)
-        ? ALTERNATIVES
-        : [];
-    for (const other of outdated.filter((each) => each !== name && each in this.options)) {
-      delete this.options[other];
-      this.#fields.get(other).replaceWith(this.#field(other));
-    }
-    if (values.length) this.options[name] = values;
-    else delete this.options[name];
+    const asText = (value) => (value.constructor === Object ? JSON.stringify(value) : `${value}`);
+    const own = Object.entries(example).filter(([name]) => !this.isCommon(name));
+    return Object.fromEntries(own.map(([name, value]) => [name, [asText(value)]]));
   }
 }

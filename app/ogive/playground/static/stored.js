@@ -1,0 +1,38 @@
+// The datasets that this browser has stored, so that a later visit can still delete them.
+import { request } from "./service.js";
+
+const KEY = `ogive.stored ${location.pathname}`;
+let unsaved = []; // For a browser that refuses storage.
+
+export function storedHere() {
+  let all = unsaved;
+  try {
+    all = JSON.parse(localStorage.getItem(KEY)) ?? [];
+  } catch {}
+  return all.filter(({ expires }) => new Date(expires) > Date.now());
+}
+
+function keep(all) {
+  unsaved = all;
+  try {
+    localStorage.setItem(KEY, JSON.stringify(all));
+  } catch {}
+}
+
+const others = (id) => storedHere().filter((each) => each.id !== id);
+
+export const entryOf = (id) => storedHere().find((each) => each.id === id);
+
+/** An entry is `{id, name, expires}`, and `share` once it has a read-only link. */
+export function remember(entry) {
+  keep([...others(entry.id), entry]);
+}
+
+export async function remove(id) {
+  await request(`v1/datasets/${encodeURIComponent(id)}`, {}, { method: "DELETE" }).catch(
+    (error) => {
+      if (error.kind !== "unknown-dataset") throw error;
+    },
+  );
+  keep(others(id));
+}
