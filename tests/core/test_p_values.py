@@ -1,25 +1,53 @@
 import math
+from contextlib import suppress
 
 import numpy as np
 import pytest
 
-from benchmarks.fit_levels import rejection_rates
 from benchmarks.null_quantiles import simulate
 from ogive.core.families.table import FAMILIES
-from ogive.core.fitting.distances import Distances
+from ogive.core.fitting.distances import Distances, distances
+from ogive.core.fitting.ecdf_error import fitted_model_error
 from ogive.core.fitting.estimator import Estimator
-from ogive.core.fitting.p_values import TABULATED, tabulated_p_values
+from ogive.core.fitting.p_values import (
+    TABULATED,
+    Bootstrap,
+    bootstrap_p_values,
+    large_sample_p_values,
+    tabulated_p_values,
+)
+from ogive.core.fitting.quadrature import condense
+from ogive.core.fitting.rounding import Rounding
+from ogive.core.results import UndefinedError
+from ogive.core.sample import Sample
+from tests.families import TYPICAL
 
 
-@pytest.mark.parametrize("n", [15, 400])
+@pytest.mark.parametrize("family", TYPICAL)
+def test_a_bootstrap_sample_is_refitted_as_the_data_was(family):
+    """With one replicate, a calibrated p is ½ or 1 with equal chances. The calibration study
+    tries the 5% level itself, which takes twenty times the fits."""
+    estimator, truth = Estimator(FAMILIES[family]), FAMILIES[family](*TYPICAL[family])
+    random, p_values = np.random.default_rng(1), []
+    for seed in range(60 if family in ("t", "skew_normal") else 200):
+        data = condense(Sample(truth.draw(random, 40)))
+        with np.errstate(all="ignore"), suppress(UndefinedError):
+            model = estimator.estimate(data).model
+            found = distances(model, data)
+            p_values += [
+                bootstrap_p_values(estimator, model, Rounding(), found, 40, Bootstrap(1, seed))
+            ]
+    share = np.mean(np.array(p_values) == 0.5, axis=0)
+    assert share == pytest.approx([0.5, 0.5], abs=3 * 0.5 / math.sqrt(len(p_values)))
+
+
 @pytest.mark.parametrize("family", ["normal", "lognormal", "exponential"])
-def test_a_true_family_is_rejected_one_time_in_twenty(family, n):
-    assert rejection_rates(Estimator(FAMILIES[family]), n, 3000) == pytest.approx([5, 5], abs=1.5)
-
-
-@pytest.mark.parametrize(("family", "n"), [("uniform", 15), ("pareto", 400)])
-def test_the_bootstrap_holds_its_level_where_the_fit_ends_at_the_data(family, n):
-    assert rejection_rates(Estimator(FAMILIES[family]), n, 800) == pytest.approx([5, 5], abs=2.3)
+def test_the_large_sample_null_agrees_with_the_table(family):
+    error = fitted_model_error(FAMILIES[family](*TYPICAL[family]), None, Rounding())
+    for ks, ad in (0.6, 0.3), (0.8, 0.6), (1.0, 1.0):
+        found = Distances(ks / math.sqrt(1000), ad)
+        expected = tabulated_p_values(TABULATED[family, "mle"], found, 1000)
+        assert large_sample_p_values(error, found, 1000) == pytest.approx(expected, rel=0.1)
 
 
 def test_a_skew_normal_at_its_limit_is_simulated_from_the_shape_that_n_can_tell():

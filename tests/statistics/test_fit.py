@@ -6,6 +6,9 @@ from scipy import optimize, stats
 from statsmodels.tools.numdiff import approx_hess3
 
 from ogive.core.families.table import FAMILIES
+from ogive.core.fitting.estimator import Estimator
+from ogive.core.fitting.quadrature import condense
+from ogive.core.sample import Sample
 from tests.families import IN_SCIPY, TYPICAL, sample_of, scipy_loglik
 from tests.references import in_r, plotting_positions, reference_file, z
 from tests.service import ask, refusal, series, warning_codes
@@ -90,25 +93,38 @@ def test_the_method_of_moments_matches_the_moments(family):
     ],
 )
 def test_standard_errors_are_the_spread_of_repeated_estimates(family, method):
-    values = (30, 0.3) if family == "binomial" else None
-    data = {"x": sample_of(family, 600_000, values), "g": np.arange(600_000) % 200}
-    fits = ask("fit", data, by="g", family=family, method=method, max_points=2)["series"]
-    spread = np.std([values_of(each) for each in fits], axis=0)
-    claimed = np.mean([values_of(each, "std_errors") for each in fits], axis=0)
-    assert claimed == pytest.approx(spread, rel=0.25)
+    values = (30, 0.5) if family == "binomial" else None
+    estimator, random = Estimator(FAMILIES[family], method), np.random.default_rng(0)
+    truth = FAMILIES[family](*(values or TYPICAL[family]))
+    # An extreme's spread is long-tailed, so it takes more runs, and no large sample, to measure.
+    runs, n = (4000, 200) if method == "mle" and family != "binomial" else (800, 2000)
+    with np.errstate(all="ignore"):
+        fits = [estimator.estimate(condense(Sample(truth.draw(random, n)))) for _ in range(runs)]
+    spread = np.std([list(each.model.parameters.values()) for each in fits], axis=0)
+    claimed = np.mean([each.std_errors for each in fits], axis=0)
+    assert claimed == pytest.approx(spread, rel=0.08)
 
 
-def test_all_ranks_each_kind_apart_and_gives_reasons_last():
-    answer = ask("fit", sample_of("negative_binomial", 200), family="all")
-    order = [
-        (bool(s["reason"]), not s["reason"] and s["discrete"], s["aic"] or 0)
-        for s in answer["series"]
-    ]
-    assert order == sorted(order)
-    assert {each["family"] for each in answer["series"]} == set(FAMILIES)
-    reasons = {s["family"]: s["reason"]["code"] for s in answer["series"] if s["reason"]}
-    assert (reasons["lognormal"], reasons["binomial"]) == ("outside_support", "overdispersed")
-    assert "not_comparable" in warning_codes(answer)
+def test_all_ranks_the_families_and_gives_reasons_last():
+    fits = ask("fit", sample_of("negative_binomial", 2000), family="all")["series"]
+    order = [(bool(each["reason"]), each["aic"] or 0) for each in fits]
+    assert (order, fits[0]["family"]) == (sorted(order), "negative_binomial")
+    assert {each["family"] for each in fits} == set(FAMILIES)
+    reasons = {each["family"]: each["reason"]["code"] for each in fits if each["reason"]}
+    assert reasons == {"beta": "outside_support", "binomial": "overdispersed"}
+
+
+@pytest.mark.parametrize(("source", "low", "high"), [("normal", 0, 0.25), ("uniform", 0.75, 1)])
+def test_ends_fitted_to_the_extremes_earn_no_lead(source, low, high):
+    data = {"x": sample_of(source, 4000), "g": np.arange(4000) // 20}
+    fits = ask("fit", data, by="g", family=["normal", "uniform"], max_points=2)["series"]
+    assert low <= np.mean([each["family"] == "uniform" for each in fits[::2]]) <= high
+
+
+def test_a_warning_says_when_no_family_fits():
+    two_peaks = np.append(z(300) + 10, z(300) + 16)
+    assert "no_family_fits" in warning_codes(ask("fit", two_peaks, family="all"))
+    assert "no_family_fits" not in warning_codes(ask("fit", sample_of("gamma", 600), family="all"))
 
 
 @pytest.mark.parametrize(("family", "x"), [("t", np.arange(50.0)), ("skew_normal", np.exp(z(50)))])
@@ -120,10 +136,10 @@ def test_a_shape_that_runs_to_its_limit_is_reported(family, x):
 
 @pytest.mark.parametrize(("family", "source"), [("t", "normal"), ("skew_normal", "skew_normal")])
 def test_the_search_does_not_stall_on_small_samples(family, source):
-    x = np.concatenate([sample_of(source, 8, seed=seed) for seed in range(500)])
-    data = {"x": x, "g": np.arange(4000) // 8}
-    fits = ask("fit", data, by="g", family=family, max_points=2)["series"]
-    assert not any(each["reason"] for each in fits)
+    estimator = Estimator(FAMILIES[family])
+    for x in sample_of(source, 2400).reshape(-1, 8):
+        with np.errstate(all="ignore"):
+            assert estimator.estimate(condense(Sample(x))).model.scale > 0
 
 
 def test_a_t_that_would_collapse_onto_a_tie_has_no_fit():
@@ -165,16 +181,27 @@ def test_a_far_outlier_leaves_a_squared_finite_and_right():
     got = series("fit", x, family="normal")
     model, middle = stats.norm(*values_of(got)), plotting_positions(len(x))
     exact = -len(x) - 2 * (middle @ model.logcdf(x) + (1 - middle) @ model.logsf(x))
-    assert got["ad"] == pytest.approx({"statistic": exact, "p_value": 0})
+    assert [got["ad"]["statistic"], got["ad"]["p_value"]] == pytest.approx([exact, 0])
 
 
-def test_other_families_have_p_values_only_by_a_seeded_bootstrap():
+@pytest.mark.parametrize("family", ["gamma", "weibull", "uniform", "poisson"])
+def test_large_sample_p_values_agree_with_the_bootstrap(family):
+    x = sample_of(family, 150, seed=3)
+    default, simulated = (series("fit", x, family=family, bootstrap=b) for b in (None, 399))
+    assert (default["ad"]["method"], simulated["ad"]["method"]) == ("durbin", "bootstrap")
+    for test in "ks", "ad":
+        assert default[test]["p_value"] == pytest.approx(simulated[test]["p_value"], abs=0.08)
+
+
+def test_advice_on_a_fit_by_moments_works_when_followed():
+    request = {"family": "gamma", "method": "moments"}
     x = sample_of("gamma", 60)
-    answer = ask("fit", x, family="gamma")
-    assert (answer["series"][0]["ks"]["p_value"], warning_codes(answer)) == (
-        None,
-        {"needs_bootstrap"},
-    )
+    assert "bootstrap=999" in ask("fit", x, **request)["warnings"][0]["message"]
+    assert series("fit", x, bootstrap=19, **request)["ks"]["p_value"] >= 0.05
+
+
+def test_the_bootstrap_is_seeded():
+    x = sample_of("gamma", 60)
     runs = [series("fit", x, family="gamma", bootstrap=199, seed=seed)["ad"] for seed in (1, 1, 2)]
     assert runs[0] == runs[1] != runs[2]
     assert series("fit", x, family="pareto", bootstrap=99)["ad"]["p_value"] == 0.01
@@ -192,20 +219,6 @@ def test_the_bootstrap_is_bounded_over_the_whole_request(configure):
     configure(max_bootstrap_values=50_000)
     data = {"x": z(30), "g": np.arange(30) % 3}
     assert "BOOTSTRAP" in refusal("fit", data, by="g", family="uniform", bootstrap=19)
-
-
-@pytest.mark.parametrize("n", [1000, 50_000])
-def test_rounded_data_is_warned_of(n):
-    assert "ties" in warning_codes(ask("fit", z(n).round(1), family="normal"))
-    assert not warning_codes(ask("fit", sample_of("normal", n).round(4), family="normal"))
-
-
-@pytest.mark.parametrize("tied", range(20, 70, 4))
-def test_a_tie_is_warned_of_only_above_half_of_d(tied):
-    x = np.append(-np.log(plotting_positions(500)), [0.7] * tied)
-    answer = ask("fit", x, family="normal")
-    is_large = tied / len(x) > answer["series"][0]["ks"]["statistic"] / 2
-    assert ("ties" in warning_codes(answer)) == is_large
 
 
 def test_the_curve_follows_the_data_where_the_model_does_not():
@@ -243,11 +256,29 @@ def test_weights_give_estimates_and_an_order_but_no_likelihood():
     answer = ask("fit", {"x": x, "w": w}, weights="w")
     best = answer["series"][0]
     assert best["parameters"]["mu"] == pytest.approx(np.average(np.log(x), weights=w))
-    assert best["std_errors"]["mu"] == pytest.approx(
+    assert (best["loglik"], best["aic"]) == (None, None)
+    assert {each["field"] for each in answer["warnings"]} == {"loglik", "aic", "bic"}
+    kish = series(
+        "fit", {"x": x, "w": w}, weights="w", family="lognormal", weighted_variance="kish"
+    )
+    assert kish["std_errors"]["mu"] == pytest.approx(
         best["parameters"]["sigma"] * (w @ w) ** 0.5 / w.sum()
     )
-    assert (best["loglik"], best["aic"], best["ks"]["p_value"]) == (None, None, None)
-    assert {each["field"] for each in answer["warnings"]} == {"loglik", "aic", "bic", "ks", "ad"}
+
+
+@pytest.mark.parametrize("n", [300, 20_000])
+@pytest.mark.parametrize(
+    ("family", "method"),
+    [("normal", "mle"), ("normal", "moments"), ("exponential", "mle"), ("exponential", "moments")],
+)
+def test_errors_under_weights_are_design_based(family, method, n):
+    w = np.where(np.arange(n) % 12, 1.0, 5.0)
+    x = sample_of("gamma", n) * np.sqrt(w)
+    got = series("fit", {"x": x, "w": w}, weights="w", family=family, method=method)
+    mean = np.average(x, weights=w)
+    error = np.linalg.norm(w * (x - mean)) / w.sum() * math.sqrt(n / (n - 1))  # As R's svymean.
+    expected = error if family == "normal" else error / mean**2
+    assert values_of(got, "std_errors")[0] == pytest.approx(expected, rel=2e-3)
 
 
 @pytest.mark.parametrize(
@@ -280,4 +311,5 @@ def test_a_fit_goes_to_distribution_and_qq_unchanged(family):
         series("distribution", at=got["points"]["x"], **model)["points"]["pdf"]
         == got["points"]["pdf"]
     )
-    assert series("qq", x, **model)["points"] == series("qq", x, family=family)["points"]
+    given, fitted = series("qq", x, **model), series("qq", x, family=family)
+    assert given["points"]["theoretical"] == fitted["points"]["theoretical"]

@@ -15,7 +15,8 @@ def assert_same_points(one, other):
 @pytest.mark.parametrize(("family", "values"), TYPICAL.items())
 def test_each_value_meets_the_models_quantile_within_its_beta_limits(family, values):
     x, model, i = sample_of(family, 9), IN_SCIPY[family](*values), np.arange(1, 10)
-    got = series("qq", x, family=family, parameters=named(family, values), level=0.9)["points"]
+    given = {"family": family, "parameters": named(family, values)}
+    got = series("qq", x, level=0.9, band="pointwise", **given)["points"]
     assert got["sample"] == sorted(x)
     assert got["theoretical"] == pytest.approx(model.ppf(plotting_positions(9)))
     assert got["lower"] == pytest.approx(model.ppf(stats.beta.ppf(0.05, i, 10 - i)))
@@ -79,9 +80,35 @@ def test_two_samples_agree_with_r_and_the_axes_follow_the_request(sizes):
     assert pairs == pytest.approx(in_r("qqplot(x, y, plot.it = FALSE)", x=x, y=y))
 
 
-def test_the_two_sample_band_covers_at_its_level():
+@pytest.mark.parametrize("level", [0.8, 0.95, 0.99])
+@pytest.mark.parametrize(("n", "budget"), [(1, 9), (10, 10), (300, 300), (300, 30)])
+@pytest.mark.parametrize("is_fitted", [False, True])
+def test_a_true_normal_stays_in_the_whole_band_at_its_level(n, budget, level, is_fitted):
+    x, is_fitted = np.sort(np.random.default_rng(n).normal(size=(4000, n))), is_fitted and n > 10
+    if is_fitted:
+        x = (x - x.mean(axis=1, keepdims=True)) / x.std(axis=1, keepdims=True)
+    model = {} if is_fitted else {"parameters": {"mu": 0, "sigma": 1}}
+    got = series("qq", x[0], level=level, max_points=budget, **model)["points"]
+    shown = x[:, x[0].searchsorted(got["sample"])]
+    misses = ((shown < got["lower"]) | (shown > got["upper"])).any(axis=1).mean()
+    assert 0.6 < misses / (1 - level) < 1.4
+
+
+@pytest.mark.parametrize("step", [1e-9, 1])
+def test_the_wrong_family_leaves_the_band(step):
+    got = series("qq", np.round(sample_of("gamma", 500, (10, 0.5)) / step) * step)["points"]
+    assert (np.array(got["sample"]) > got["upper"]).any()
+
+
+def test_a_shifted_sample_leaves_the_two_sample_band():
+    got = series("qq", {"x": z(200), "y": z(200) + 0.5}, y="y")["points"]
+    assert (np.array(got["sample"]) > np.array(got["upper"], float)).any()
+
+
+def test_the_pointwise_two_sample_band_covers_at_its_level():
     x, y = np.random.default_rng(0).lognormal(size=(2, 100_000))
-    plots = ask("qq", {"x": x, "y": y, "g": np.arange(100_000) % 1000}, y="y", by="g")["series"]
+    data = {"x": x, "y": y, "g": np.arange(100_000) % 1000}
+    plots = ask("qq", data, y="y", by="g", band="pointwise")["series"]
     for place in (10, 50, 90):
         _, sample, lower, upper, _ = np.array(
             [[v[place] for v in s["points"].values()] for s in plots]

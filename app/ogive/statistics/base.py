@@ -56,6 +56,10 @@ class Statistic(Analysis, Generic[Data]):
         """Declared in place of `compute` where a column's groups share something, like bins."""
         return self.compute
 
+    def advice(self, code: str, data: Data) -> str | None:
+        """The options that mend a warning or reason from the core, whose messages name none."""
+        return None
+
     def report(self, table: Table) -> Report:
         notes = list(table.notes)
         with np.errstate(all="ignore"):  # Overflow shows as a null with a warning.
@@ -83,9 +87,18 @@ class Statistic(Analysis, Generic[Data]):
         for group in groups:
             for outcome in _attempt(compute, group.data):
                 if isinstance(outcome, UndefinedError):
+                    outcome.message = self._advised(outcome, group.data)
                     report.add_undefined(group, self.result, outcome)
                 else:
+                    outcome.notes = [
+                        note._replace(message=self._advised(note, group.data))
+                        for note in outcome.notes
+                    ]
                     report.add(group, outcome)
+
+    def _advised(self, about: Note | UndefinedError, data: Data) -> str:
+        advice = self.advice(about.code, data)
+        return f"{about.message} {advice}" if advice else about.message
 
 
 def _units(table: Table, groups: Sequence[Group[Any]]) -> dict[str, str]:

@@ -58,6 +58,14 @@ class KdeOptions(ScaledAndZoomed):
         natural_limits = not (self.log or self.transform)
         return Smoothing(*shape, self.log, at, self.view, budget, point_masses, natural_limits)
 
+    def advice(self, code: str, data: Sample) -> str | None:
+        if code == "too_few_points":
+            may_log = data.min > 0 and not self.log
+            return f"Raise max_points or zoom with range{', or try scale=log' * may_log}."
+        if code == "out_of_range" and self.log and not isinstance(self.bandwidth, str):
+            return "With scale=log, the bandwidth is in ln x: try 0.1."
+        return None
+
     def _limits(self) -> Bounds | Literal["auto", "data"]:
         if isinstance(self.bounds, list):
             low, high = self.bounds

@@ -1,14 +1,14 @@
 from collections.abc import Callable
-from functools import cached_property
 from typing import Self
 
 from pydantic import model_validator
 
 from ogive.core.families.base import Family
 from ogive.core.families.table import FAMILIES, FamilyName
-from ogive.core.fitting.estimator import Estimator
-from ogive.core.fitting.qq import QQPlot, QQReference, against_model, against_sample
-from ogive.core.fitting.quadrature import condense
+from ogive.core.fitting.band import Band
+from ogive.core.fitting.estimator import Estimator, nodes_of
+from ogive.core.fitting.qq import Drawing, QQPlot, QQReference, against_model, against_sample
+from ogive.core.lazy import lazy
 from ogive.core.results import OBSERVATION_POINTS, Note, UndefinedError
 from ogive.core.sample import Sample
 from ogive.data.table import Table, Wanted
@@ -16,6 +16,7 @@ from ogive.problems import RequestError, quoted
 from ogive.query.cleaning import Transform, Use
 from ogive.query.select import Group, select_samples
 from ogive.statistics.fields import Level
+from ogive.statistics.rounding import RoundingOptions
 from ogive.statistics.variables import OneVariable
 
 
@@ -27,8 +28,8 @@ class Compared(Group[Sample]):
         self.reference = reference
 
 
-class QQ(OneVariable):
-    """Quantiles against those of a model or of a second sample, with a pointwise band."""
+class QQ(RoundingOptions, OneVariable):
+    """Quantiles against those of a model or of a second sample, with a confidence band."""
 
     name = "qq"
     result = QQPlot
@@ -45,7 +46,9 @@ class QQ(OneVariable):
     reference: str | None = None
     """A key of the last `by` column. Its group takes the model's place for the other groups."""
     level: Level = 0.95
-    """The band's coverage at each point."""
+    """The band's coverage."""
+    band: Band = "simultaneous"
+    """Whether `level` is for all the points at once, or for each against a model that is known."""
 
     @model_validator(mode="after")
     def _one_comparison(self) -> Self:
@@ -61,7 +64,7 @@ class QQ(OneVariable):
         _ = self.given_model
         return self
 
-    @cached_property
+    @lazy
     def given_model(self) -> Family | None:
         return None if self.parameters is None else FAMILIES[self.family].given(self.parameters)
 
@@ -87,24 +90,29 @@ class QQ(OneVariable):
         def compare(data: Sample) -> QQPlot:
             other = references[data]
             head = QQReference(other.column, other.key, other.data.n, other.missing, other.dropped)
-            return against_sample(data, other.data, head, self.level, self._budget)
+            return against_sample(data, other.data, head, self._drawing)
 
         return compare if references else self.compute
 
     def compute(self, data: Sample) -> QQPlot:
-        if self.given_model:
-            return against_model(data, self.given_model, self.level, self._budget)
+        if given := self.given_model:
+            # Only rounding puts a value at the very end of a density.
+            rounding = self.rounding(data, without_ties=data.min == given.support[0])
+            return against_model(data, given, False, rounding, self._drawing)
+        rounding = self.rounding(data)
+        estimator = Estimator(FAMILIES[self.family])
         try:
-            estimate = Estimator(FAMILIES[self.family]).estimate(condense(data))
+            model = estimator.estimate(nodes_of(data, rounding), rounding.cells).model
         except UndefinedError as why:
             raise UndefinedError(why.code, why.message, family=self.family) from None
-        plot = against_model(data, estimate.model, self.level, self._budget)
-        plot.notes += estimate.notes
-        return plot
+        return against_model(data, model, True, rounding, self._drawing)
+
+    def advice(self, code: str, data: Sample) -> str | None:
+        return "If it is known, send n and p as 'parameters'." if code == "overdispersed" else None
 
     @property
-    def _budget(self) -> int:
-        return self.max_points or OBSERVATION_POINTS
+    def _drawing(self) -> Drawing:
+        return Drawing(self.band, self.level, self.max_points or OBSERVATION_POINTS)
 
 
 def _against_key(groups: list[Group[Sample]], key: str) -> list[Group[Sample]]:

@@ -12,6 +12,7 @@ from scipy.special import ndtr, ndtri
 
 from ogive.core.fitting.quadrature import Quadrature
 from ogive.core.results import Floats, Note, OptionError
+from ogive.core.uncertainty.standard_error import WeightedVariance, standard_error
 
 Domain = Literal["real", "positive", "non-negative", "unit", "count"]
 
@@ -31,7 +32,6 @@ class Estimate(NamedTuple):
     model: "Family"
     std_errors: Sequence[float]
     """In the order of the parameters."""
-    notes: Sequence[Note] = ()
     mean_log_density: float | None = None
     """Over the data, where it has a closed form."""
 
@@ -107,7 +107,7 @@ class Family(ABC):
         """The member whose first moments, one for each parameter, are these."""
 
     @classmethod
-    def method_of_moments(cls, data: Quadrature) -> Estimate:
+    def method_of_moments(cls, data: Quadrature, variance: WeightedVariance = "design") -> Estimate:
         """Standard errors are by the delta method, from the moments' influence functions."""
         found = data.moments
         target = Shape(found.mean, found.std, found.skewness, found.kurtosis)
@@ -128,6 +128,9 @@ class Family(ABC):
             moment = getattr(target, name)
             if math.isfinite(moment):
                 effects += np.outer(cls._sensitivity(target, name, unit), influence)
+        if data.sample.sampled and variance == "design":
+            effects *= found.population_std / found.std  # `standard_error` has its own n − 1.
+            return Estimate(model, [standard_error(each, data.sample, data.w) for each in effects])
         sizes = np.abs(effects).max(axis=1) + math.ulp(0)  # Squares must not overflow.
         errors = [
             size * math.sqrt(data.mean((effect / size) ** 2) / data.sample.effective_n)
@@ -147,6 +150,26 @@ class Family(ABC):
         )
         change: Floats = np.subtract(above, below) * (unit / (up - down))
         return change
+
+    @property
+    def fitted_ends(self) -> tuple[bool, bool]:
+        """Whether maximum likelihood put the lower end, and the upper, at the sample's extreme."""
+        return False, False
+
+    @property
+    def regular_parameters(self) -> list[int]:
+        """The positions of those whose estimates are nearly normal: not ends, nor at a limit."""
+        return list(range(len(self.parameter_names())))
+
+    def fit_notes(self) -> list[Note]:
+        """What to know about this member, if maximum likelihood chose it."""
+        return []
+
+    def moved(self, steps: Floats) -> Self:
+        """A member nearby, for derivatives and searches. There is a step for each parameter, and
+        each is in units that reshape the distribution about as much as a shift by its spread."""
+        mean, std, *higher = self.moments()
+        return self.matching(Shape(mean + steps[0] * std, std * math.exp(steps[-1]), *higher))
 
     def bootstrap_source(self, n: int) -> Self:
         """The member to simulate from, where this one was fitted to n values."""

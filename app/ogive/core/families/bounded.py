@@ -51,6 +51,17 @@ class Uniform(Family):
     def draw(self, random: np.random.Generator, size: int) -> Floats:
         return self.quantile(random.random(size))
 
+    @property
+    def fitted_ends(self) -> tuple[bool, bool]:
+        return True, True
+
+    @property
+    def regular_parameters(self) -> list[int]:
+        return []
+
+    def moved(self, steps: Floats) -> Self:
+        return type(self)(self.min + steps[0] * self.width, self.max + steps[1] * self.width)
+
     @classmethod
     def maximum_likelihood(cls, data: Quadrature) -> Estimate:
         """Each end's standard error is that of an extreme, which is Beta(1, n)."""
@@ -121,5 +132,5 @@ class Beta(Family):
     def matching(cls, target: Shape) -> Self:
         total = target.mean / target.std * ((1 - target.mean) / target.std) - 1
         if total <= 0:
-            raise UndefinedError("no_match", "No beta has so large a variance. Try method=mle.")
+            raise UndefinedError("no_match", "No beta has so large a variance.")
         return cls(target.mean * total, (1 - target.mean) * total)

@@ -14,6 +14,7 @@ from ogive.core.families.saddlepoint import log_binomial, log_poisson
 from ogive.core.families.solving import positive_root
 from ogive.core.fitting.quadrature import Quadrature
 from ogive.core.results import Floats, UndefinedError
+from ogive.core.uncertainty.standard_error import WeightedVariance
 
 _LEAST_DISPERSION = 1e-5
 """A variance that differs from the mean by less than this share of it is taken for Poisson's."""
@@ -87,6 +88,13 @@ class Binomial(Discrete):
     def draw(self, random: np.random.Generator, size: int) -> Floats:
         return random.binomial(int(self.n), self.p, size).astype(np.float64)
 
+    @property
+    def regular_parameters(self) -> list[int]:
+        return [1] if 0 < self.p < 1 else []
+
+    def moved(self, steps: Floats) -> Self:
+        return type(self)(self.n, self.p + steps[1] * self.moments().std / self.n)
+
     @classmethod
     def with_trials(cls, data: Quadrature, n: float, n_error: float = 0.0) -> Estimate:
         if data.sample.max > n:
@@ -118,7 +126,7 @@ class Binomial(Discrete):
         return cls(n, target.mean / n)
 
     @classmethod
-    def method_of_moments(cls, data: Quadrature) -> Estimate:
+    def method_of_moments(cls, data: Quadrature, variance: WeightedVariance = "design") -> Estimate:
         matched = cls.matching(Shape(data.moments.mean, data.moments.std, 0, 0))
         return cls._with_estimated_trials(data, max(matched.n, data.sample.max))
 
@@ -132,11 +140,8 @@ class Binomial(Discrete):
 def _trials(mean: float, std: float) -> float:
     p = 1 - std * std / mean
     if not p > _LEAST_DISPERSION:
-        raise UndefinedError(
-            "overdispersed",
-            "The binomial's n has no estimate, as the variance is not below the mean. If it is "
-            "known, send it as 'trials'.",
-        )
+        message = "The binomial's n has no estimate, as the variance is not below the mean."
+        raise UndefinedError("overdispersed", message)
     return mean / p
 
 
@@ -168,6 +173,11 @@ class NegativeBinomial(Discrete):
 
     def draw(self, random: np.random.Generator, size: int) -> Floats:
         return random.negative_binomial(self.r, self.p, size).astype(np.float64)
+
+    def moved(self, steps: Floats) -> Self:
+        mean, std, _, _ = self.moments()
+        r = self.r * math.exp(steps[0])
+        return type(self)(r, r / (r + mean + steps[1] * std))
 
     @classmethod
     def maximum_likelihood(cls, data: Quadrature) -> Estimate:

@@ -11,6 +11,7 @@ from ogive.core.families.base import Estimate, Family, Shape
 from ogive.core.fitting.quadrature import Quadrature
 from ogive.core.moments import Moments
 from ogive.core.results import Floats
+from ogive.core.uncertainty.standard_error import WeightedVariance
 
 LOG_ROOT_TAU = math.log(math.tau) / 2
 
@@ -63,6 +64,9 @@ class Normal(Family):
     def draw(self, random: np.random.Generator, size: int) -> Floats:
         return random.normal(self.mu, self.sigma, size)
 
+    def moved(self, steps: Floats) -> Self:
+        return type(self)(self.mu + steps[0] * self.sigma, self.sigma * math.exp(steps[1]))
+
     @classmethod
     def _normal_moments(cls, data: Quadrature) -> Moments:
         return data.moments
@@ -74,7 +78,7 @@ class Normal(Family):
         errors = model.sigma / math.sqrt(n), model.sigma / math.sqrt(2 * n)
         # The scores have mean 0 and variance 1, unless rounding has blurred them.
         is_sharp = model.sigma > 1e9 * math.ulp(model.mu)
-        return Estimate(model, errors, (), model._log_height - 0.5 if is_sharp else None)
+        return Estimate(model, errors, model._log_height - 0.5 if is_sharp else None)
 
     @classmethod
     def matching(cls, target: Shape) -> Self:
@@ -82,7 +86,7 @@ class Normal(Family):
         return cls(target.mean, target.std)
 
     @classmethod
-    def method_of_moments(cls, data: Quadrature) -> Estimate:
+    def method_of_moments(cls, data: Quadrature, variance: WeightedVariance = "design") -> Estimate:
         found, n = cls._normal_moments(data), data.sample.effective_n
         model = cls.matching(Shape(found.mean, found.std, 0.0, 0.0))
         return Estimate(model, (found.std / math.sqrt(n), found.std / math.sqrt(2 * (n - 1))))

@@ -47,6 +47,18 @@ class Pareto(Family):
     def draw(self, random: np.random.Generator, size: int) -> Floats:
         return self.quantile(random.random(size))
 
+    @property
+    def fitted_ends(self) -> tuple[bool, bool]:
+        return True, False
+
+    @property
+    def regular_parameters(self) -> list[int]:
+        return [0]
+
+    def moved(self, steps: Floats) -> Self:
+        scale = self.scale * math.exp(steps[1] / self.shape)
+        return type(self)(self.shape * math.exp(steps[0]), scale)
+
     @classmethod
     def maximum_likelihood(cls, data: Quadrature) -> Estimate:
         """ln(x / scale) is exponential, and its least value is so with n times the rate."""

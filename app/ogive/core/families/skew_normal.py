@@ -64,6 +64,26 @@ class SkewNormal(Family):
         z: Floats = self.shape * np.abs(u) + v
         return self.location + self.scale * z
 
+    @property
+    def fitted_ends(self) -> tuple[bool, bool]:
+        """At its limit it is all but a half-normal that starts at an extreme."""
+        return self.shape >= _MOST_SHAPE, self.shape <= -_MOST_SHAPE
+
+    @property
+    def regular_parameters(self) -> list[int]:
+        return [1] if any(self.fitted_ends) else [0, 1, 2]
+
+    def fit_notes(self) -> list[Note]:
+        return [_AT_LIMIT] if any(self.fitted_ends) else []
+
+    def moved(self, steps: Floats) -> Self:
+        shape = math.sinh(math.asinh(self.shape) + steps[2]) if steps[2] else self.shape
+        return type(self)(
+            self.location + steps[0] * self.scale,
+            self.scale * math.exp(steps[1]),
+            min(max(shape, -_MOST_SHAPE), _MOST_SHAPE),
+        )
+
     def bootstrap_source(self, n: int) -> Self:
         """A shape at its limit says only that no value fell on the short side of the location.
 
@@ -93,16 +113,14 @@ class SkewNormal(Family):
                 best = other if other.mean_loglik > best.mean_loglik + 1e-9 else best
         errors = *best.std_errors[:2], best.std_errors[2] * math.cosh(best.shape)
         shape = math.copysign(_MOST_SHAPE, best.shape) if best.at_limit else math.sinh(best.shape)
-        notes = [_AT_LIMIT] if best.at_limit else []
-        return Estimate(cls(best.location, best.scale, shape), errors, notes)
+        return Estimate(cls(best.location, best.scale, shape), errors)
 
     @classmethod
     def matching(cls, target: Shape) -> Self:
         if not abs(target.skewness) < _MOST_SKEWNESS:
             raise UndefinedError(
                 "no_match",
-                "Matching a skew-normal needs three values and skewness within ±0.995. "
-                "Try method=mle.",
+                "Matching a skew-normal needs three values and skewness within ±0.995.",
             )
         ratio = math.cbrt(target.skewness / _SKEWNESS_FACTOR)
         stretch = math.hypot(1, ratio)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy  # scipy.optimize loads on first use, which spares start-up its cost.
 
+from ogive.core.deadline import check_deadline
 from ogive.core.fitting.quadrature import Quadrature
 from ogive.core.results import Floats, UndefinedError
 
@@ -21,15 +22,20 @@ def positive_root(rising: Callable[[float], float], guess: float) -> float:
     """Where a function of a positive number crosses 0 from below."""
     if not 1e-280 < guess < 1e280:
         raise FloatingPointError
-    is_above = rising(guess) > 0
+
+    def checked(at: float) -> float:
+        check_deadline()
+        return rising(at)
+
+    is_above = checked(guess) > 0
     near = guess
     for _ in range(30):
         far = near / 4 if is_above else near * 4
-        value = rising(far)
+        value = checked(far)
         if not math.isfinite(value):
             break
         if (value > 0) != is_above and math.isfinite(rising(near)):
-            return float(scipy.optimize.brentq(rising, near, far, xtol=1e-14 * near, disp=False))
+            return float(scipy.optimize.brentq(checked, near, far, xtol=1e-14 * near, disp=False))
         near = far
     raise FloatingPointError
 
@@ -55,6 +61,7 @@ def maximise(
     x = (data.x - centre) / unit
 
     def loss(theta: Floats) -> tuple[float, Floats]:
+        check_deadline()
         scale = math.exp(theta[1])
         z = (x - theta[0]) / scale
         log_density, by_z, by_shape = terms(z, float(theta[2]))

@@ -12,6 +12,7 @@ from ogive.core.families.solving import maximise
 from ogive.core.fitting.quadrature import Quadrature
 from ogive.core.results import Floats, Note, UndefinedError
 
+_INVERSE_DF_LIMITS = 1e-6, 10.0
 _AT_LIMIT = Note(
     "at_limit",
     "df stopped at an end of its range, 0.1 to a million. At the upper end the tails are no "
@@ -56,21 +57,35 @@ class StudentT(Family):
     def draw(self, random: np.random.Generator, size: int) -> Floats:
         return self.location + self.scale * random.standard_t(self.df, size)
 
+    @property
+    def regular_parameters(self) -> list[int]:
+        least, most = _INVERSE_DF_LIMITS
+        return [0, 1, 2] if 1 / most < self.df < 1 / least else [0, 1]
+
+    def fit_notes(self) -> list[Note]:
+        return [] if 2 in self.regular_parameters else [_AT_LIMIT]
+
+    def moved(self, steps: Floats) -> Self:
+        least, most = _INVERSE_DF_LIMITS
+        df = 1 / min(max(1 / self.df + steps[2], least), most)
+        return type(self)(
+            self.location + steps[0] * self.scale, self.scale * math.exp(steps[1]), df
+        )
+
     @classmethod
     def maximum_likelihood(cls, data: Quadrature) -> Estimate:
         """The search is over 1 / df, in which the normal limit is an ordinary point."""
         q1, median, q3 = data.sample.quartiles
         start = median, (q3 - q1) / 1.5 or data.moments.population_std, 0.2
-        best = maximise(data, _terms, start, (1e-6, 10))
+        best = maximise(data, _terms, start, _INVERSE_DF_LIMITS)
         df = 1 / best.shape
         errors = *best.std_errors[:2], best.std_errors[2] * df * df
-        notes = [_AT_LIMIT] if best.at_limit else []
-        return Estimate(cls(best.location, best.scale, df), errors, notes)
+        return Estimate(cls(best.location, best.scale, df), errors)
 
     @classmethod
     def matching(cls, target: Shape) -> Self:
         if not target.kurtosis > 0:
-            message = "Matching a t needs four values and excess kurtosis above 0. Try method=mle."
+            message = "Matching a t needs four values and excess kurtosis above 0."
             raise UndefinedError("no_match", message)
         df = 4 + 6 / target.kurtosis
         return cls(target.mean, target.std * math.sqrt(1 - 2 / df), df)

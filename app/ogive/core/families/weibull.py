@@ -54,6 +54,10 @@ class Weibull(Family):
     def draw(self, random: np.random.Generator, size: int) -> Floats:
         return self.scale * random.weibull(self.shape, size)
 
+    def moved(self, steps: Floats) -> Self:
+        scale = self.scale * math.exp(steps[1] / self.shape)
+        return type(self)(self.shape * math.exp(steps[0]), scale)
+
     @classmethod
     def maximum_likelihood(cls, data: Quadrature) -> Estimate:
         """The shape k solves Σ xᵏ ln x / Σ xᵏ − 1 / k = mean(ln x) (Cohen 1965)."""

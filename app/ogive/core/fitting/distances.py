@@ -14,6 +14,7 @@ from scipy.special import rel_entr
 
 from ogive.core.families.base import Family
 from ogive.core.fitting.quadrature import Quadrature, condense
+from ogive.core.fitting.rounding import Cells
 from ogive.core.results import Floats
 from ogive.core.sample import Sample
 
@@ -26,10 +27,14 @@ class Distances(NamedTuple):
     ad: float
 
 
-def distances(model: Family, data: Quadrature) -> Distances:
+def distances(model: Family, data: Quadrature, cells: Cells | None = None) -> Distances:
     sample = data.sample
+    if cells:
+        assert cells.tally.w is not None
+        return _stepped_distances(model, sample, cells.low, cells.high, cells.tally.w)
     if model.discrete:
-        return _discrete_distances(model, sample)
+        x = sample.x[sample.run_bounds[:-1]]
+        return _stepped_distances(model, sample, x - 1, x, sample.run_masses())
     below, above = model.split(data.x)
     if data.is_whole_sample:
         gaps = np.abs(below - data.middles) + (0.5 if data.w is None else data.w / 2) / sample.n
@@ -83,15 +88,19 @@ def _log_tail(model: Family, x: Floats, tail: Floats) -> Floats:
     return logs
 
 
-def _discrete_distances(model: Family, sample: Sample) -> Distances:
-    """D is taken on both sides of each step, and A² between the middles of the steps.
+def _stepped_distances(
+    model: Family, sample: Sample, low: Floats, high: Floats, weights: Floats
+) -> Distances:
+    """For counts and rounded values, each of which stands for the interval (low, high].
+
+    D is taken on both sides of each step, and A² between the middles of the steps.
 
     A² is, but for a constant, twice the summed Kullback–Leibler divergence of Fᵢ from mᵢ. In that
     form it is 0 for a perfect fit, whatever the ties.
     """
-    x = sample.x[sample.run_bounds[:-1]]
-    steps = sample.mass_before(sample.run_bounds) / sample.n
-    (before, from_here), (through, beyond) = model.split(x - 1), model.split(x)
+    steps = np.append(0, weights.cumsum())
+    steps /= steps[-1]
+    (before, from_here), (through, beyond) = model.split(low), model.split(high)
     ks = np.maximum(np.abs(steps[:-1] - before), np.abs(steps[1:] - through)).max()
     middle = (steps[:-1] + steps[1:]) / 2
     divergence = rel_entr(middle, np.maximum((before + through) / 2, _TINY))

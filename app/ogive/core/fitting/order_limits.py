@@ -6,7 +6,7 @@ from scipy.special import betaincinv, ndtri
 from ogive.core.results import Floats
 
 
-def order_limits(ranks: Floats, n: float, level: float) -> tuple[Floats, Floats]:
+def order_limits(ranks: Floats, n: Floats | float, level: float) -> tuple[Floats, Floats]:
     """The equal-tailed limits for each rank, counted from 1.
 
     Exact near the ends. Elsewhere by the expansion of Fisher's z (Fisher and Cornish 1960), which
@@ -25,10 +25,6 @@ def order_limits(ranks: Floats, n: float, level: float) -> tuple[Floats, Floats]
     skew = gap * ((zz + 2) / 6 + second)
     lower, upper = a / (a + b * np.exp(skew + spread)), a / (a + b * np.exp(skew - spread))
 
-    depth = np.minimum(a, b)
-    ends = (depth <= max(10, 2 * zz)).nonzero()[0]
-    depths = np.array(sorted(set(depth[ends].tolist())))  # The two ends mirror each other.
-    exact = betaincinv(depths, n + 1 - depths, [[tail], [1 - tail]])
-    exact = exact.take(depths.searchsorted(depth[ends]), axis=1)
-    lower[ends], upper[ends] = np.where(a[ends] <= b[ends], exact, 1 - exact[::-1])
+    ends = (np.minimum(a, b) <= max(10, 2 * zz)).nonzero()[0]
+    lower[ends], upper[ends] = betaincinv(a[ends], b[ends], [[tail], [1 - tail]])
     return lower, upper

@@ -3,8 +3,9 @@
 For the normal, lognormal and exponential, the statistics' null distributions depend on n alone
 (David and Johnson 1948; Lilliefors 1967, 1969). `null_quantiles.json` holds their simulated
 quantiles as cubics in 1 / √n, in the manner of MacKinnon (1996); `benchmarks/null_quantiles.py`
-writes it. Any other family needs the parametric bootstrap (Stute, González Manteiga and Presedo
-Quindimil 1993).
+writes it. Otherwise the null distribution is simulated from the ECDF's large-sample error (Durbin
+1973) or, on request, by the parametric bootstrap (Stute, González Manteiga and Presedo Quindimil
+1993).
 """
 
 import json
@@ -16,12 +17,15 @@ from importlib.resources import files
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import log_ndtr
+from numpy.typing import NDArray
+from scipy.special import log_ndtr, ndtr
 
+from ogive.core.deadline import check_deadline
 from ogive.core.families.base import Family
 from ogive.core.fitting.distances import Distances, distances
-from ogive.core.fitting.estimator import Estimator
-from ogive.core.fitting.quadrature import condense
+from ogive.core.fitting.ecdf_error import CELLS, EcdfError
+from ogive.core.fitting.estimator import Estimator, nodes_of
+from ogive.core.fitting.rounding import Rounding, rounded_to
 from ogive.core.results import Floats, UndefinedError
 from ogive.core.sample import Sample
 
@@ -35,6 +39,10 @@ TABULATED = {
     ("exponential", "moments"): "exponential",
 }
 _TAIL_KNOTS = 5
+_PATHS = 4000
+_SIMULATED_SCORES = np.arange(-2.75, 2.76, 0.25)
+UNSEEN_PEAK = 0.5826
+"""How far a Brownian path peaks above its values at unit steps, on average (Siegmund 1985)."""
 
 
 class Bootstrap(NamedTuple):
@@ -57,6 +65,34 @@ def _tables() -> tuple[list[float], dict[str, Floats]]:
     return log_p, {null: np.array(each["ks"] + each["ad"]) for null, each in table.items()}
 
 
+def large_sample_p_values(error: EcdfError, found: Distances, n: float) -> tuple[float, float]:
+    """From D and A² of simulated paths of the ECDF's error. The noise is the same every time."""
+    p, atoms = np.diff(error.edges), error.atoms
+    if len(p) == 1:  # The model all but rules out every value but one.
+        return (1.0, 1.0) if found.ks * n < 3 else (0.0, 0.0)
+    paths = error.loadings.astype(np.float32) @ _noise()[: len(p)]
+    # Within a cell that holds many values the path is not simulated, so its mean effect is added.
+    unseen = UNSEEN_PEAK * np.sqrt(error.loudness) * (np.sqrt(p) - np.sqrt(atoms))
+    peaks = np.abs(paths[1:-1]) + ((unseen[1:] + unseen[:-1]) / 2).astype(np.float32)[:, None]
+    middle = (error.edges[1:] + error.edges[:-1]) / 2
+    weights = p / (4 * middle * (1 - middle))
+    ad = weights.astype(np.float32) @ np.square(paths[1:] + paths[:-1])
+    ad += weights @ ((p - atoms) * error.loudness)
+    ranks = (ndtr(_SIMULATED_SCORES) * _PATHS).astype(np.int64)
+    ks_knots, ad_knots = np.sort([peaks.max(axis=0), ad])[:, ranks].tolist()
+    log_p, root = log_ndtr(-_SIMULATED_SCORES).tolist(), math.sqrt(n)
+    # For exact values, √n D falls short of its limit by about 1 / (6 √n).
+    ks = root * found.ks + (not atoms.any()) / (6 * root)
+    return _upper_tail(ks, ks_knots, log_p, 2), _upper_tail(found.ad, ad_knots, log_p, 1)
+
+
+@cache
+def _noise() -> NDArray[np.float32]:
+    """Made exactly uncorrelated, with unit variances, which lessens the error of simulating."""
+    orthonormal, _ = np.linalg.qr(np.random.default_rng(0).standard_normal((CELLS, _PATHS)).T)
+    return np.ascontiguousarray(orthonormal.T * math.sqrt(_PATHS), np.float32)
+
+
 def _upper_tail(statistic: float, knots: list[float], log_p: list[float], power: int) -> float:
     """ln p is all but linear in D², and in A², which carries it between the knots and beyond."""
     if math.isnan(statistic):
@@ -64,14 +100,21 @@ def _upper_tail(statistic: float, knots: list[float], log_p: list[float], power:
     right = max(bisect_left(knots, statistic), 1)
     left, right = (right - 1, right) if right < len(knots) else (-_TAIL_KNOTS, -1)
     start, stop = knots[left] ** power, knots[right] ** power
+    if start == stop:
+        return float(statistic**power <= stop)
     share = (statistic**power - start) / (stop - start)
     return math.exp(min(log_p[left] + share * (log_p[right] - log_p[left]), 0.0))
 
 
 def bootstrap_p_values(
-    estimator: Estimator, model: Family, found: Distances, n: int, bootstrap: Bootstrap
+    estimator: Estimator,
+    model: Family,
+    rounding: Rounding,
+    found: Distances,
+    n: int,
+    bootstrap: Bootstrap,
 ) -> tuple[float, float]:
-    """The share of samples from the model, each fitted afresh, that lie at least as far off.
+    """The share of samples from the model, rounded and fitted afresh, that lie as far off.
 
     The data counts as one of them, so p is never 0. A sample that has no fit is replaced, since
     the data had one, until twice the number asked for have been drawn.
@@ -81,11 +124,17 @@ def bootstrap_p_values(
     for _ in range(2 * bootstrap.replicates):
         if len(simulated) > bootstrap.replicates:
             break
-        values = source.draw(random, n)
+        check_deadline()
+        values, step = source.draw(random, n), rounding.step * (rounding.cells is not None)
+        if step:
+            values = rounding.nearest_edges(values + step / 2) - step / 2
         if np.isfinite(values).all():
-            data = condense(Sample(values))
+            sample = Sample(values)
+            drawn = rounded_to(sample, step)
+            data = nodes_of(sample, drawn)
             with suppress(UndefinedError):
-                simulated.append(distances(estimator.estimate(data).model, data))
+                refitted = estimator.estimate(data, drawn.cells).model
+                simulated.append(distances(refitted, data, drawn.cells))
     if len(simulated) <= bootstrap.replicates / 2:
         return math.nan, math.nan
     as_far = np.array(simulated) >= np.array(found) * (1 - 1e-9)  # Discrete samples recur.

@@ -2,12 +2,15 @@
 
 import math
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy.special import ndtri
 
 from ogive.core.families.base import Family
+from ogive.core.fitting.band import Band, simultaneous_limits, two_sample_limits
 from ogive.core.fitting.order_limits import order_limits
+from ogive.core.fitting.rounding import Rounding
 from ogive.core.results import Floats, Note, Points, Result, UndefinedError
 from ogive.core.sample import Sample
 from ogive.core.thinning import nearest_rank_bounds, ranks_keeping_tails
@@ -22,13 +25,19 @@ _OPEN_BAND = Note(
 )
 
 
+class Drawing(NamedTuple):
+    band: Band
+    level: float
+    budget: int
+
+
 @dataclass
 class QQPoints(Points):
     theoretical: Floats
     """The quantile of the model, or of the reference sample."""
     sample: Floats
     lower: Floats
-    """The pointwise band in which `sample` should lie."""
+    """The band in which `sample` should lie. Null is an open end."""
     upper: Floats
     weight: Floats
     """How many of the sample's observations the point stands for. The weights total n."""
@@ -59,6 +68,12 @@ class QQPlot(Result):
     """As given, or else fitted by maximum likelihood. Null for two samples."""
     reference: QQReference | None
     """Null for one sample."""
+    band: Band
+    """Whether `level` is the chance that all the points lie in the band, or that each does."""
+    method: Literal["equal_local_levels", "beta", "normal"]
+    """Of the band."""
+    resolution: float | None
+    """The rounding step by which the band was widened. Null for exact values, or two samples."""
     line: QQLine
     """y = x, on which the points lie if the two distributions are the same."""
     quartile_line: QQLine | None
@@ -66,19 +81,42 @@ class QQPlot(Result):
     points: QQPoints
 
 
-def against_model(sample: Sample, model: Family, level: float, budget: int) -> QQPlot:
+def against_model(
+    sample: Sample, model: Family, is_fitted: bool, rounding: Rounding, how: Drawing
+) -> QQPlot:
     """The i-th smallest value against the model's quantile at (i − ½) / n."""
-    values, ranks, weight = _order_statistics(sample, budget)
-    n = sample.effective_n
-    probs = np.concatenate([(ranks - 0.5) / n, *order_limits(ranks, n, level), _QUARTERS])
+    values, ranks, weight = _order_statistics(sample, how.budget)
+    n, is_pointwise = sample.effective_n, how.band == "pointwise"
+    p = (ranks - 0.5) / n
+    if is_pointwise:
+        limits = order_limits(ranks, n, how.level)
+    else:
+        limits = simultaneous_limits(sample, p, model, is_fitted, rounding, how.level)
+    probs = np.concatenate([p, *limits, _QUARTERS])
     quantiles = model.quantile(np.minimum(probs, _BELOW_ONE, out=probs))
-    if not np.isfinite(quantiles).all():
-        raise OverflowError
     theoretical, lower, upper = quantiles[:-2].reshape(3, -1)
+    if not np.isfinite(theoretical).all():
+        raise OverflowError
+    if is_fitted and not is_pointwise:  # An end that was fitted to an extreme cannot miss it.
+        low, high = model.fitted_ends
+        lower[0] = min(lower[0], values[0]) if low else lower[0]
+        upper[-1] = max(upper[-1], values[-1]) if high else upper[-1]
+    step = rounding.step if rounding.step > model.discrete else 0.0
+    if step:  # Rounding moves a value by up to half a step.
+        lower, upper = lower - rounding.widths(lower) / 2, upper + rounding.widths(upper) / 2
     line = _quartile_line(quantiles[-2:], sample)
-    points = QQPoints(theoretical, values, lower, upper, weight)
-    notes = [] if line else [_FLAT]
-    return QQPlot(model.name, model.parameters, None, QQLine(1.0, 0.0), line, points, notes=notes)
+    return QQPlot(
+        family=model.name,
+        parameters=model.parameters,
+        reference=None,
+        band=how.band,
+        method="beta" if is_pointwise else "equal_local_levels",
+        resolution=step or None,
+        line=QQLine(1.0, 0.0),
+        quartile_line=line,
+        points=QQPoints(theoretical, values, lower, upper, weight),
+        notes=([] if line else [_FLAT]) + (model.fit_notes() if is_fitted else []),
+    )
 
 
 def _order_statistics(sample: Sample, budget: int) -> tuple[Floats, Floats, Floats]:
@@ -99,31 +137,44 @@ def _order_statistics(sample: Sample, budget: int) -> tuple[Floats, Floats, Floa
     return values, share * sample.effective_n + 0.5, weight
 
 
-def against_sample(
-    sample: Sample, other: Sample, reference: QQReference, level: float, budget: int
-) -> QQPlot:
-    """Both samples' quantiles, at the order statistics of the smaller, as R's `qqplot` has them.
-
-    If the two have one distribution, their ECDFs differ at p with the variance
-    p (1 − p) (1 / n + 1 / m). The band is that margin, read through the reference's quantiles.
-    """
+def against_sample(sample: Sample, other: Sample, reference: QQReference, how: Drawing) -> QQPlot:
+    """Both samples' quantiles, at the order statistics of the smaller, as R's `qqplot` has them."""
     if not other.n:
         raise UndefinedError("no_reference", "The reference has no values.", reference=reference)
     size = min(sample.n, other.n)
-    ranks = ranks_keeping_tails(size, budget)
+    ranks = ranks_keeping_tails(size, how.budget)
     p = ranks / (size - 1) if size > 1 else np.array([0.5])
-    middle = (ranks + 0.5) / size
+    if how.band == "pointwise":
+        limits = _pointwise_limits(sample, other, p, (ranks + 0.5) / size, how.level)
+    else:
+        limits = two_sample_limits(sample, other, p, how.level)
+    line = _quartile_line(other.quantiles(_QUARTERS), sample)
+    weight = np.diff(nearest_rank_bounds(ranks, size)) * (sample.n / size)
+    return QQPlot(
+        family=None,
+        parameters=None,
+        reference=reference,
+        band=how.band,
+        method="normal" if how.band == "pointwise" else "equal_local_levels",
+        resolution=None,
+        line=QQLine(1.0, 0.0),
+        quartile_line=line,
+        points=QQPoints(other.quantiles(p), sample.quantiles(p), *limits, weight),
+        notes=[_OPEN_BAND] if line else [_OPEN_BAND, _FLAT],
+    )
+
+
+def _pointwise_limits(
+    sample: Sample, other: Sample, p: Floats, middle: Floats, level: float
+) -> tuple[Floats, Floats]:
+    """Two ECDFs of one distribution differ at p with the variance p (1 − p) (1 / n + 1 / m)."""
     variance = middle * (1 - middle) * (1 / sample.effective_n + 1 / other.effective_n)
     margin = ndtri((1 - level) / 2) * np.sqrt(variance)
     lower, upper = (
         np.where((limit >= 0) & (limit <= 1), other.quantiles(limit.clip(0, 1)), np.nan)
         for limit in (p + margin, p - margin)
     )
-    line = _quartile_line(other.quantiles(_QUARTERS), sample)
-    weight = np.diff(nearest_rank_bounds(ranks, size)) * (sample.n / size)
-    points = QQPoints(other.quantiles(p), sample.quantiles(p), lower, upper, weight)
-    notes = [_OPEN_BAND] if line else [_OPEN_BAND, _FLAT]
-    return QQPlot(None, None, reference, QQLine(1.0, 0.0), line, points, notes=notes)
+    return lower, upper
 
 
 def _quartile_line(horizontal: Floats, sample: Sample) -> QQLine | None:

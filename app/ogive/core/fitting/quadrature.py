@@ -8,10 +8,10 @@ blocks, as in the tails, keep their values. One pass thus serves every likelihoo
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
+from ogive.core.lazy import lazy
 from ogive.core.moments import Moments, moments
 from ogive.core.results import Floats, Mask
 from ogive.core.sample import Sample
@@ -43,7 +43,7 @@ class Quadrature:
             return self._ranked
         return self.middles if self.w is None else self.w * self.middles
 
-    @cached_property
+    @lazy
     def middles(self) -> Floats:
         """Of the ECDF's steps, where the nodes are the whole sample."""
         ranks = np.arange(0.5, len(self.x)) if self.w is None else self.w.cumsum() - self.w / 2
@@ -53,7 +53,7 @@ class Quadrature:
         """The sample's mean of a function that has these values at the nodes."""
         return float(np.add.reduce(values if self.w is None else values * self.w)) / self.sample.n
 
-    @cached_property
+    @lazy
     def moments(self) -> Moments:
         return self.sample.moments if self.is_whole_sample else self.moments_of(self.x)
 

@@ -1,11 +1,11 @@
 """The estimate as a function of position."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 from ogive.core.kde.bounds import Bounds, reflected
 from ogive.core.kde.kernels import Kernel
 from ogive.core.kde.sums import KernelSum
+from ogive.core.lazy import lazy
 from ogive.core.results import Floats
 from ogive.core.sample import Sample
 
@@ -24,6 +24,6 @@ class Curve:
     def reach(self) -> float:
         return self.kernel.reach * self.bandwidth
 
-    @cached_property
+    @lazy
     def _sum(self) -> KernelSum:
         return KernelSum(self.sample, self.kernel, self.bandwidth)

@@ -87,7 +87,7 @@ def kde(sample: Sample, how: Smoothing) -> Density:
         line = _line(curve, how.view and _scaled(how.view, how.log), how.budget)
         x = _unlogged(line.x, (*bounds, *(how.view or ()))) if how.log else line.x
         density, max_error = line.density, line.height_error
-        notes = _notes(line, how, is_positive=sample.min > 0)
+        notes = _notes(line, how.budget)
     points = DensityPoints(x, density * (1 - masses.probability.sum()))
     shown = [end if math.isfinite(end) else None for end in bounds]
     return Density(method, bandwidth, shown, max_error, masses, points, notes=notes)
@@ -161,22 +161,17 @@ def _scaled(ends: tuple[float, float], log: bool) -> tuple[float, float]:
 def _unlogged(positions: Floats, exact_ends: tuple[float, ...]) -> Floats:
     x = np.exp(positions)
     if not 0 < x[0] <= x[-1] < math.inf:
-        message = (
-            "The curve runs beyond float64. With scale=log, the bandwidth is in ln x: try 0.1."
-        )
-        raise UndefinedError("out_of_range", message)
+        raise UndefinedError("out_of_range", "The curve runs beyond what float64 can hold.")
     for end in exact_ends:
         x[positions == np.log(end)] = end
     return x
 
 
-def _notes(line: Line, how: Smoothing, is_positive: bool) -> list[Note]:
+def _notes(line: Line, budget: int) -> list[Note]:
     if line.error <= _TOLERANCE:
         return []
-    advice = ", or try scale=log" if is_positive and not how.log else ""
     message = (
-        f"{how.budget:,} points cannot draw this density within 1%: the line is off by up to "
-        f"{line.height_error:.1%} of the peak, and its area by {abs(line.area_error):.1%}. "
-        f"Raise max_points or zoom with range{advice}."
+        f"{budget:,} points cannot draw this density within 1%: the line is off by up to "
+        f"{line.height_error:.1%} of the peak, and its area by {abs(line.area_error):.1%}."
     )
     return [Note("too_few_points", message, "max_error")]

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
+from ogive.core.lazy import lazy
 from ogive.core.results import Floats
 
 KernelName = Literal[
@@ -26,7 +26,7 @@ class Kernel:
         """The kernel's mass beyond each distance from its centre."""
         return np.interp(distance, *self._tail_table)
 
-    @cached_property
+    @lazy
     def _tail_table(self) -> tuple[Floats, Floats]:
         edges = np.linspace(0, self.reach, 1025)
         slices = self.density((edges[1:] + edges[:-1]) / 2) * edges[1]
