@@ -6,7 +6,7 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import model_validator
 
-from ogive.core.comparisons.arms import present_codes
+from ogive.core.comparisons.arms import occurring_codes
 from ogive.core.comparisons.compare import Question, compare
 from ogive.core.comparisons.results import Comparison, Measure
 from ogive.core.observations import Frame
@@ -17,7 +17,7 @@ from ogive.problems import RequestError
 from ogive.query.binding import bind_key, bind_keys
 from ogive.query.model import Transform, Use
 from ogive.query.options import Names
-from ogive.query.select import Group, select_frames
+from ogive.query.select import Group, select_frames, selection_warnings
 from ogive.query.syntax import read_key
 from ogive.settings import enforce
 from ogive.statistics.base import Outcome, Statistic
@@ -101,6 +101,9 @@ class Compare(Statistic[Frame]):
         factor = bind_key(table, self.factor, self.timezone)
         if factor in bind_keys(table, self):
             raise RequestError("invalid-option", "The factor cannot be in by as well.")
+        notes += selection_warnings(
+            table, self.model_copy(update={"by": [self.factor], "where": None})
+        )
         taken = {bind_key(table, use.column, self.timezone).column for (use,) in roles.values()}
         names = self.x or [
             name for name in numeric_columns(table, self, notes) if name not in taken
@@ -123,7 +126,7 @@ class Compare(Statistic[Frame]):
         frames = [group.data for group in groups if group.data.n]
         if not frames:
             return self.compute
-        present = [present_codes(frame["factor"]).present for frame in frames]
+        present = [occurring_codes(frame["factor"]) for frame in frames]
         enforce(
             "max_groups", sum(map(len, present)), "groups (levels of the factor, in all groups)"
         )

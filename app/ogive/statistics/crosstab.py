@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from ogive.core.comparisons.arms import present_codes
+from ogive.core.comparisons.arms import occurring_codes
 from ogive.core.comparisons.crosstab import ContingencyTable, crosstab
 from ogive.core.observations import Frame
 from ogive.core.results import OBSERVATION_POINTS, Note
@@ -48,7 +48,7 @@ class Crosstab(Statistic[Frame]):
 
     def plan(self, groups: list[Group[Frame]]) -> Callable[[Frame], ContingencyTable]:
         for frame in (group.data for group in groups if group.data.n):
-            rows, columns = (len(present_codes(frame[role]).present) for role in "xy")
+            rows, columns = (len(occurring_codes(frame[role])) for role in "xy")
             enforce("max_bins", rows * columns, "cells in the table")
             if frame.sampled and min(rows, columns) > 1:
                 enforce("max_model_terms", rows * columns, "cells in a weighted table")

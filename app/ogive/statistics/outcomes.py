@@ -85,7 +85,7 @@ def as_outcome(
             variable.name, np.isin(frame[role].values, marked).astype(np.float64), ["", chosen]
         )
         frame = copy.copy(frame)  # The selection may be shared with other requests.
-        frame.roles = frame.roles | {role: [outcome]}
+        frame.roles, frame.samples = frame.roles | {role: [outcome]}, {}
         return frame
 
     return [replace(group, data=recoded(group.data)) for group in groups]

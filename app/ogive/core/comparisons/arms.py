@@ -22,6 +22,7 @@ from ogive.core.sample import Sample
 from ogive.core.uncertainty.standard_error import degrees_of_freedom, standard_error
 
 _FEW_DF = 4
+_MOST_KEPT = 20
 
 
 class Codes(NamedTuple):
@@ -39,11 +40,19 @@ def present_codes(labels: Variable) -> Codes:
     return Codes(occurs.nonzero()[0], codes if occurs.all() else (occurs.cumsum() - 1)[codes])
 
 
+def occurring_codes(labels: Variable) -> Ints:
+    codes = labels.values.astype(np.min_scalar_type(len(labels.levels or ())))
+    codes.sort(kind="stable")  # By radix, on small integers.
+    return codes[np.append(True, codes[1:] != codes[:-1])].astype(np.int64)
+
+
 class Error(NamedTuple):
     """The sampling error of one level's estimate."""
 
     variance: float
     df: float
+    cubes: float = 0.0
+    """The third cumulant."""
     terms: Floats | None = None
     """With clusters, each one's part of the error. Their squares sum to the variance."""
 
@@ -79,6 +88,11 @@ class Arm(Frame):
         return ratios
 
     @property
+    def is_plain(self) -> bool:
+        """Whether it is a simple random sample of x, with or without counts."""
+        return not self.sampled and len(self.roles) == 1
+
+    @property
     def independent_n(self) -> float:
         """How many independent rows or clusters it has."""
         return min(self.effective_n, len(self.clusters.present) if self.clusters else math.inf)
@@ -88,16 +102,18 @@ class Arm(Frame):
 
     def error(self, values: Floats) -> Error:
         """Of the mean of a value on each row."""
-        if self.clusters is None and "denominator" not in self:
-            return Error(standard_error(values, self) ** 2, degrees_of_freedom(self))
         residuals = values - values[0]  # Equal values give exactly 0.
         residuals -= self.mean(residuals)
+        if self.clusters is None and "denominator" not in self:
+            totals = self._totals(residuals)
+            cubes = self._sum(totals * totals * totals) / float(self.n) ** 3
+            return Error(standard_error(values, self) ** 2, degrees_of_freedom(self), cubes)
         terms = self._totals(residuals) / (self.n * np.sqrt(1 - self._shares))
-        variance = self._sum(terms * terms)
-        return Error(variance, self._cluster_df, terms if self.clusters else None)
+        variance, cubes = self._sum(terms * terms), self._sum(terms * terms * terms)
+        return Error(variance, self._cluster_df, cubes, terms if self.clusters else None)
 
     def _totals(self, values: Floats) -> Floats:
-        """For each cluster. With only a denominator, each observation is a cluster."""
+        """For each cluster. Without them, each observation is a cluster."""
         if self.clusters:
             weighted = values if self.weights is None else values * self.weights
             return np.bincount(self.clusters.places, weighted).astype(np.float64, copy=False)
@@ -125,7 +141,17 @@ class Arm(Frame):
 
 
 def split_by_level(frame: Frame) -> dict[int, Arm]:
-    """An arm for each level of the role `factor` that occurs, by its code."""
+    """An arm for each level of the role `factor` that occurs, by its code.
+
+    A frame of only an outcome and a factor keeps its few arms, and so their sorted values.
+    """
+    arms: dict[int, Arm] = frame.samples.get("factor") or _split(frame)
+    if len(frame.roles) == 2 and len(arms) <= _MOST_KEPT:
+        frame.samples["factor"] = arms
+    return dict(arms)
+
+
+def _split(frame: Frame) -> dict[int, Arm]:
     factor = frame["factor"]
     assert factor.levels is not None
     codes = factor.values.astype(np.min_scalar_type(len(factor.levels)))
@@ -177,7 +203,7 @@ class TwoArms:
 def complete_pairs(level: Arm, reference: Arm) -> TwoArms:
     """Only the rows whose pair has a row at both levels."""
     ids = level["paired"].values, reference["paired"].values
-    if any(len(present_codes(arm["paired"]).present) < arm.n for arm in (level, reference)):
+    if any(len(occurring_codes(arm["paired"])) < arm.n for arm in (level, reference)):
         raise UndefinedError("repeated_pair", "A pair has several rows at one level.")
     common, *rows = np.intersect1d(*ids, assume_unique=True, return_indices=True)
     if not len(common):

@@ -125,7 +125,7 @@ def _contrast(both: TwoArms, means: Means, question: Question, notes: list[Note]
 
 def _omnibus(arms: Sequence[Arm], means: Means, question: Question) -> HypothesisTest | None:
     """The classical test, where the rows are plain and it applies."""
-    if question.prob is not None or any(arm.sampled or len(arm.roles) > 1 for arm in arms):
+    if question.prob is not None or not all(arm.is_plain for arm in arms):
         return None
     estimates = [means.of(arm) for arm in arms]
     if question.measure == "proportion":

@@ -71,8 +71,8 @@ def crosstab(frame: Frame, level: float, budget: int) -> ContingencyTable:
         cramers_v = min(math.sqrt(chi_squared(table) / (frame.n * (min(shape) - 1))), 1.0)
         if shape == (2, 2):
             odds_ratio = estimate_odds_ratio(table, squares, test.method == "fisher_exact", level)
-            if not table[0, 1] * table[1, 0]:
-                message = "A cell is empty, so the odds ratio has only a lower limit."
+            if not math.isfinite(odds_ratio.upper):
+                message = "A cell is empty or nearly so, and the odds ratio has no upper limit."
                 notes.append(Note("empty_cell", message, "odds_ratio"))
     expected = expected_counts(table)
     by_row, by_column = table.sum(axis=1, keepdims=True), table.sum(axis=0, keepdims=True)

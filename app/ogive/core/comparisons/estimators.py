@@ -28,8 +28,6 @@ class Centre(NamedTuple):
 class Mean(NamedTuple):
     value: float
     error: Error
-    cubes: float
-    """The third cumulant of the estimate."""
     drift: float = 0.0
     """How far the estimate moves with one standard error of the covariate's centre."""
 
@@ -56,6 +54,11 @@ class Means:
 
 
 def _estimate(arm: Arm, unit: float, centre: Centre | None) -> Mean:
+    if arm.is_plain and (n := arm.n) > 1:
+        moments = arm.sample.moments
+        error = moments.std / unit / math.sqrt(n)
+        cubes = moments.skewness * error**3 * (n - 1) * (n - 2) / n**2.5 if error and n > 2 else 0.0
+        return Mean(moments.mean / unit, Error(error**2, n - 1.0, cubes))
     values = arm["x"].values / unit
     value = arm.mean(values)
     if "denominator" in arm:
@@ -72,10 +75,9 @@ def _estimate(arm: Arm, unit: float, centre: Centre | None) -> Mean:
         change, drift, residuals = _adjust(arm, residuals, centre)
         value, spent = value + change, 1
     if arm.independent_n <= 1 + spent:
-        return Mean(value, Error(math.nan, math.nan), math.nan)
+        return Mean(value, Error(math.nan, math.nan))
     error = arm.error(residuals)
-    error = error._replace(df=max(error.df - spent, 1.0))
-    return Mean(value, error, _cubes(arm, residuals, error), drift)
+    return Mean(value, error._replace(df=max(error.df - spent, 1.0)), drift)
 
 
 def _adjust(arm: Arm, residuals: Floats, centre: Centre) -> tuple[float, float, Floats]:
@@ -90,10 +92,3 @@ def _adjust(arm: Arm, residuals: Floats, centre: Centre) -> tuple[float, float, 
     influence = (residuals - slope * z) * (1 + gap * z / spread)
     influence /= np.sqrt(np.maximum(1 - leverage, 1e-6))
     return slope * gap, slope * centre.standard_error / unit, influence
-
-
-def _cubes(arm: Arm, residuals: Floats, error: Error) -> float:
-    if error.terms is not None:
-        return float(np.square(error.terms) @ error.terms)
-    weighted = residuals if arm.weights is None else residuals * arm.weights
-    return float(np.square(weighted if arm.sampled else residuals) @ weighted) / float(arm.n) ** 3

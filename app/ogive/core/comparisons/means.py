@@ -86,6 +86,12 @@ def compare_means(both: TwoArms, first: Mean, second: Mean, unit: float, level: 
     limits = (difference - below) * unit, (difference + above) * unit
     lowest = min(_fieller(first.value, second.value, each, -1, level) for each in accounts)
     highest = max(_fieller(first.value, second.value, each, 1, level) for each in accounts)
+    if (
+        limits[0] <= 0 <= limits[1]
+    ):  # Of an unbounded set, only the part with the estimate is given.
+        lowest, highest = min(lowest, 1.0), max(highest, 1.0)
+    if first.value >= 0 and all(arm.sample.min >= 0 for arm in both.arms):
+        lowest = max(lowest, 0.0)
     return contrast(values, test, limits, (lowest, highest))
 
 
@@ -99,7 +105,7 @@ def _approximations(both: TwoArms, first: Mean, second: Mean) -> list[_Approxima
     variance = a.variance + b.variance - 2 * both.covariance(a, b)
     if both.shared is not None:
         u, v = both.shared_terms(a, b)
-        cubes = first.cubes - second.cubes - 3 * float((u * v) @ (u - v))
+        cubes = a.cubes - b.cubes - 3 * float((u * v) @ (u - v))
         n = both.df(a, b) + 1
         shape = _beyond_noise(cubes / variance**1.5 * math.sqrt(n), n) if variance > 0 else 0.0
         return [account(a, b, shape / math.sqrt(n))]
@@ -114,9 +120,9 @@ def _approximations(both: TwoArms, first: Mean, second: Mean) -> list[_Approxima
 
 def shared_skewness(means: Sequence[Mean]) -> float:
     """Of one row or cluster: the average over the levels that vary, less its noise."""
-    varied = [(each, each.error.df + 1) for each in means if each.error.variance**1.5 > 0]
+    varied = [(each.error, each.error.df + 1) for each in means if each.error.variance**1.5 > 0]
     total = sum(n for _, n in varied)
-    summed = sum(each.cubes / each.error.variance**1.5 * n**1.5 for each, n in varied)
+    summed = sum(each.cubes / each.variance**1.5 * n**1.5 for each, n in varied)
     return _beyond_noise(summed / total, total + _SMALL_SAMPLE * len(varied)) if varied else 0.0
 
 
@@ -137,12 +143,9 @@ def _fieller(x: float, y: float, account: _Approximation, side: int, level: floa
     """A root of a r² − 2 b r + c. Where y may be 0, only one side can have a limit."""
     squared = account.reach(side, level) ** 2
     v, w, covariance = account.first, account.second, account.covariance
-    a, b, c = y * y - squared * w, x * y - squared * covariance, x * x - squared * v
+    a, b = y * y - squared * w, x * y - squared * covariance
     # This is b² − a c, without the terms that cancel.
     spread = x * x * w + y * y * v - 2 * x * y * covariance - squared * (v * w - covariance**2)
     root = math.sqrt(max(squared * spread, 0.0))
-    if a > 0:
-        return (b + side * root) / a
-    if spread > 0 and side * b < 0:
-        return c / (b - side * root)
-    return side * math.inf
+    is_bounded = a > 0 or (a < 0 < spread and side * (x * w - y * covariance) < 0)
+    return (b + side * root) / a if is_bounded else side * math.inf

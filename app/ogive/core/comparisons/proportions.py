@@ -34,7 +34,7 @@ class Trials(NamedTuple):
 
 def compare_proportions(both: TwoArms, first: Mean, second: Mean, level: float) -> Contrast:
     p, q = (min(max(each.value, 0.0), 1.0) for each in (first, second))
-    if not any(arm.sampled or len(arm.roles) > 1 for arm in both.arms):
+    if all(arm.is_plain for arm in both.arms):
         return _compare_trials(Trials(p, both.level.n), Trials(q, both.reference.n), level)
     a, b = first.error, second.error
     if math.isnan(a.variance + b.variance):

@@ -57,7 +57,9 @@ def null_notes(found: Comparison) -> list[Note]:
     notes = []
     if math.isnan(found.p_value):
         message = "A test needs two rows or clusters at each level, and values that vary."
-        fields = "difference", "ratio", "p_value", "adjusted_p_value"
+        fields = ["difference", "ratio", "p_value", "adjusted_p_value"]
+        fields += ["omnibus"] * math.isnan(found.omnibus.p_value)
+        fields += ["superiority"] * (not _is_finite(found.superiority))
         notes += [Note("too_few", message, field) for field in fields]
     elif not _is_finite(found.difference):
         message = "Too few rows lie beyond this quantile to bound it, so an end is open."
