@@ -27,8 +27,9 @@ def compare(panel: Panel) -> list[View]:
     if panel.picture == "shift":
         return [_shift(panel)]
     intervals = _intervals(panel, panel.picture or "difference")
-    is_binary = panel.series[0]["measure"] == "proportion"
-    if panel.picture or is_binary or len(panel.groups) * len(_labels(panel)) > _MOST_SHIFTS:
+    # The deciles of an outcome that is mostly one value, such as 0, show next to nothing.
+    is_varied = any(len(set(series["points"].value)) > 3 for series in panel.series)
+    if panel.picture or not is_varied or len(panel.groups) * len(_labels(panel)) > _MOST_SHIFTS:
         return [intervals]
     return [intervals, _shift(panel)]
 
@@ -51,8 +52,16 @@ def _names(panel: Panel) -> tuple[list[str], str]:
 
 def _against(panel: Panel) -> str:
     labels = _labels(panel)
-    subject = printable(labels.pop()) if len(labels) == 1 else "each level"
-    return f"{subject} against {printable(panel.series[0]['reference'])}"
+    subject = _in_words(labels.pop()) if len(labels) == 1 else "each level"
+    return f"{subject} against {_in_words(panel.series[0]['reference'])}"
+
+
+def _in_words(label: str) -> str:
+    """The ends of buckets that are cut at edges, such as `..18` and `65..`."""
+    text = printable(label)
+    if text.startswith(".."):
+        return f"up to {text[2:]}"
+    return f"from {text[:-2]}" if text.endswith("..") else text
 
 
 def _measured(panel: Panel) -> str:
@@ -91,7 +100,7 @@ def _intervals(panel: Panel, field: str) -> View:
     if len(rows) <= _MOST_NUMBERED:
         above = {"type": "text", "dy": -14, "color": INK}
         layers.append(layer(rows, above, x=x, y=y, text=end("text")))
-    note = f"{_against(panel)}, with {panel.level} confidence intervals"
+    note = f"the {field}, with its {panel.level} confidence interval: {_against(panel)}"
     return panel.view(layers, note, row_height=52)
 
 
@@ -131,6 +140,8 @@ def _shift(panel: Panel) -> View:
         for values in zip(*(each.tolist() for each in points.values()), strict=True):
             row = dict(zip(points, values, strict=True))
             rows.append(row | {"name": name, "p": row["p"] + offset})
+    bounded = [row for row in rows if math.isfinite(row["upper"] - row["lower"])]
+    unbounded = [row for row in rows if math.isinf(row["upper"] - row["lower"])]
     _close_open_ends(rows, "difference", 0)
     denominator = panel.options.denominator
     measured = panel.title() + (f" per {printable(denominator)}" if denominator else "")
@@ -139,10 +150,13 @@ def _shift(panel: Panel) -> View:
         "x": number("p", "percentile", percent=True, domain=[0, 1]),
         "color": colours("name", title, names if len(names) > 1 else [""]),
     }
+    limits = shared | {"y": y | {"field": "lower"}, "y2": end("upper")}
     layers = [
         reference_line(y=0),
-        layer(rows, rule(2, opacity=0.6), y=y | {"field": "lower"}, y2=end("upper"), **shared),
+        layer(bounded, rule(2, opacity=0.6), **limits),
+        layer(unbounded, rule(1, opacity=0.6, strokeDash=[2, 3]), **limits),
         layer(rows, "line", y=y, **shared),
         layer(rows, _DOT | {"size": 45}, y=y, **shared),
     ]
-    return panel.view(layers, f"the shift at each decile, {_against(panel)}")
+    note = f"the shift at each decile: {_against(panel)}"
+    return panel.view(layers, note, "a dotted interval has an open end" * bool(unbounded))

@@ -53,7 +53,7 @@ def roc(panel: Panel) -> list[View]:
         return number(field, title, percent=True, domain=[0, 1])
 
     rows, colour = panel.points(), panel.colour()
-    subject = f"{panel.title()} as a sign of {printable(panel.options.y)}"
+    subject = f"how well {panel.title()} predicts {printable(panel.options.y)}"
     subject += f" = {printable(panel.series[0]['positive'])}"
     if panel.picture == "precision":
         rows = [row for row in rows if row["tpr"] > 0]
