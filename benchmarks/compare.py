@@ -1,0 +1,88 @@
+"""`compare` on a million stored rows, beside the same answers from SciPy and NumPy.
+
+python -m benchmarks.compare
+
+Ogive's time is a whole request over loopback. The peer's is in this process, on arrays in memory.
+"""
+
+import statistics
+import time
+
+import numpy as np
+import orjson
+import polars as pl
+from scipy import stats
+
+from benchmarks.track import ogive, print_header, print_row
+from benchmarks.wide import saved
+
+ROWS = 1_000_000
+DECILES = np.arange(1, 10) / 10
+
+
+def with_scipy(x, variant):
+    """Welch's test, superiority with its variance, the effect size, and deciles with limits."""
+    reference, *levels = (x[variant == code] for code in range(variant.max() + 1))
+
+    def deciles(sample):
+        margin = 1.96 * np.sqrt(DECILES * (1 - DECILES) / len(sample))
+        return np.quantile(sample, [DECILES, DECILES - margin, DECILES + margin])
+
+    base, found = deciles(reference), []
+    for level in levels:
+        test = stats.ttest_ind(level, reference, equal_var=False)
+        # Brunner and Munzel's test has DeLong's variance. It does not return the estimate.
+        ranks = stats.brunnermunzel(level, reference)
+        spread = np.sqrt((level.var(ddof=1) + reference.var(ddof=1)) / 2)
+        effect = (level.mean() - reference.mean()) / spread
+        found.append(
+            (test.statistic, test.confidence_interval(), ranks, effect, deciles(level) - base)
+        )
+    if len(levels) > 1:
+        stats.f_oneway(reference, *levels, equal_var=False)
+    return found
+
+
+def median_ms(run):
+    return 1000 * statistics.median(run() for _ in range(5))
+
+
+def measure(service, label, x, variant, options=""):
+    body = saved(pl.DataFrame({"x": x, "variant": variant}).write_parquet)
+    stored = orjson.loads(
+        service.request("/v1/datasets", body, "application/octet-stream").send()[1]
+    )
+    path = f"/v1/compare?dataset={stored['id']}&x=x&factor=variant{options}"
+    first, answer = service.request(path).send()
+    for series, expected in zip(
+        orjson.loads(answer)["series"], with_scipy(x, variant), strict=True
+    ):
+        np.testing.assert_allclose(series["points"]["difference"], expected[-1][0], atol=1e-9)
+
+    def peer():
+        started = time.perf_counter()
+        with_scipy(x, variant)
+        return time.perf_counter() - started
+
+    levels = iter(np.linspace(0.9, 0.99, 5))  # Each request is new, so no answer can be reused.
+    ours = median_ms(lambda: service.request(f"{path}&level={next(levels)}").send()[0])
+    theirs = median_ms(peer)
+    print_row(label, 1000 * first, ours, theirs, theirs / ours)
+
+
+def main():
+    rng = np.random.default_rng(0)
+    two, three = rng.integers(0, 2, ROWS), rng.integers(0, 3, ROWS)
+    latency = rng.lognormal(4, 0.5, ROWS)
+    bought = 1.0 * (rng.random(ROWS) < 0.05)
+    print_header("A million rows", "First, ms", "Ogive, ms", "SciPy and NumPy, ms", "Times as fast")
+    with ogive() as service:
+        measure(service, "Latency, two levels", latency, two)
+        measure(service, "Latency, three levels", latency, three)
+        measure(service, "Latency's p95, two levels", latency, two, "&measure=quantile&prob=0.95")
+        measure(service, "Revenue from 5% of rows, two levels", (bought * latency).round(2), two)
+        measure(service, "Conversion, two levels", bought, two)
+
+
+if __name__ == "__main__":
+    main()
