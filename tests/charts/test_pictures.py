@@ -71,3 +71,24 @@ def test_prices_get_one_panel_and_no_poisson():
     picture = svg("fit", prices, family="all")
     assert "lognormal" in texts(picture, "legend-label")
     assert not any("poisson" in text for text in picture.itertext())
+
+
+def test_a_binomial_fit_shows_odds_ratios_on_a_log_axis():
+    data = MODEL | {"y": np.where(MODEL["y"] + rng.normal(0, 2, 200) > 0, "yes", "no").tolist()}
+    fit = series("regression", data, x=["a", "b"])
+    (panel,) = panels("regression", data, x=["a", "b"])
+    ratios = [each["ratio"]["estimate"] for each in fit["coefficients"][1:]]
+    assert [row["estimate"] for row in marks(panel, "circle")] == ratios
+    assert panel["layer"][1]["encoding"]["x"]["scale"]["type"] == "log"
+
+
+def test_a_mixed_model_shows_each_groups_effect_in_order():
+    data = MODEL | {"g": [f"g{i % 8}" for i in range(200)], "y": MODEL["y"] + np.arange(200) % 8}
+    effects = series("regression", data, x="a", random="g")["group_effects"]["effect"]
+    (panel,) = panels("regression", data, x="a", random="g", chart={"view": "effects"})
+    assert [row["effect"] for row in marks(panel, "circle")] == sorted(effects, reverse=True)
+
+
+def test_a_point_mass_is_a_share_beside_the_curve():
+    _, masses = panels("kde", np.append(np.zeros(300), rng.lognormal(3, 0.5, 200)))
+    assert marks(masses, "circle") == [{"value": 0, "probability": 0.6}]

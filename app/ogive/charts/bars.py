@@ -32,7 +32,7 @@ def pmf(panel: Panel) -> list[View]:
     if is_dates or len(labels) > _MOST_COLUMNS or max(values) - min(values) > 2 * len(labels):
         return [_stems(panel, rows)]
     bars = _bars(panel, rows, category("label", panel.title(), labels), "x", "y")
-    return [panel.view([bars], _omitted(panel))]
+    return [panel.view([bars], "", _omitted(panel))]
 
 
 def _rows(panel: Panel, rows: list[Row], labels: list[str]) -> View:
@@ -48,7 +48,7 @@ def _rows(panel: Panel, rows: list[Row], labels: list[str]) -> View:
         mark = {"type": "text", "align": "left", "dx": 4, "color": INK, "fontSize": 10}
         layers += [layer(texts, mark, x=x, y=y, text=end("text"))] * (panel.picture != "stacked")
     most = f"the commonest {_MOST_ROWS} values" * (len(labels) > _MOST_ROWS)
-    view = panel.view(layers, most or _omitted(panel), row_height=max(30, 14 * per_row))
+    view = panel.view(layers, "", most or _omitted(panel), row_height=max(30, 14 * per_row))
     view.least_row_height = 6 * per_row
     return view
 
@@ -68,9 +68,11 @@ def _stems(panel: Panel, rows: list[Row]) -> View:
     shared = {"x": x, "color": panel.colour()}
     if panel.picture == "stacked":
         y, rows = number("top", "count", zero=True), stacked(rows, "value", "count")
-        return panel.view([layer(rows, rule(3), **shared, y=y, y2=end("bottom"))], _omitted(panel))
+        return panel.view(
+            [layer(rows, rule(3), **shared, y=y, y2=end("bottom"))], "", _omitted(panel)
+        )
     heads = layer(rows, {"type": "circle", "size": 20, "opacity": 1}, **shared, y=y)
-    return panel.view([layer(rows, rule(1), **shared, y=y, y2=bottom), heads], _omitted(panel))
+    return panel.view([layer(rows, rule(1), **shared, y=y, y2=bottom), heads], "", _omitted(panel))
 
 
 def _share() -> Spec:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ogive.charts import trends
-from ogive.charts.layers import PAPER, Row, band, end, layer, number, rule, stacked
+from ogive.charts.layers import PAPER, Row, Spec, band, end, layer, number, rule, stacked
 from ogive.charts.panel import Panel, View, views
 from ogive.charts.tails import wants_log
 from ogive.charts.theme import MOST_COLOURS
@@ -72,23 +72,34 @@ def kde(panel: Panel) -> list[View]:
 
 def _kde(panel: Panel) -> list[View]:
     rows, colour = panel.points(), panel.colour()
-    masses = panel.points("masses") if "masses" in panel.series[0] else []
+    masses = panel.points("masses")
     positions = [row["value"] for row in masses] + [row["x"] for row in rows]
     x = panel.axis("x", include=[min(positions, default=0), max(positions, default=0)])
     shared = {"x": x, "y": number("density", _density_title(panel), zero=True), "color": colour}
     layers = [layer(rows, "line", **shared)]
     if len(panel.groups) <= _MOST_BANDS:
         layers.insert(0, layer(rows, {"type": "area", "opacity": 0.12}, **shared))
-    if not masses:
-        return [panel.view(layers)]
-    # A mass has a probability and no density, so it cannot share the curve's axis.
-    at = shared | {
-        "x": x | {"field": "value"},
-        "y": number("probability", "share", zero=True, percent=True),
-    }
-    stems = [layer(masses, rule(2), **at, y2={"datum": 0}), layer(masses, _HEAD, **at)]
-    curve = [panel.view(layers, "the density of the values that are not repeated exactly")]
-    return [*curve * bool(rows), panel.view(stems, "the share of rows at exactly these values")]
+    curve = panel.view(
+        layers,
+        "",
+        "the curve leaves out the repeated values below" * bool(masses),
+    )
+    return [curve] * bool(rows) + ([_masses(panel, masses, x, is_alone=not rows)] if masses else [])
+
+
+def _masses(panel: Panel, masses: list[Row], x: Spec, is_alone: bool) -> View:
+    """A mass has a probability and no density, so it cannot share the curve's vertical axis."""
+    y = number("probability", "share", zero=True, percent=True)
+    shared = {"x": x | {"field": "value"}, "y": y, "color": panel.colour()}
+    layers = []
+    for i, group in enumerate(panel.groups):
+        aside = min(7, 28 / len(panel.groups)) * (i - (len(panel.groups) - 1) / 2)
+        if own := [row for row in masses if row["group"] == group]:
+            layers.append(layer(own, rule(2, xOffset=aside), **shared, y2={"datum": 0}))
+            layers.append(layer(own, _HEAD | {"xOffset": aside}, **shared))
+    view = panel.view(layers, "the share of rows at exactly these values")
+    view.aspect = 0 if is_alone else 0.2
+    return view
 
 
 @views("cumulative", "tail", over_time=lambda options: bool(options.at))

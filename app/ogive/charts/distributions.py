@@ -51,26 +51,19 @@ def qq(panel: Panel) -> list[View]:
         layer(line, dashes, x=x, y=y, detail={"field": "group"}),
         *dots,
     ]
-    kind = f"{first.get('band') or 'pointwise'} {panel.level}"
+    kind = f"{first['band']} {panel.level}"
     return [panel.view(layers, f"the dashed line is a perfect match, in a {kind} band", thinning)]
 
 
 @views("density", "cumulative")
 def fit(panel: Panel) -> list[View]:
     """More curves than the best few would hide the data."""
-    groups = [replace(each, series=_best(each.series)) for each in panel.each_group()]
+    groups = [replace(each, series=each.series[:_MOST_FAMILIES]) for each in panel.each_group()]
     families = list(dict.fromkeys(series["family"] for group in groups for series in group.series))
     colour = colours("family", "family", families)
     draw = _cumulative_fit if panel.picture == "cumulative" else _density_fit
     note = f"the data in grey, and the best {_MOST_FAMILIES} families at most"
     return [group.view(layers, note) for group in groups if (layers := draw(group, colour))]
-
-
-def _best(ranked: list[Series]) -> list[Series]:
-    """Unless the data has a resolution, masses were not ranked against densities."""
-    first = ranked[0]
-    alike = [s for s in ranked if first.get("resolution") or s["discrete"] == first["discrete"]]
-    return alike[:_MOST_FAMILIES]
 
 
 def _density_fit(group: Panel, colour: Spec) -> list[Spec]:

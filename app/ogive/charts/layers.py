@@ -8,8 +8,6 @@ none can be taken for an expression. A channel may hold hints, such as `log`, fr
 from math import isfinite
 from typing import Any
 
-from ogive.charts.labels import rounded
-
 Spec = dict[str, Any]
 Row = dict[str, Any]
 
@@ -85,7 +83,7 @@ def observations(rows: list[Row], **encoding: Spec) -> tuple[list[Spec], str]:
     Thinning keeps the extremes, each of which stands for far fewer rows than the other points do.
     They are drawn as small, faint rings, so that they do not look typical.
     """
-    weights = [row.get("weight", 1.0) for row in rows]
+    weights = [row["weight"] for row in rows]
     typical = sum(weight * weight for weight in weights) / (sum(weights) or 1)
     common = [row for row, weight in zip(rows, weights, strict=True) if weight >= typical / 3]
     rare = [row for row, weight in zip(rows, weights, strict=True) if weight < typical / 3]
@@ -94,7 +92,7 @@ def observations(rows: list[Row], **encoding: Spec) -> tuple[list[Spec], str]:
     if not rare:
         return layers, ""
     ring = {"type": "point", "size": 9, "strokeWidth": 0.6, "opacity": 0.45}
-    note = f"a dot stands for about {rounded(float(round(typical)))} rows, a ring for far fewer"
+    note = "a ring stands for far fewer rows than a dot"
     return [layer(rare, ring, **encoding), *layers], note
 
 

@@ -4,77 +4,73 @@ import math
 
 from ogive.charts.labels import fitted, text_width, wrapped
 from ogive.charts.layers import Spec
+from ogive.charts.number_axes import number_axis
 from ogive.charts.options import ChartOptions
 from ogive.charts.panel import View
-from ogive.charts.scales import Scale, gradient, label_axis, legend, number_axis
+from ogive.charts.scales import Scale, gradient, label_axis, legend
+from ogive.core.deadline import check_deadline
 
 GAP = 18
 LINE_HEIGHT = 15
 _NARROWEST = 270
 _TALLEST = 4000
 _AXIS_TITLE = 22
-_NOTE = {"fontSize": 12, "fontWeight": "normal"}
-
-
-def columns_for(count: int, width: float) -> int:
-    """As square a grid as the width allows."""
-    return max(min(math.ceil(math.sqrt(count)) if count != 3 else 3, int(width // _NARROWEST)), 1)
+_OVERHANG = 14
+"""Of the last label, beyond the end of the horizontal axis."""
+_NOTE = {"style": "note", "fontSize": 12, "fontWeight": "normal"}
 
 
 def grid(views: list[View], width: float, height: float | None, options: ChartOptions) -> Spec:
     """Facets under one note. Axes with the same title have the same scale."""
-    columns = columns_for(len(views), width)
+    square = 3 if len(views) == 3 else math.ceil(math.sqrt(len(views)))
+    columns = max(min(square, int(width // _NARROWEST)), 1)
     rows = math.ceil(len(views) / columns)
-    note = wrapped(views[0].note[:1].upper() + views[0].note[1:], width - 10, 5)
+    notes = "; ".join(dict.fromkeys(note for view in views for note in view.notes if note))
+    note = wrapped(notes[:1].upper() + notes[1:], width - 10, 5)
     xs, ys = _scales(views, "x"), _scales(views, "y")
+    has_one_x, has_one_y = len(set(xs)) == 1, len(set(ys)) == 1
     above = LINE_HEIGHT * len(note) + _set_colours(views, width, [*xs, *ys])
-    outer = (width - GAP * (columns - 1)) / columns
-    if height:
-        named = 2 * LINE_HEIGHT * bool(views[0].name)
-        tall = max((height - above) / rows - GAP * (rows > 1) - named - 2 * _AXIS_TITLE, 40)
-    else:
-        tall = min(max(0.56 * outer, 190 if rows == 1 else 150), 420)
 
-    heights = {}
-    for view, y in zip(views, ys, strict=True):
-        if y not in heights:
-            heights[y] = _set_vertical(y, view, tall, outer, options, is_fixed=bool(height))
+    # A cell holds a panel, its axes and its name. The vertical axes decide what width is left.
+    cell = (width - GAP * (columns - 1)) / columns
+    tall = min(max(0.56 * cell, 190 if rows == 1 else 150), 420)
+    if height:
+        around = GAP * (rows > 1) + 2 * _AXIS_TITLE + 2 * LINE_HEIGHT * bool(views[0].name)
+        tall = max((height - above) / rows - around, 40)
+    heights = {
+        y: _set_vertical(y, view, tall, cell, options, is_fixed=bool(height))
+        for y, view in dict(zip(ys, views, strict=True)).items()
+    }
     left = max(y.label_width + 10 + _AXIS_TITLE * bool(y.title) for y in ys)
-    has_one_y, has_one_x = len(set(ys)) == 1, len(set(xs)) == 1
-    # The last label may hang over the right edge.
-    wide = max(
-        (width - 16 - left - GAP * (columns - 1)) / columns if has_one_y else outer - 12 - left, 60
-    )
+    wide = max(cell - (left + _OVERHANG) / (columns if has_one_y else 1), 60)
     if views[0].aspect == 1:
-        wide = min(
-            wide, tall if height else 440, 70 * len(ys[0].labels) if ys[0].is_nominal else wide
-        )
+        wide = min(wide, tall if height else 440, 70 * len(ys[0].labels))
     for x in dict.fromkeys(xs):
         if x.is_nominal:
             label_axis(x, wide, 120)
         else:
             number_axis(x, wide, options.x_scale)
 
-    names = fitted((view.name for view in views), (outer - left) / 1.1, 2)
+    names = fitted((view.name for view in views), (cell - left) / 1.1, 2)
     panels = []
     for i, (view, x, y) in enumerate(zip(views, xs, ys, strict=True)):
+        check_deadline()
         _write(view, x, wide, hide_title=has_one_x and i + columns < len(views))
         _write(view, y, heights[y], hide_title=has_one_y and i % columns > 0)
-        for mark in (each["mark"] for each in view.layers if "diameter" in each["mark"]):
-            mark["size"] = (mark.pop("diameter") * wide) ** 2
-        size: Spec = {
-            "width": round(wide),
-            "height": round(max(view.aspect * wide, 24) if view.aspect else heights[y]),
-        }
-        panels.append(size | {"layer": view.layers})
-        if view.name:
-            lines = names[view.name].split("\n")
-            panels[-1]["title"] = {"text": lines, "fontSize": 12, "frame": "group"}
-    if len(panels) == 1 and not views[0].name:
-        whole = panels[0]
-    else:
+        panels.append(_panel(view, names[view.name], wide, heights[y]))
+    whole = panels[0]
+    if len(panels) > 1 or views[0].name:
         whole = {"concat": panels, "columns": columns, "spacing": GAP, "align": "each"}
-    return whole | ({"title": {"text": note, "style": "note", **_NOTE}} if note else {})
+    return whole | ({"title": {"text": note, **_NOTE}} if note else {})
+
+
+def _panel(view: View, name: str, width: float, height: float) -> Spec:
+    for mark in (each["mark"] for each in view.layers if "diameter" in each["mark"]):
+        mark["size"] = (mark.pop("diameter") * width) ** 2
+    height = max(view.aspect * width, 24) if view.aspect else height
+    panel: Spec = {"width": round(width), "height": round(height), "layer": view.layers}
+    title = {"text": name.split("\n"), "fontSize": 12, "frame": "group"}
+    return panel | ({"title": title} if name else {})
 
 
 def _scales(views: list[View], channel: str) -> list[Scale]:
@@ -90,13 +86,13 @@ def _scales(views: list[View], channel: str) -> list[Scale]:
 
 
 def _set_vertical(
-    y: Scale, view: View, tall: float, outer: float, options: ChartOptions, is_fixed: bool
+    y: Scale, view: View, tall: float, cell: float, options: ChartOptions, is_fixed: bool
 ) -> float:
     """Returns the height of the panel."""
     if not y.is_nominal:
-        number_axis(y, view.aspect * outer or tall, options.y_scale)
+        number_axis(y, view.aspect * cell or tall, options.y_scale)
         return tall
-    labels, across = y.all_labels(), min(0.38 * outer, 220)
+    labels, across = y.all_labels(), min(0.38 * cell, 220)
     if view.row_height and not is_fixed:
         lines = min(math.ceil(max(text_width(label[:200]) for label in labels) / across), 3)
         each = max(min(view.row_height, 480 / len(labels)), 13 * lines + 4, view.least_row_height)

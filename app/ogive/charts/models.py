@@ -1,7 +1,10 @@
-"""The pictures of a regression: its fit, its coefficients and its residuals."""
+"""The pictures of a regression: its fit, its coefficients and its groups' effects."""
 
 from dataclasses import replace
 
+from scipy.special import ndtri
+
+from ogive.charts import residuals
 from ogive.charts.labels import printable, rounded
 from ogive.charts.layers import (
     INK,
@@ -15,45 +18,67 @@ from ogive.charts.layers import (
     number,
     observations,
     reference_line,
+    rule,
 )
 from ogive.charts.panel import Panel, View, group_label, views
 from ogive.charts.relations import fitted_line
+from ogive.problems import RequestError
 
-_DIAGONAL = {"type": "line", "color": INK, "strokeWidth": 1, "strokeDash": [4, 3]}
 _MOST_NUMBERED = 15
+_MOST_NAMED = 40
 _ESTIMATE = {"type": "circle", "size": 70, "opacity": 1}
 
 
-@views("fit", "coefficients", "residuals", "diagnostics")
+@views("fit", "coefficients", "residuals", "diagnostics", "effects")
 def regression(panel: Panel) -> list[View]:
     """With several predictors there is no one curve, and the coefficients say most."""
     has_curve = bool(panel.points())
-    picture = panel.picture or ("fit" if has_curve else "coefficients")
-    if picture == "coefficients":
-        return [_coefficients(panel)]
-    if picture == "residuals":
-        return [_residuals(panel)]
-    if picture == "diagnostics":
-        return _diagnostics(panel)
+    match panel.picture or ("fit" if has_curve else "coefficients"):
+        case "coefficients":
+            return [_coefficients(panel)]
+        case "residuals":
+            return [residuals.residuals(panel)]
+        case "diagnostics":
+            return residuals.diagnostics(panel)
+        case "effects":
+            return [view for group in panel.each_group() for view in _effects(group)]
     if not has_curve:
-        return [_observed_and_fitted(panel)]
+        return [residuals.observed_and_fitted(panel)]
     return [_by_level(panel) if panel.series[0]["factors"] else _curve(panel)]
 
 
+def _response(panel: Panel) -> Spec:
+    """The axis of fitted values."""
+    first = panel.series[0]
+    if first["family"] == "binomial":
+        value = "" if first["positive"] == "1" else f" = {printable(first['positive'])}"
+        return number("fitted", f"probability of {panel.title()}{value}", percent=True)
+    if panel.options.exposure:
+        return number("fitted", f"{panel.title()} per {printable(panel.options.exposure)}")
+    return panel.axis("fitted", of="y_")
+
+
 def _curve(panel: Panel) -> View:
-    rows, colour = panel.points(), panel.colour()
-    x, y = panel.axis("x", panel.series[0]["predictors"][0]), panel.axis("fitted", of="y_")
-    dots, thinning = observations(
-        panel.points("residuals"), x=x, y=y | {"field": "observed"}, color=colour
-    )
-    layers = [*dots, band(rows, y, "lower", "upper", {"opacity": 0.3}, x=x, color=colour)]
+    rows, y = panel.points(), _response(panel)
+    shared = {"x": panel.axis("x", panel.series[0]["predictors"][0]), "color": panel.colour()}
+    # The curve of a rate is not in the units of the observed counts.
+    seen = [] if panel.options.exposure else panel.points("residuals")
+    dots, thinning = observations(seen, y=y | {"field": "observed"}, **shared)
+    layers = [*dots, band(rows, y, "lower", "upper", {"opacity": 0.3}, **shared)]
     note = f"the fit, with its {panel.level} band"
-    if len(panel.groups) == 1 and any(row["predict_lower"] < row["predict_upper"] for row in rows):
-        wider = band(
-            rows, y, "predict_lower", "predict_upper", {"opacity": 0.08}, x=x, color=colour
+    is_known = any(row["predict_lower"] < row["predict_upper"] for row in rows)
+    if len(panel.groups) == 1 and panel.series[0]["family"] == "gaussian" and is_known:
+        layers.insert(
+            0, band(rows, y, "predict_lower", "predict_upper", {"opacity": 0.08}, **shared)
         )
-        layers, note = [wider, *layers], f"{note} and a paler one for new rows"
-    return panel.view([*layers, fitted_line(panel, rows, x, y)], note, thinning)
+        note += " and a paler one for new rows"
+    line = fitted_line(panel, rows, shared["x"], y)
+    return panel.view([*layers, line], note, _separation(panel), thinning)
+
+
+def _separation(panel: Panel) -> str:
+    auc = panel.series[0]["auc"]
+    return f"AUC {auc.estimate:.2f}" if auc and len(panel.groups) == 1 and not panel.name else ""
 
 
 def _by_level(panel: Panel) -> View:
@@ -63,7 +88,7 @@ def _by_level(panel: Panel) -> View:
         for row in panel.points("points", "factors")
     ]
     y = category("level", printable(panel.series[0]["predictors"][0]))
-    layers = _intervals(panel, rows, panel.axis("fitted", of="y_"), y)
+    layers = _intervals(panel, rows, _response(panel), y)
     note = f"the fitted value of each level, with its {panel.level} confidence interval"
     return _in_rows(panel, layers, note)
 
@@ -71,13 +96,52 @@ def _by_level(panel: Panel) -> View:
 def _coefficients(panel: Panel) -> View:
     """The intercept is left out, as its scale is not that of the others."""
     rows = [
-        {"group": group_label(series)} | vars(each) | {"term": printable(each.term)}
+        vars(each.ratio or each) | {"group": group_label(series), "term": printable(each.term)}
         for series in panel.series
         for each in series["coefficients"][panel.options.intercept :] or series["coefficients"]
     ]
-    x = number("estimate", f"change in {panel.title(transform='y_transform')}")
-    layers = [reference_line(x=0), *_intervals(panel, rows, x, category("term", None))]
-    return _in_rows(panel, layers, f"coefficients, with {panel.level} confidence intervals")
+    response = panel.title(transform="y_transform")
+    if ratio := {"binomial": "odds", "poisson": "rate"}.get(panel.series[0]["family"]):
+        response = _response(panel)["title"].removeprefix("probability of ")
+        x = number("estimate", f"{ratio} ratio of {response}", log=True)
+    else:
+        x = number("estimate", f"change in {response}")
+    layers = [
+        reference_line(x=int(bool(ratio))),
+        *_intervals(panel, rows, x, category("term", None)),
+    ]
+    note = f"coefficients, with {panel.level} confidence intervals"
+    return _in_rows(panel, layers, note, _separation(panel))
+
+
+def _effects(panel: Panel) -> list[View]:
+    """Each group's departure from the common fit, in order, and a view for each term."""
+    if not panel.options.random:
+        raise RequestError("invalid-option", "Option 'chart': the view 'effects' needs random.")
+    z, rows = ndtri((1 + panel.options.level) / 2), panel.points("group_effects")
+    column, drawn = printable(panel.options.random), []
+    for term in dict.fromkeys(row["term"] for row in rows):
+        own = sorted((row for row in rows if row["term"] == term), key=lambda row: -row["effect"])
+        for i, row in enumerate(own):
+            margin = z * row["std_error"]
+            row |= {"lower": row["effect"] - margin, "upper": row["effect"] + margin}
+            row |= {"level": printable(row["level"]), "rank": len(own) - i}
+        is_few = len(own) <= _MOST_NAMED
+        x = number("effect", f"effect on {printable(term)}")
+        y = category("level", column) if is_few else number("rank", f"{column}, by rank")
+        bar, dot = (
+            rule(2 if is_few else 0.5, opacity=0.5),
+            _ESTIMATE | {"size": 40 if is_few else 6},
+        )
+        layers = [
+            reference_line(x=0),
+            layer(own, bar, x=x | {"field": "lower"}, x2=end("upper"), y=y),
+            layer(own, dot, x=x, y=y),
+        ]
+        note = f"each {column}'s effect, with its {panel.level} interval"
+        view = panel.view(layers, f"{panel.name} {note}".strip(), row_height=20 * is_few)
+        drawn.append(replace(view, name=printable(term)))
+    return drawn
 
 
 def _intervals(panel: Panel, rows: list[Row], x: Spec, y: Spec) -> list[Spec]:
@@ -92,56 +156,13 @@ def _intervals(panel: Panel, rows: list[Row], x: Spec, y: Spec) -> list[Spec]:
     if len(panel.groups) > 1 or len(rows) > _MOST_NUMBERED or "time" in x["hints"]:
         return layers
     # An estimate that is small beside the others cannot be read from the axis.
-    texts = [row | {"text": rounded(row[x["field"]])} for row in rows]
+    factor, sign = (100, "%") if x["hints"].get("percent") else (1, "")
+    texts = [row | {"text": rounded(factor * row[x["field"]]) + sign} for row in rows]
     above = {"type": "text", "dy": -12, "color": INK}
     return [*layers, layer(texts, above, x=x, y=y, text=end("text"))]
 
 
-def _in_rows(panel: Panel, layers: list[Spec], note: str) -> View:
-    view = panel.view(layers, note, row_height=max(44, 18 * len(panel.groups)))
+def _in_rows(panel: Panel, layers: list[Spec], *notes: str) -> View:
+    view = panel.view(layers, *notes, row_height=max(44, 18 * len(panel.groups)))
     view.least_row_height = 14 * len(panel.groups)
     return view
-
-
-def _fitted_axis(panel: Panel) -> Spec:
-    axis = panel.axis("fitted", of="y_", column=None)
-    return axis | {"title": f"fitted {axis['title']}", "hints": axis["hints"] | {"column": None}}
-
-
-def _observed_and_fitted(panel: Panel) -> View:
-    rows, x, y = panel.points("residuals"), _fitted_axis(panel), panel.axis("observed", of="y_")
-    fitted = [row["fitted"] for row in rows]
-    diagonal = [{"fitted": at, "observed": at} for at in (min(fitted), max(fitted))]
-    dots, thinning = observations(rows, x=x, y=y, color=panel.colour())
-    line = layer(diagonal, _DIAGONAL, x=x, y=y)
-    return panel.view([*dots, line], "the dashed line is a perfect fit", thinning)
-
-
-def _residuals(panel: Panel) -> View:
-    x, y = _fitted_axis(panel), number("residual", "residual")
-    dots, thinning = observations(panel.points("residuals"), x=x, y=y, color=panel.colour())
-    return panel.view([*dots, reference_line(y=0)], "a sound model leaves no pattern", thinning)
-
-
-def _diagnostics(panel: Panel) -> list[View]:
-    """The four plots of R's `plot.lm`."""
-    rows = [r | {"spread": abs(r["standardized"]) ** 0.5} for r in panel.points("residuals")]
-    standardized = number("standardized", "standardized residual")
-    normal = number("theoretical", "normal quantile")
-    ends = [{"theoretical": at, "standardized": at} for at in (-3, 3)]
-    plots = {
-        "Linearity": (_fitted_axis(panel), number("residual", "residual"), [reference_line(y=0)]),
-        "Normality": (
-            normal,
-            standardized,
-            [layer(ends, _DIAGONAL | {"clip": True}, x=normal, y=standardized)],
-        ),
-        "Equal spread": (_fitted_axis(panel), number("spread", "√|standardized residual|"), []),
-        "Influence": (number("leverage", "leverage"), standardized, [reference_line(y=0)]),
-    }
-    drawn = []
-    for name, (x, y, guides) in plots.items():
-        dots, thinning = observations(rows, x=x, y=y, color=panel.colour())
-        view = panel.view([*dots, *guides], panel.name, "checks of the residuals", thinning)
-        drawn.append(replace(view, name=name))
-    return drawn

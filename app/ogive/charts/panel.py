@@ -20,10 +20,10 @@ _ORDERED = re.compile(rf"-?\d[\d.e+-]*|{_ISO_TIME.pattern}|[\d:TZ+-.]*\.\.[\d:TZ
 
 @dataclass
 class View:
-    """Layers on shared axes. Views with the same note are laid out together, as facets."""
+    """Layers on shared axes. Views whose first note is the same become facets."""
 
     layers: list[Spec]
-    note: str = ""
+    notes: tuple[str, ...] = ("",)
     name: str = ""
     row_height: int = 0
     """Where the vertical axis holds labels, the height for each."""
@@ -155,7 +155,7 @@ class Panel:
     def view(
         self, layers: list[Spec], *notes: str, row_height: int = 0, square: bool = False
     ) -> View:
-        return View(layers, "; ".join(filter(None, notes)), self.name, row_height, float(square))
+        return View(layers, notes or ("",), self.name, row_height, float(square))
 
 
 Draw = Callable[[Panel], list[View]]

@@ -19,7 +19,7 @@ _MOST_NUMBERED_CELLS = 12
 
 
 def has_long_tail(rows: list[Row], field: str) -> bool:
-    return wants_log([row[field] for row in rows], [row.get("weight", 1) for row in rows])
+    return wants_log([row[field] for row in rows], [row["weight"] for row in rows])
 
 
 def fitted_line(panel: Panel, rows: list[Row], x: Spec, y: Spec, **mark: object) -> Spec:

@@ -18,6 +18,7 @@ from ogive.settings import enforce
 
 _SCHEMA = "https://vega.github.io/schema/vega-lite/v6.json"
 _MOST_REASONS = 5
+_FOOTNOTED = REFRAMED, "no_family_fits"
 _WIDTH, _WIDTH_OF_GRID = 680, 960
 _OWN_SCALES = dict.fromkeys(("color", "fill", "stroke", "xOffset", "yOffset"), "independent")
 _SEPARATE: Spec = {"spacing": GAP, "resolve": {"scale": _OWN_SCALES}}
@@ -98,7 +99,7 @@ def _blocks(chart: Chart, panel: Panel, options: ChartOptions) -> list[list[View
     blocks: dict[str, list[View]] = {}
     for facet in panel.split(keys):
         for view in chart(facet):
-            blocks.setdefault(view.note, []).append(view)
+            blocks.setdefault(view.notes[0], []).append(view)
     return list(blocks.values())
 
 
@@ -116,7 +117,8 @@ def _footnotes(sections: list[Section]) -> list[str]:
     if len(reasons) > _MOST_REASONS + 1:
         reasons[_MOST_REASONS:] = [f"Nor are {len(reasons) - _MOST_REASONS} more."]
     warnings = (warning for section in sections for warning in section.report.warnings)
-    return [warning.message for warning in warnings if warning.code == REFRAMED] + reasons
+    shown = [warning.message for warning in warnings if warning.code in _FOOTNOTED]
+    return [*dict.fromkeys(shown), *reasons]
 
 
 def _arranged(blocks: list[list[View]], footnotes: list[str], options: ChartOptions) -> Spec:

@@ -110,7 +110,7 @@ def violin(panel: Panel) -> list[View]:
             marks, _MEDIAN_DOT | {"clip": bool(panel.options.view)}, x=x | {"field": "median"}, y=y
         ),
     ]
-    masses = panel.points("masses") if "masses" in panel.series[0] else []
+    masses = panel.points("masses")
     if masses:
         masses = [row | {"text": f"{row['probability']:.0%}"} for row in masses]
         text = {"type": "text", "dy": -20, "color": INK}
@@ -119,7 +119,7 @@ def violin(panel: Panel) -> list[View]:
             layer(masses, text, x=x, y=y, text=end("text")),
         ]
     note = "a percentage is the share of rows at exactly that value" * bool(masses)
-    view = panel.view(layers, note, row_height=90 if len(panel.groups) > 1 else 200)
+    view = panel.view(layers, "", note, row_height=90 if len(panel.groups) > 1 else 200)
     view.least_row_height = 56 if masses else 30
     return [view]
 
