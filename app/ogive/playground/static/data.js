@@ -36,7 +36,7 @@ export function use(properties) {
 export async function discard(id) {
   const entry = entryOf(id);
   // If this fails, the copy stays in the list of stored files.
-  if (entry && !entry.share) await remove(id).catch(() => {});
+  if (entry?.isUpload && !entry.share) await remove(id).catch(() => {});
 }
 
 /** Learns the data's columns, and stores the file if that is still to do. */
@@ -106,7 +106,7 @@ async function send(signal) {
     if (share < 1) progress.value = share;
     else progress.removeAttribute("value");
   }).catch(explainCutOff);
-  remember({ id: info.id, name, expires: info.expires_at });
+  remember({ id: info.id, name, expires: info.expires_at, isUpload: true });
   if (signal.aborted) await discard(info.id);
   else Object.assign(data, { id: info.id, info });
 }

@@ -114,6 +114,7 @@ function show(outcome) {
   showDragging(question);
   showProfile(answer?.statistic === "profile" ? answer : null, messages, openChart);
   showWarnings(reports, messages);
+  byId("to-profile").hidden = question.name === "profile";
   byId("empty").hidden = Boolean(answer || error);
   byId("no-chart").hidden = !error || error.status !== 422 || Boolean(answer);
   byId("numbers-card").hidden = byId("downloads").hidden = !answer;
@@ -246,6 +247,7 @@ byId("access").onsubmit = (event) => {
   byId("choose").focus();
   start({ isSameStep: true });
 };
+byId("to-profile").onclick = () => openChart("profile", {});
 byId("languages").onchange = byId("send-file").onchange = showCall;
 byId("copy").onclick = async ({ target }) => {
   // The dataset may be gone by now, and the call with it.

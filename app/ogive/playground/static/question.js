@@ -113,6 +113,10 @@ export class Question {
         for (const place of places) delete place[other];
       }
     }
+    // Other rows may have no long tail, or may not suit a log scale.
+    if (name === "where" && (!this.options.range || this.adopted.includes("range"))) {
+      for (const other of this.adopted.splice(0)) delete this.#place(other)[other];
+    }
     // A zoom belongs to the column that is in view, also where that was only suggested.
     if (name === "range" && this.options.x) this.#place("x").x = this.options.x;
     if (this.adopted.includes(name) && !values.length) {
