@@ -6,8 +6,11 @@ from contextlib import suppress
 from typing import Any
 from zlib import crc32
 
+_MOST_PIXELS = 32e6
 _ID = re.compile(r'( id="|="url\(#)([^")]+)')
-_SIZE = re.compile(r'width="(\d+)" height="(\d+)" viewBox="[^"]*">(<rect )width="\d+" height="\d+"')
+_SIZE = re.compile(
+    r'width="(\d+)" height="(\d+)" viewBox="[^"]*">(<rect )width="[\d.]+" height="[\d.]+"'
+)
 
 
 def paint(kind: str, spec: str, width: int | None, height: int | None) -> bytes | None:
@@ -19,7 +22,11 @@ def paint(kind: str, spec: str, width: int | None, height: int | None) -> bytes 
         # With no allowed address, the renderer fetches nothing.
         svg = vl_convert.vega_to_svg(vega, allowed_base_urls=[])
         svg = _resized(_renumbered(svg), width, height)
-        return svg.encode() if kind == "svg" else vl_convert.svg_to_png(svg, scale=2, ppi=72)
+        if kind == "svg":
+            return svg.encode()
+        across, down = map(int, _SIZE.findall(svg)[0][:2])
+        scale = min(2, (_MOST_PIXELS / (across * down)) ** 0.5)
+        return vl_convert.svg_to_png(svg, scale=scale, ppi=72)
     return None
 
 
