@@ -70,7 +70,7 @@ def test_prices_get_one_panel_and_no_poisson():
     prices = rng.lognormal(13, 0.4, 300).round(-3)
     picture = svg("fit", prices, family="all")
     assert "lognormal" in texts(picture, "legend-label")
-    assert not any("poisson" in text for text in picture.itertext())
+    assert not any("poisson" in text or "binomial" in text for text in picture.itertext())
 
 
 def test_a_binomial_fit_shows_odds_ratios_on_a_log_axis():
@@ -92,3 +92,11 @@ def test_a_mixed_model_shows_each_groups_effect_in_order():
 def test_a_point_mass_is_a_share_beside_the_curve():
     _, masses = panels("kde", np.append(np.zeros(300), rng.lognormal(3, 0.5, 200)))
     assert marks(masses, "circle") == [{"value": 0, "probability": 0.6}]
+
+
+@pytest.mark.parametrize("family", ["normal", "poisson"])
+def test_the_bars_behind_a_fit_are_the_shares_of_rounded_values(family):
+    values = rng.poisson(6, 500)
+    (panel,) = panels("fit", values, family=family)
+    shares = {round(bar["x"] + 0.5): bar["pdf"] for bar in marks(panel, "rect") if bar["pdf"]}
+    assert shares == pytest.approx({v: np.mean(values == v) for v in np.unique(values).tolist()})

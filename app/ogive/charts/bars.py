@@ -44,7 +44,7 @@ def _rows(panel: Panel, rows: list[Row], labels: list[str]) -> View:
     per_row = 1 if panel.picture == "stacked" else len(panel.groups)
     if len(panel.groups) == 1:
         texts = [row | {"text": f"{row['probability']:.1%}"} for row in rows]
-        x = _share() | {"hints": {"include": [1.12 * max(row["probability"] for row in rows)]}}
+        x = _share(panel) | {"hints": {"include": [1.12 * max(row["probability"] for row in rows)]}}
         mark = {"type": "text", "align": "left", "dx": 4, "color": INK, "fontSize": 10}
         layers += [layer(texts, mark, x=x, y=y, text=end("text"))] * (panel.picture != "stacked")
     most = f"the commonest {_MOST_ROWS} values" * (len(labels) > _MOST_ROWS)
@@ -60,11 +60,11 @@ def _bars(panel: Panel, rows: list[Row], labels: Spec, across: str, along: str) 
         return layer(stacked(rows, "label", "count"), "bar", **shared, **ends)
     if len(panel.groups) > 1:
         shared[f"{across}Offset"] = {"field": "group", "scale": {"domain": panel.groups}}
-    return layer(rows, "bar", **shared, **{along: _share()})
+    return layer(rows, "bar", **shared, **{along: _share(panel)})
 
 
 def _stems(panel: Panel, rows: list[Row]) -> View:
-    x, y, bottom = panel.axis("value"), _share(), {"datum": 0}
+    x, y, bottom = panel.axis("value"), _share(panel), {"datum": 0}
     shared = {"x": x, "color": panel.colour()}
     if panel.picture == "stacked":
         y, rows = number("top", "count", zero=True), stacked(rows, "value", "count")
@@ -75,8 +75,9 @@ def _stems(panel: Panel, rows: list[Row]) -> View:
     return panel.view([layer(rows, rule(1), **shared, y=y, y2=bottom), heads], "", _omitted(panel))
 
 
-def _share() -> Spec:
-    return number("probability", "share of rows", zero=True, percent=True)
+def _share(panel: Panel) -> Spec:
+    title = "share of rows" if len(panel.groups) == 1 else "share of the group's rows"
+    return number("probability", title, zero=True, percent=True)
 
 
 def _omitted(panel: Panel) -> str:

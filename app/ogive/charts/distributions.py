@@ -58,7 +58,7 @@ def qq(panel: Panel) -> list[View]:
 @views("density", "cumulative")
 def fit(panel: Panel) -> list[View]:
     """More curves than the best few would hide the data."""
-    groups = [replace(each, series=each.series[:_MOST_FAMILIES]) for each in panel.each_group()]
+    groups = [replace(each, series=_best(each.series)) for each in panel.each_group()]
     families = list(dict.fromkeys(series["family"] for group in groups for series in group.series))
     colour = colours("family", "family", families)
     draw = _cumulative_fit if panel.picture == "cumulative" else _density_fit
@@ -66,12 +66,19 @@ def fit(panel: Panel) -> list[View]:
     return [group.view(layers, note) for group in groups if (layers := draw(group, colour))]
 
 
+def _best(ranked: list[Series]) -> list[Series]:
+    """Over thousands of values, such as prices, a family of counts only copies a continuous one."""
+    if any(not each["discrete"] for each in ranked) and np.ptp(ranked[0]["points"].x) > 1000:
+        ranked = [ranked[0], *(each for each in ranked[1:] if not each["discrete"])]
+    return ranked[:_MOST_FAMILIES]
+
+
 def _density_fit(group: Panel, colour: Spec) -> list[Spec]:
-    bars = _data_bars(next((s for s in group.series if s["discrete"]), group.series[0]))
+    bars = _data_bars(group.series)
     if not bars or not all(math.isfinite(bar["pdf"]) for bar in bars):
         return []  # The data is narrower than float64 can draw.
     # A poor fit's tail or pole must not squeeze the data into a corner.
-    rows = group.points("points", "family", "discrete")
+    rows = group.points("points", "family", "discrete")[::-1]  # The best is drawn on top.
     rows = [row for row in rows if bars[0]["x"] <= row["x"] <= bars[-1]["right"]]
     top = min(1.5 * max(bar["pdf"] for bar in bars), max((row["pdf"] for row in rows), default=0))
     is_discrete = all(series["discrete"] for series in group.series)
@@ -101,16 +108,20 @@ def _cumulative_fit(group: Panel, colour: Spec) -> list[Spec]:
     ]
 
 
-def _data_bars(series: Series) -> list[Row]:
-    """A histogram of the data, from its ECDF at the curve's positions."""
+def _data_bars(ranked: list[Series]) -> list[Row]:
+    """A histogram of the data, from its ECDF at a curve's positions."""
+    series = next((each for each in ranked if not each["discrete"]), ranked[0])
     x, share = series["points"].x, series["points"].ecdf
     low, high = x.take([share.searchsorted(0, "right"), share.searchsorted(1)], mode="clip")
-    if series["discrete"]:
-        width = (high - low) // _BARS + 1
-        edges = np.arange(low - 0.5, high + width, width)
-        through = np.interp(edges - 0.5, x, share, left=0)
+    bars = min(_BARS, 2 + int(series["n"] ** 0.5))
+    step = series["resolution"] or int(series["discrete"])
+    if step and (steps := (high - low) / step) < 1e9:
+        # Each bar covers as many of the rounded values, or some would look fuller than they are.
+        width = step * (1 if steps < _BARS else steps // bars + 1)
+        edges = np.arange(step * (np.floor(low / step + 0.5) - 0.5), high + width, width)
+        through = np.interp(edges - 0.5 * series["discrete"], x, share, left=0)
     else:
-        edges = np.linspace(low, high, min(_BARS, 2 + int(series["n"] ** 0.5)) + 1)
+        edges = np.linspace(low, high, bars + 1)
         through = np.append(0, np.interp(edges[1:], x, share))
     heights = (np.diff(through) / np.diff(edges)).tolist()
     return [

@@ -29,7 +29,7 @@ def number_axis(axis: Scale, length: float, asked: str | None) -> None:
     if domain := hints.get("domain"):
         values = [*domain, *(v for v in values if domain[0] <= v <= domain[1])]
     low, high = _extent(values or [0.0])
-    count = max(length / (75 if axis.channel == "x" else 50), 2.5)
+    count = max(length / (65 if axis.channel == "x" else 50), 2.5)
     if clock and _YEARS[0] < low * clock.seconds and high * clock.seconds < _YEARS[1]:
         ticks = _time_scale(axis, clock, low, high, count)
     elif is_log and any(values):

@@ -117,7 +117,7 @@ def _footnotes(sections: list[Section]) -> list[str]:
     if len(reasons) > _MOST_REASONS + 1:
         reasons[_MOST_REASONS:] = [f"Nor are {len(reasons) - _MOST_REASONS} more."]
     warnings = (warning for section in sections for warning in section.report.warnings)
-    shown = [warning.message for warning in warnings if warning.code in _FOOTNOTED]
+    shown = [warning.message.replace("`", "") for warning in warnings if warning.code in _FOOTNOTED]
     return [*dict.fromkeys(shown), *reasons]
 
 
