@@ -8,16 +8,18 @@ only at some points (Siegmund 1985).
 """
 
 import math
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
 from scipy.special import ndtr, ndtri, rel_entr
 
 from ogive.core.families.base import Family
+from ogive.core.families.normal import Normal
 from ogive.core.fitting.ecdf_error import fitted_model_error, known_model_error
 from ogive.core.fitting.order_limits import order_limits
 from ogive.core.fitting.rounding import Rounding
-from ogive.core.results import Floats
+from ogive.core.results import OBSERVATION_POINTS, Floats
 from ogive.core.sample import Sample
 
 Band = Literal["simultaneous", "pointwise"]
@@ -29,15 +31,38 @@ def simultaneous_limits(
     sample: Sample, p: Floats, model: Family, is_fitted: bool, rounding: Rounding, level: float
 ) -> tuple[Floats, Floats]:
     """The model's CDF at the lower and upper limit, for the values at the plotting positions p."""
+    is_plain = not (sample.sampled or rounding.cells) and len(p) <= OBSERVATION_POINTS
+    if is_plain and isinstance(model, Normal):
+        return _normal_limits(sample.n, p.tobytes(), is_fitted, level)
+    weighted = sample if sample.sampled else None
+    return _limits(sample.effective_n, weighted, p, model, is_fitted, rounding, level)
+
+
+@lru_cache(maxsize=64)
+def _normal_limits(n: int, p: bytes, is_fitted: bool, level: float) -> tuple[Floats, Floats]:
+    """They are the same for every normal and lognormal, so columns and groups can share them."""
+    return _limits(n, None, np.frombuffer(p), Normal(0, 1), is_fitted, Rounding(), level)
+
+
+def _limits(
+    n: float,
+    weighted: Sample | None,
+    p: Floats,
+    model: Family,
+    is_fitted: bool,
+    rounding: Rounding,
+    level: float,
+) -> tuple[Floats, Floats]:
     seen = p
     if model.discrete or rounding.cells:  # A run of equal values can first leave only at its end.
         seen = np.unique(model.cdf(rounding.nearest_edges(model.quantile(p) + model.discrete / 2)))
-    n, ratio, seen_ratio = sample.effective_n, _weight_ratio(sample, p), np.ones(len(seen))
+    ratio, seen_ratio = _weight_ratio(weighted, p), np.ones(len(seen))
     if is_fitted:
         error = fitted_model_error(model, None, rounding)
         ratio, seen_ratio = error.variance_ratio(p), error.variance_ratio(seen)
-        if sample.sampled:
-            ratio = np.maximum(ratio, fitted_model_error(model, sample, rounding).variance_ratio(p))
+        if weighted:
+            error = fitted_model_error(model, weighted, rounding)
+            ratio = np.maximum(ratio, error.variance_ratio(p))
         # An end at an extreme leaves that value no freedom, and the others are a smaller sample.
         low, high = model.fitted_ends
         taken_low, taken_high = 2 * p.item(0) * low, 2 * (1 - p.item(-1)) * high
@@ -45,8 +70,7 @@ def simultaneous_limits(
             p, n = (p - taken_low) / (1 - taken_low - taken_high), n * (1 - taken_low - taken_high)
     sizes = n / np.maximum(ratio, _LEAST_VARIANCE_RATIO)
     z = _critical_score(seen, np.maximum(seen_ratio, _LEAST_VARIANCE_RATIO), level)
-    lower, upper = order_limits(p.clip(0, 1) * sizes + 0.5, sizes, 1 - 2 * float(ndtr(-z)))
-    return lower, upper
+    return order_limits(p.clip(0, 1) * sizes + 0.5, sizes, 1 - 2 * float(ndtr(-z)))
 
 
 def two_sample_limits(
@@ -92,9 +116,9 @@ def _divergence(p: Floats, q: Floats) -> Floats:
     return rel_entr(p, q) + rel_entr(1 - p, 1 - q)
 
 
-def _weight_ratio(sample: Sample, p: Floats) -> Floats:
+def _weight_ratio(sample: Sample | None, p: Floats) -> Floats:
     """Never below Kish's, since a small sample may lack the heavy rows that a tail holds."""
-    if not sample.sampled:
+    if not (sample and sample.sampled):
         return np.ones(len(p))
     return np.maximum(known_model_error(sample).variance_ratio(p), 1)
 

@@ -72,9 +72,11 @@ def _from_ties(sample: Sample) -> Rounding:
     ties = find_ties(sample)
     if not (ties.step or ties.atoms):
         return Rounding()
-    if len(sample.run_bounds) > _MOST_CELLS + 1:
-        middle = len(sample.run_bounds) // 2
-        return Rounding(_grid_step(sample.x[sample.run_bounds[middle - 500 : middle + 500]]))
+    q1, _, q3 = sample.quartiles
+    is_fine = 0 < _MOST_CELLS * ties.step < q3 - q1 and sample.length > _MOST_CELLS
+    if is_fine or len(sample.run_bounds) > _MOST_CELLS + 1:
+        start = sample.x.searchsorted(q3, "right")  # Past any mass of zeros.
+        return Rounding(_grid_step(np.unique(sample.x[start : start + _MOST_CELLS])))
     bounds = distinct_values(sample)
     x = sample.x[bounds[:-1]]
     if len(x) < 3:  # One gap is no evidence of a grid, unless the values are counts.
