@@ -296,3 +296,12 @@ def test_the_curve_is_the_same_at_any_scale(scale, view):
 def test_a_bandwidth_in_the_wrong_units_for_a_log_scale_has_a_reason():
     got = series("kde", [1e5, 9e5], scale="log", bandwidth=50_000)
     assert "ln x" in got["reason"]["message"]
+
+
+@pytest.mark.parametrize("adjust", [0.75, 1])
+def test_a_large_sample_summed_by_cells_keeps_the_accuracy(adjust):
+    values = np.random.default_rng(1).lognormal(3, 1.2, 200_000)
+    got = series("kde", values, adjust=adjust)
+    x, density = curve(got)
+    assert np.abs(density - exact(values, got, x))[::4].max() <= 0.001 * density.max()
+    assert np.trapezoid(density, x) == pytest.approx(1, rel=0.01)

@@ -14,6 +14,7 @@ import numpy as np
 from ogive.core.histograms.bins import View
 from ogive.core.kde.bandwidth import RULES, RuleName
 from ogive.core.kde.bounds import OPEN, Bounds, bounds_at_masses, natural_bounds
+from ogive.core.kde.cells import cell_masses, cell_starts
 from ogive.core.kde.curve import Curve
 from ogive.core.kde.guide import survey
 from ogive.core.kde.kernels import KERNELS, KernelName
@@ -23,6 +24,8 @@ from ogive.core.results import CURVE_POINTS, Floats, Note, Points, Result, Undef
 from ogive.core.sample import Sample
 
 _TOLERANCE = 0.01
+_CELLS_FROM = 200_000
+_CELLS_PER_BANDWIDTH = 32
 
 
 class Smoothing(NamedTuple):
@@ -79,6 +82,8 @@ def kde(sample: Sample, how: Smoothing) -> Density:
     scaled = rest.logged if how.log else rest
     bandwidth = _bandwidth(scaled, how)
     bounds = _bounds(sample, rest, how, bandwidth)
+    if _may_use_cells(scaled, how):
+        scaled = scaled.remember(_fine_cells, lambda cells: 4 * cells.length <= sample.length)
     curve = Curve(scaled, KERNELS[how.kernel], bandwidth, _scaled(bounds, how.log))
     if how.at is not None:
         x, max_error, notes = how.at, None, []
@@ -91,6 +96,22 @@ def kde(sample: Sample, how: Smoothing) -> Density:
     points = DensityPoints(x, density * (1 - masses.probability.sum()))
     shown = [end if math.isfinite(end) else None for end in bounds]
     return Density(method, bandwidth, shown, max_error, masses, points, notes=notes)
+
+
+def _may_use_cells(sample: Sample, how: Smoothing) -> bool:
+    """Whether the kernel is smooth and wide beside the cells of `_fine_cells`."""
+    is_wide = how.bandwidth == "auto" and how.adjust >= 0.75 and how.kernel == "gaussian"
+    return is_wide and sample.length >= _CELLS_FROM and sample.w is None
+
+
+def _fine_cells(sample: Sample) -> Sample:
+    """Counts in narrow cells. Kept with a stored sample, they spare each request a pass over it."""
+    width = sample.remember(RULES["auto"]) / _CELLS_PER_BANDWIDTH
+    x, tail = sample.x, sample.length // 16
+    if x[-tail] - x[tail] > width * sample.length / 4:  # Most cells would hold one value.
+        return sample
+    centres, counts = cell_masses(x, None, cell_starts(x, 0.0, width))
+    return Sample.like(sample, centres, counts, ascending=True)
 
 
 def _bandwidth(sample: Sample, how: Smoothing) -> float:

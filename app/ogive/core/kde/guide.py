@@ -104,7 +104,7 @@ def _around_the_data(curve: Curve, low: float, high: float, count: int, peak: fl
         centres, masses = cell_masses(centres, masses, cell_starts(centres, 0, h))
     visible = (masses > _VISIBLE * peak * sample.n * h).nonzero()[0]
     densest = visible[np.argsort(-masses[visible], kind="stable")[:count]]
-    others = np.linspace(0, len(centres) - 1, min(count // 8, len(centres))).astype(np.int64)
+    others = np.linspace(0, len(centres) - 1, min(count // 32, len(centres))).astype(np.int64)
     centres = centres[np.union1d(densest, others)]
     # Where floats lie further apart than the bandwidth, no line can draw a bump.
     centres = centres[np.spacing(np.abs(centres)) < h]
