@@ -166,7 +166,7 @@ def test_a_budget_that_cannot_hold_the_curve_is_a_warning_and_not_a_wider_bandwi
 @pytest.mark.parametrize("name", ["normal", "exponential", "shares", "toy"])
 def test_named_rules_agree_with_r(name):
     x = SAMPLES[name]
-    expected = in_r("c(bw.nrd0(x), 1.06 * sd(x) / length(x)^.2, bw.SJ(x, 1e5, tol=1e-9))", x=x)
+    expected = in_r("c(bw.nrd0(x), 1.06 * sd(x) / length(x)^.2, bw.SJ(x, 2e4, tol=1e-9))", x=x)
     got = [series("kde", x, bandwidth=rule)["bandwidth"] for rule in ("silverman", "scott", "sj")]
     assert got[:2] == pytest.approx(expected[:2], rel=1e-12)
     assert got[2] == pytest.approx(expected[2], rel=0.003)
