@@ -1,13 +1,14 @@
 import math
-from functools import cached_property
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
+from ogive.core.families.base import Family
 from ogive.core.families.categorical import Categorical
-from ogive.core.families.distribution import DistributionSummary, Model, summarise
+from ogive.core.families.distribution import DistributionSummary, summarise
 from ogive.core.families.table import FAMILIES, FamilyName
+from ogive.core.lazy import lazy
 from ogive.core.observations import Observations
 from ogive.core.results import CURVE_POINTS, UndefinedError
 from ogive.query.select import Group
@@ -55,8 +56,8 @@ class Distribution(PointOptions):
             raise ValueError("'between' should be in ascending order")
         return self
 
-    @cached_property
-    def model(self) -> Model:
+    @lazy
+    def model(self) -> Family | Categorical:
         if self.family == "categorical":
             enforce("max_bins", len(self.parameters or ()), "categories")
             return Categorical(self.parameters or {})
@@ -74,7 +75,7 @@ class Distribution(PointOptions):
         return -math.inf if low is None else low, math.inf if high is None else high
 
     def report(self) -> Report:
-        report, nobody = Report(self.name), Group(None, {}, Observations(0, None, None, None))
+        report, no_data = Report(self.name), Group(None, {}, Observations(0, None, None, None))
         try:
             with np.errstate(all="ignore"):
                 summary = summarise(
@@ -86,9 +87,9 @@ class Distribution(PointOptions):
                     draws=self.draws or 0,
                     seed=self.seed,
                 )
-            report.add(nobody, summary)
+            report.add(no_data, summary)
         except ArithmeticError:
             message = "The distribution reaches beyond what float64 can hold."
             why = UndefinedError("out_of_range", message, family=self.family)
-            report.add_undefined(nobody, self.result, why)
+            report.add_undefined(no_data, self.result, why)
         return report

@@ -28,7 +28,7 @@ class KdeOptions(ScaledAndZoomed):
     """The kernel's shape."""
     bounds: _Limits | Literal["auto", "none", "data"] = "auto"
     """Where to reflect the estimate: two limits (null or blank if open), the data's extremes, or
-    natural limits such as 0 where the data presses on them."""
+    natural limits such as 0 where the data comes close to them."""
     point_masses: bool | None = None
     """Whether values that hold a share of the data on their own go in `masses`, apart from the
     curve. Default: they do, unless `bandwidth` is set."""
@@ -44,7 +44,7 @@ class KdeOptions(ScaledAndZoomed):
 
     def select(self, table: Table, notes: list[Note]) -> list[Group[Sample]]:
         groups = super().select(table, notes)
-        # Curves can be slow to place, so too many are refused before the first.
+        # A curve can be slow to compute, so too many are refused before the first.
         each = len(self.at or ()) or self.max_points or CURVE_POINTS
         curves = sum(group.data.length > 1 for group in groups)
         enforce("max_response_points", curves * each, "points in the response")

@@ -63,7 +63,7 @@ def _span(model: Family, observed: Floats) -> tuple[float, float]:
         low, high = min(low, observed.item(0)), max(high, observed.item(-1))
     if not math.isfinite(high - low):
         raise OverflowError
-    # A density that stops short close by, as the uniform's does, is drawn to its end.
+    # A density that ends just outside that span, as the uniform's does, is drawn to its end.
     for end in filter(math.isfinite, model.support):
         is_close = 0 < max(low - end, end - high) < (high - low) / 100
         if is_close and math.isfinite(model.log_density(np.array([float(end)]))[0]):

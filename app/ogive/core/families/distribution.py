@@ -11,8 +11,6 @@ from ogive.core.families.curve_positions import curve_positions
 from ogive.core.results import Floats, Note, Points, Result
 from ogive.core.summaries.describe import Quantiles
 
-Model = Family | Categorical
-
 _MOMENTS = "mean", "std", "variance", "skewness", "kurtosis"
 
 
@@ -45,7 +43,7 @@ class DistributionSummary(Result):
 
 
 def summarise(
-    model: Model,
+    model: Family | Categorical,
     *,
     at: Floats | None,
     budget: int,

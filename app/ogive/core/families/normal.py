@@ -76,7 +76,7 @@ class Normal(Family):
         found, n = cls._normal_moments(data), data.sample.effective_n
         model = cls(found.mean, found.population_std)
         errors = model.sigma / math.sqrt(n), model.sigma / math.sqrt(2 * n)
-        # The scores have mean 0 and variance 1, unless rounding has blurred them.
+        # The scores have mean 0 and variance 1, unless float64 cannot resolve them.
         is_sharp = model.sigma > 1e9 * math.ulp(model.mu)
         return Estimate(model, errors, model._log_height - 0.5 if is_sharp else None)
 

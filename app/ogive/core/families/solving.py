@@ -98,7 +98,7 @@ def maximise(
 def _descend(
     loss: Callable[[Floats], tuple[float, Floats]], theta: Floats, limits: tuple[float, float]
 ) -> tuple[Floats, float]:
-    """L-BFGS-B may stall near a limit, on stale curvature. Then it starts afresh from there."""
+    """L-BFGS-B may stall near a limit, with an outdated Hessian. Then it is restarted there."""
     for _ in range(4):
         found = scipy.optimize.minimize(
             loss,

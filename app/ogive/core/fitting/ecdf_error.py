@@ -2,9 +2,9 @@
 
 In large samples √n (ECDF − CDF) is a Gaussian process: over cells of probability p, the running sum
 of √p times white noise. Fitting by maximum likelihood removes the part of the noise that lies along
-the model's scores (Durbin 1973). Unequal weights make it louder where they are heavy (Rao and Scott
-1981). The process is held as a matrix, from the noise in a few dozen cells to its value at each
-edge.
+the model's scores (Durbin 1973). Unequal weights raise its variance where they are heavy (Rao and
+Scott 1981). The process is held as a matrix, from the noise in a few dozen cells to its value at
+each edge.
 """
 
 from contextlib import suppress
@@ -30,9 +30,9 @@ class EcdfError(NamedTuple):
     """The CDF at the cells' edges, from 0 to 1."""
     loadings: Floats
     """A row for each edge, and a column for each cell's noise. n is the effective size."""
-    loudness: Floats
+    noise_variances: Floats
     """The variance of each cell's noise: 1 without weights."""
-    atoms: Floats
+    value_masses: Floats
     """The probability of one recorded value in each cell: 0 for exact values."""
 
     def variance_ratio(self, p: Floats) -> Floats:
@@ -58,16 +58,18 @@ def fitted_model_error(model: Family, sample: Sample | None, rounding: Rounding)
     with suppress(*NO_SUCH_MEMBER):  # At the family's very limit, the model counts as known.
         for slope, step in zip(slopes, unit_steps(model) * STEP, strict=True):
             slope[1:-1] = model.moved(step).cdf(x) - model.moved(-step).cdf(x)
-    atoms = np.zeros(len(edges) - 1)
+    value_masses = np.zeros(len(edges) - 1)
     is_stepped = model.discrete or rounding.cells is not None
     if is_stepped and len(x):
         width = np.maximum(rounding.widths(x), model.discrete)
-        atoms = np.append(edges[1:-1] - model.cdf(x - width), model.cdf(x + width)[-1] - edges[-2])
-    return _error(sample, edges, slopes, atoms, _LEFT_BY_ROUNDING * is_stepped)
+        value_masses = np.append(
+            edges[1:-1] - model.cdf(x - width), model.cdf(x + width)[-1] - edges[-2]
+        )
+    return _error(sample, edges, slopes, value_masses, _LEFT_BY_ROUNDING * is_stepped)
 
 
 def _error(
-    sample: Sample | None, edges: Floats, slopes: Floats, atoms: Floats, left: float
+    sample: Sample | None, edges: Floats, slopes: Floats, value_masses: Floats, left: float
 ) -> EcdfError:
     """`slopes` are the CDF's derivatives at the edges, and `left` what fitting leaves of them."""
     p = np.diff(edges)
@@ -78,12 +80,12 @@ def _error(
     _, strengths, directions = np.linalg.svd(scores, full_matrices=False)
     directions = directions[strengths > 1e-5]
     kept = np.eye(len(p)) - np.outer(root, root) - (1 - left) * directions.T @ directions
-    loudness = np.ones(len(p))
+    noise_variances = np.ones(len(p))
     if sample and sample.sampled:
-        loudness = np.diff(np.interp(edges, *sample.remember(_squared_weights))) / p
+        noise_variances = np.diff(np.interp(edges, *sample.remember(_squared_weights))) / p
     loadings = np.zeros((len(edges), len(p)))
-    np.cumsum(root[:, None] * kept * np.sqrt(loudness), axis=0, out=loadings[1:])
-    return EcdfError(edges, loadings, loudness, np.minimum(atoms.clip(0), p))
+    np.cumsum(root[:, None] * kept * np.sqrt(noise_variances), axis=0, out=loadings[1:])
+    return EcdfError(edges, loadings, noise_variances, np.minimum(value_masses.clip(0), p))
 
 
 def _squared_weights(sample: Sample) -> tuple[Floats, Floats]:

@@ -67,22 +67,22 @@ def _tables() -> tuple[list[float], dict[str, Floats]]:
 
 def large_sample_p_values(error: EcdfError, found: Distances, n: float) -> tuple[float, float]:
     """From D and A² of simulated paths of the ECDF's error. The noise is the same every time."""
-    p, atoms = np.diff(error.edges), error.atoms
+    p, value_masses = np.diff(error.edges), error.value_masses
     if len(p) == 1:  # The model all but rules out every value but one.
         return (1.0, 1.0) if found.ks * n < 3 else (0.0, 0.0)
     paths = error.loadings.astype(np.float32) @ _noise()[: len(p)]
     # Within a cell that holds many values the path is not simulated, so its mean effect is added.
-    unseen = UNSEEN_PEAK * np.sqrt(error.loudness) * (np.sqrt(p) - np.sqrt(atoms))
+    unseen = UNSEEN_PEAK * np.sqrt(error.noise_variances) * (np.sqrt(p) - np.sqrt(value_masses))
     peaks = np.abs(paths[1:-1]) + ((unseen[1:] + unseen[:-1]) / 2).astype(np.float32)[:, None]
     middle = (error.edges[1:] + error.edges[:-1]) / 2
     weights = p / (4 * middle * (1 - middle))
     ad = weights.astype(np.float32) @ np.square(paths[1:] + paths[:-1])
-    ad += weights @ ((p - atoms) * error.loudness)
+    ad += weights @ ((p - value_masses) * error.noise_variances)
     ranks = (ndtr(_SIMULATED_SCORES) * _PATHS).astype(np.int64)
     ks_knots, ad_knots = np.sort([peaks.max(axis=0), ad])[:, ranks].tolist()
     log_p, root = log_ndtr(-_SIMULATED_SCORES).tolist(), math.sqrt(n)
     # For exact values, √n D falls short of its limit by about 1 / (6 √n).
-    ks = root * found.ks + (not atoms.any()) / (6 * root)
+    ks = root * found.ks + (not value_masses.any()) / (6 * root)
     return _upper_tail(ks, ks_knots, log_p, 2), _upper_tail(found.ad, ad_knots, log_p, 1)
 
 

@@ -50,7 +50,7 @@ def sheather_jones(sample: Sample) -> float:
 
 
 def auto(sample: Sample) -> float:
-    """A plug-in rule that heeds rounding, and is not drawn to zero by a point mass."""
+    """A plug-in rule that allows for rounding, and is not drawn to zero by a point mass."""
     ties = find_ties(sample)
     floor = _SHARE_OF_ROUNDING_STEP * max(ties.step, ties.heaping)
     rest = sample
@@ -68,7 +68,7 @@ def _plug_in(sample: Sample, floor: float) -> float:
     """The direct plug-in rule of Wand and Jones (1995, section 3.6), in several stages.
 
     Each stage's roughness sets the pilot bandwidth of the next, so the normal reference that
-    starts the chain has little say. If the answer shows that reference to be far too wide, as
+    starts the chain has little effect. If the answer shows that reference to be far too wide, as
     it is for narrow modes far apart, the chain starts again from the scale that it found.
     """
     n, scale = sample.effective_n, _robust_scale(sample, 1.349)

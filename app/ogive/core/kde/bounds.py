@@ -24,8 +24,8 @@ def natural_bounds(sample: Sample, kernel: Kernel, bandwidth: float) -> Bounds:
     """The limits 0, 1 and 100 that the data respects although the open estimate would not."""
 
     def holds(limit: float) -> bool:
-        spilt = _share_beyond(sample, kernel, bandwidth, limit)
-        return spilt * sample.effective_n >= 3 or (sample.effective_n >= 10 and spilt >= 0.05)
+        beyond = _share_beyond(sample, kernel, bandwidth, limit)
+        return beyond * sample.effective_n >= 3 or (sample.effective_n >= 10 and beyond >= 0.05)
 
     low, high = OPEN
     if sample.min >= 0:
@@ -44,8 +44,8 @@ def bounds_at_masses(sample: Sample, rest: Sample, natural: Bounds, bandwidth: f
     """
     low = sample.min if sample.min < rest.min else natural[0]
     high = sample.max if sample.max > rest.max else natural[1]
-    is_pressed = low >= rest.min - 1 or high <= rest.max + 1
-    if is_pressed and bandwidth < _WIDE_BESIDE_A_COUNT and find_ties(rest).step == 1:
+    is_reached = low >= rest.min - 1 or high <= rest.max + 1
+    if is_reached and bandwidth < _WIDE_BESIDE_A_COUNT and find_ties(rest).step == 1:
         low = rest.min - 0.5 if rest.min == low or rest.min - 1 == low == sample.min else low
         high = rest.max + 0.5 if rest.max == high or rest.max + 1 == high == sample.max else high
     return low, high
@@ -62,8 +62,8 @@ def _share_beyond(sample: Sample, kernel: Kernel, bandwidth: float, limit: float
     else:
         near, w = sample.part(slice(first, stop))
     tails = kernel.tail(np.abs(near - limit) / bandwidth)
-    spilt = tails.sum() * (through - before) / len(near) if w is None else tails.dot(w)
-    return float(spilt) / sample.n
+    beyond = tails.sum() * (through - before) / len(near) if w is None else tails.dot(w)
+    return float(beyond) / sample.n
 
 
 def reflected(
@@ -79,7 +79,7 @@ def reflected(
     for wall, other in (bounds, (high, low)):
         near = (np.abs(at - wall) < 2 * reach).nonzero()[0]
         if len(near):
-            # Between two mirrors the images repeat outwards, in turn reversed and upright.
+            # With two bounds, each image is reflected again in the other.
             image, passed = wall + (wall - at[near]), 0.0
             while passed < reach:
                 total[near] += density(image)

@@ -1,7 +1,7 @@
 """The kernel density estimate f(t) = Σ wᵢ K((t − xᵢ) / h) / (n h), as points to draw.
 
 Silverman (1986), "Density estimation for statistics and data analysis". `bandwidth` chooses h,
-`bounds` reflects the sum, `sums` evaluates it, `guide` surveys it and `line` chooses points.
+`bounds` reflects the sum, `sums` evaluates it, `fine_curve` samples it and `line` chooses points.
 `point_masses` first takes out the values that the curve should not smooth.
 """
 
@@ -16,7 +16,7 @@ from ogive.core.kde.bandwidth import RULES, RuleName
 from ogive.core.kde.bounds import OPEN, Bounds, bounds_at_masses, natural_bounds
 from ogive.core.kde.cells import cell_masses, cell_starts
 from ogive.core.kde.curve import Curve
-from ogive.core.kde.guide import survey
+from ogive.core.kde.fine_curve import fine_curve
 from ogive.core.kde.kernels import KERNELS, KernelName
 from ogive.core.kde.line import Line, draw, measure
 from ogive.core.kde.point_masses import PointMasses, separate_masses, unseparated
@@ -148,16 +148,16 @@ def _line(curve: Curve, view: View | None, budget: int) -> Line:
     if low >= curve.bounds[1] or high <= curve.bounds[0]:
         return Line(np.array([low, high]), np.zeros(2), 0.0, 0.0)
     low, high = max(low, curve.bounds[0]), min(high, curve.bounds[1])
-    guide = survey(curve, low, high, budget)
-    line = draw(guide, budget)
-    if guide.is_accurate:
+    fine = fine_curve(curve, low, high, budget)
+    line = draw(fine, budget)
+    if fine.is_accurate:
         return line
-    # The guide has only placed the points. Sum at them and, to check the line, between them.
+    # The fine curve has only placed the points. Sum at them and, to check the line, between them.
     x = line.x
     density, halfway = np.split(curve(np.concatenate([x, x[:-1] / 2 + x[1:] / 2])), [len(x)])
-    peak = max(density.max(), halfway.max(), guide.density.max())
+    peak = max(density.max(), halfway.max(), fine.density.max())
     gap = float(np.abs(halfway - (density[1:] + density[:-1]) / 2).max() / peak) if peak else 0.0
-    line = measure(guide, x, density)
+    line = measure(fine, x, density)
     return line._replace(height_error=max(line.height_error, gap))
 
 

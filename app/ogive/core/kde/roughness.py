@@ -37,8 +37,8 @@ class Roughness:
 
     def __call__(self, r: int, pilot: float) -> float:
         step, squares, power = self._spectrum_for(pilot)
-        heard = squares.searchsorted((_HIGHEST_FREQUENCY / pilot) ** 2)
-        squares, power = squares[:heard], power[:heard]
+        count = squares.searchsorted((_HIGHEST_FREQUENCY / pilot) ** 2)
+        squares, power = squares[:count], power[:count]
         # Linear binning has already blurred each pair's distance by a variance of step² / 3.
         terms = squares * ((pilot * pilot - step * step / 3) / -r)
         np.exp(terms, out=terms)
@@ -63,7 +63,7 @@ class Roughness:
             size = 1 << math.ceil(math.log2(span))
             nodes = linear_binning(positions - math.floor(positions[0]), masses, size)
         else:
-            # Far values wrap round. Where they land they are mere noise, which averages out.
+            # Far values wrap round the lattice, where they add only noise that averages out.
             size = _MAX_NODES
             wrapped = np.nan_to_num(positions % size)
             nodes = linear_binning(wrapped, masses, size + 2)

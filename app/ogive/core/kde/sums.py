@@ -16,7 +16,7 @@ _POSITIONS_AT_ONCE = 256
 class KernelSum:
     """Each position visits only the cells within its reach, so its cost does not grow with n.
 
-    With `rough_within` it serves only that stretch, sooner, and to 0.4% of its peak.
+    With `rough_within` it is quicker, but holds only in that range, and to 0.4% of the peak there.
     """
 
     def __init__(

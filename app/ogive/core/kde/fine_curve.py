@@ -1,6 +1,6 @@
-"""The curve at positions close enough to miss none of its turns, from which to choose points.
+"""The curve at positions close enough to show every peak and dip, from which to choose points.
 
-Where the data is dense it is binned on a lattice and convolved with the kernel. Far-flung tails
+Where the data is dense it is binned on a lattice and convolved with the kernel. Long tails
 would need millions of nodes, so there the kernel is summed around the values themselves.
 """
 
@@ -29,7 +29,7 @@ _VISIBLE = 0.002
 """A share of the peak below which only a stretch's area matters."""
 
 
-class Guide(NamedTuple):
+class FineCurve(NamedTuple):
     x: Floats
     density: Floats
     masses: Floats
@@ -39,11 +39,11 @@ class Guide(NamedTuple):
     has_gaps: bool = False
 
 
-def survey(curve: Curve, low: float, high: float, budget: int) -> Guide:
+def fine_curve(curve: Curve, low: float, high: float, budget: int) -> FineCurve:
     step, count = curve.bandwidth / _NODES_PER_BANDWIDTH, max(budget, 512)
     room = max(_MAX_NODES, 16 * budget) * step
     start, stop = low, high
-    if high - low > room:  # Half as many nodes then go round the median.
+    if high - low > room:  # The lattice then covers only the bulk, around the median.
         start = max(min(curve.sample.quartiles[1] - room / 4, high - room / 2), low)
         stop = min(start + room / 2, high)
     if math.ulp(max(-start, stop)) > step / 1000:
@@ -61,13 +61,13 @@ def survey(curve: Curve, low: float, high: float, budget: int) -> Guide:
     x = np.concatenate([parts[0].x[:1], *(part.x[1:] for part in parts)])
     density = np.concatenate([parts[0].density[:1], *(part.density[1:] for part in parts)])
     masses = np.concatenate([part.masses for part in parts])
-    return Guide(x, density, masses, all(part.is_accurate for part in parts), has_gaps=True)
+    return FineCurve(x, density, masses, all(part.is_accurate for part in parts), has_gaps=True)
 
 
-def _on_lattice(curve: Curve, low: float, high: float, step: float) -> Guide:
+def _on_lattice(curve: Curve, low: float, high: float, step: float) -> FineCurve:
     sample, taps = curve.sample, _taps(curve.kernel)
     reach, inner = len(taps) // 2 + 1, max(math.ceil((high - low) / step - 1e-3), 1)
-    # Mirror images lie up to two reaches out of view, and a tall spike is felt from as far.
+    # Mirror images lie up to two reaches out of view, and a tall spike matters as far.
     margin = 2 * reach
     origin, size = low - margin * step, inner + 2 * margin + 2
     part = slice(*sample.span_of(low - 2 * curve.reach, high + 2 * curve.reach))
@@ -82,11 +82,11 @@ def _on_lattice(curve: Curve, low: float, high: float, step: float) -> Guide:
     )
     # A view beside a far taller peak needs more accuracy than the lattice has.
     is_accurate = not curve.kernel.is_compact and density.max() >= 0.7 * open_density.max() > 0
-    return Guide(x, density, trapezoids(x, density), is_accurate)
+    return FineCurve(x, density, trapezoids(x, density), is_accurate)
 
 
 def _within_reach(masses: Floats, reach: int, ends: int) -> Ints:
-    """The nodes but for the middles of wide gaps. Closing those up alters no convolution."""
+    """The nodes, less the middles of wide gaps, which add nothing to the convolution."""
     occupied = (masses != 0).nonzero()[0]
     is_kept = np.ones(len(masses), np.bool_)
     for gap in (np.diff(occupied) > 2 * reach + 1).nonzero()[0].tolist():
@@ -95,8 +95,8 @@ def _within_reach(masses: Floats, reach: int, ends: int) -> Ints:
     return is_kept.nonzero()[0]
 
 
-def _around_the_data(curve: Curve, low: float, high: float, count: int, peak: float) -> Guide:
-    """Sums around up to `count` cells that show beside a `peak` elsewhere, and a few others."""
+def _around_the_data(curve: Curve, low: float, high: float, count: int, peak: float) -> FineCurve:
+    """Sums around up to `count` cells that are visible beside `peak`, and a few others."""
     sample, h = curve.sample, curve.bandwidth
     rough_sum = KernelSum(sample, curve.kernel, h, rough_within=(low, high))
     centres, masses = rough_sum.cells
@@ -118,7 +118,7 @@ def _around_the_data(curve: Curve, low: float, high: float, count: int, peak: fl
     share = sample.mass_before(sample.x.searchsorted(x)) / sample.n
     between = np.where(np.diff(x) > h, np.diff(share), trapezoids(x, density))
     is_accurate = len(visible) <= count and density.max() < peak / 10
-    return Guide(x, density, between, is_accurate, has_gaps)
+    return FineCurve(x, density, between, is_accurate, has_gaps)
 
 
 def trapezoids(x: Floats, y: Floats) -> Floats:
@@ -127,7 +127,7 @@ def trapezoids(x: Floats, y: Floats) -> Floats:
 
 @cache
 def _taps(kernel: Kernel) -> Floats:
-    # Binning and interpolating add from 0 to step² / 2 to the variance: take off the middle.
+    # Binning and interpolating add from 0 to step² / 2 to the variance: narrow by half of that.
     narrowed = math.sqrt(1 - 1 / (4 * _NODES_PER_BANDWIDTH**2))
     half = math.ceil(kernel.reach * _NODES_PER_BANDWIDTH)
     taps = kernel.density(np.arange(-half, half + 1) / (_NODES_PER_BANDWIDTH * narrowed))
