@@ -1,10 +1,12 @@
 import json
+import re
 from functools import cache
 from importlib.metadata import distribution
+from urllib.parse import quote
 
 import numpy as np
 import pytest
-from jsonschema import Draft7Validator
+from jsonschema_rs import Draft7Validator
 
 from ogive.statistics.registry import STATISTICS
 from ogive.statistics.summary import SUMMARISED
@@ -18,7 +20,13 @@ NASTY = ["<script>alert(1)</script>", "a\\'\"] + datum.x", "line\nbreak\x01", "c
 @cache
 def vega_lite():
     path = distribution("altair").locate_file("altair/vegalite/v6/schema/vega-lite-schema.json")
-    return Draft7Validator(json.loads(path.read_bytes()))
+    # Its references hold characters that a URI may not.
+    text = re.sub(r'(?<="\$ref": "#)(\\.|[^"])+', _as_uri, path.read_text(encoding="utf-8"))
+    return Draft7Validator(json.loads(text))
+
+
+def _as_uri(reference):
+    return quote(json.loads(f'"{reference[0]}"'))
 
 
 def chart(name, data=None, **options):
