@@ -106,7 +106,8 @@ function record(isSameStep) {
 function show(outcome) {
   const { answer, error, options } = outcome;
   const reports = reportsOf(answer);
-  if (!isUploading() && !(error && data.name)) fitForm();
+  // While a file cannot be read, the controls keep the columns that it had.
+  if (data.info || !data.name || byId("statistic").value !== question.name) fitForm();
   form.update(outcome.isSliding && outcome.cause);
   card.show();
   showFilters(form);

@@ -1,7 +1,9 @@
 // The datasets that this browser has stored, so that a later visit can still delete them.
-import { request } from "./service.js";
+import { Problem, credentials, request } from "./service.js";
 
 const KEY = `ogive.stored ${location.pathname}`;
+const NOT_OWNED =
+  "This key has no such file. It is deleted already, or another key stored it and must delete it.";
 let unsaved = []; // For a browser that refuses storage.
 
 export function storedHere() {
@@ -32,6 +34,8 @@ export async function remove(id) {
   await request(`v1/datasets/${encodeURIComponent(id)}`, {}, { method: "DELETE" }).catch(
     (error) => {
       if (error.kind !== "unknown-dataset") throw error;
+      if (entryOf(id) && "Authorization" in credentials)
+        throw new Problem("not-owned", NOT_OWNED, 404);
     },
   );
   keep(others(id));
