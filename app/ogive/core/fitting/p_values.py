@@ -119,7 +119,9 @@ def bootstrap_p_values(
     The data counts as one of them, so p is never 0. A sample that has no fit is replaced, since
     the data had one, until twice the number asked for have been drawn.
     """
-    random, source = np.random.default_rng(bootstrap.seed), model.bootstrap_source(n)
+    # The data is part of the seed. Otherwise one unlucky set of samples would serve every request.
+    random = np.random.default_rng([bootstrap.seed, round(float(np.nan_to_num(found.ks)) * 1e7)])
+    source = model.bootstrap_source(n)
     simulated = [found]
     for _ in range(2 * bootstrap.replicates):
         if len(simulated) > bootstrap.replicates:
