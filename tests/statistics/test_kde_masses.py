@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tests.service import ask, series
+from tests.service import ask, post, series
 
 rng = np.random.default_rng(8)
 PAYMENTS = rng.lognormal(3, 1, 5000) * (rng.random(5000) < 0.4)
@@ -87,3 +87,9 @@ def test_ties_by_chance_are_seldom_masses(n, step):
     x = np.round(np.random.default_rng(n).normal(size=100 * n) / step) * step
     found = ask("kde", {"x": x, "g": np.arange(len(x)) % 100}, by="g", at=[0])["series"]
     assert sum(bool(masses(each)) for each in found) <= 5
+
+
+def test_a_warning_leads_to_the_masses_in_csv():
+    x = [0, 1, 1, 1] * 10
+    assert "table=masses" in ask("kde", x)["warnings"][0]["message"]
+    assert post("kde", x, format="csv", table="masses").text.splitlines()[-1].endswith(",0.75")

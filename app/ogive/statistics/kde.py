@@ -62,6 +62,8 @@ class KdeOptions(ScaledAndZoomed):
         if code == "too_few_points":
             may_log = data.min > 0 and not self.log
             return f"Raise max_points or zoom with range{', or try scale=log' * may_log}."
+        if code == "point_masses":
+            return "In CSV, they are table=masses. To smooth them too, send point_masses=false."
         if code == "out_of_range" and self.log and not isinstance(self.bandwidth, str):
             return "With scale=log, the bandwidth is in ln x: try 0.1."
         return None

@@ -76,9 +76,11 @@ def kde(sample: Sample, how: Smoothing) -> Density:
         sample.min < how.bounds[0] or sample.max > how.bounds[1]
     ):
         raise UndefinedError("outside_bounds", "Some values lie outside the bounds given.")
+    notes = _mass_notes(masses)
     if rest is None:
         at = np.empty(0) if how.at is None else how.at
-        return Density(method, None, [None, None], None, masses, DensityPoints(at, 0 * np.abs(at)))
+        points = DensityPoints(at, np.zeros(len(at)))
+        return Density(method, None, [None, None], None, masses, points, notes=notes)
     scaled = rest.logged if how.log else rest
     bandwidth = _bandwidth(scaled, how)
     bounds = _bounds(sample, rest, how, bandwidth)
@@ -86,13 +88,13 @@ def kde(sample: Sample, how: Smoothing) -> Density:
         scaled = scaled.remember(_fine_cells, lambda cells: 4 * cells.length <= sample.length)
     curve = Curve(scaled, KERNELS[how.kernel], bandwidth, _scaled(bounds, how.log))
     if how.at is not None:
-        x, max_error, notes = how.at, None, []
+        x, max_error = how.at, None
         density = curve(np.log(np.maximum(x, 0)) if how.log else x)
     else:
         line = _line(curve, how.view and _scaled(how.view, how.log), how.budget)
         x = _unlogged(line.x, (*bounds, *(how.view or ()))) if how.log else line.x
         density, max_error = line.density, line.height_error
-        notes = _notes(line, how.budget)
+        notes += _line_notes(line, how.budget)
     points = DensityPoints(x, density * (1 - masses.probability.sum()))
     shown = [end if math.isfinite(end) else None for end in bounds]
     return Density(method, bandwidth, shown, max_error, masses, points, notes=notes)
@@ -188,7 +190,15 @@ def _unlogged(positions: Floats, exact_ends: tuple[float, ...]) -> Floats:
     return x
 
 
-def _notes(line: Line, budget: int) -> list[Note]:
+def _mass_notes(masses: PointMasses) -> list[Note]:
+    if not len(masses.value):
+        return []
+    share = masses.probability.sum()
+    message = f"{share:.1%} of the data is in `masses`, on values that the curve leaves out."
+    return [Note("point_masses", message, "masses")]
+
+
+def _line_notes(line: Line, budget: int) -> list[Note]:
     if line.error <= _TOLERANCE:
         return []
     message = (
