@@ -3,9 +3,10 @@
 from collections.abc import Collection, Iterator
 
 import numpy as np
-from stringzilla import contains
+from stringzilla import contains, find_first_not_of
 
 _BLOCK = 2**18
+_LONGEST_NEEDLE = 256
 
 
 def blocks(text: bytes | memoryview, overlap: int) -> Iterator[np.ndarray]:
@@ -31,5 +32,19 @@ def longest_line(text: bytes) -> int:
     return int((ends[1:] - ends[:-1]).max()) - 1
 
 
-def found_in(text: bytes, needles: Collection[bytes]) -> bool:
-    return any(contains(text, needle) for needle in needles)
+def found_in(text: bytes, needles: Collection[bytes], start: int = 0) -> bool:
+    """Whether any occurs from `start` on.
+
+    Each block is searched while it is in the cache, and only for needles whose bytes have all
+    been seen. Most of a table is written in a few characters, which rules out most words.
+    """
+    seen, possible = b"", []
+    for at in range(start, len(text), _BLOCK):
+        stop, known, new = at + _BLOCK + _LONGEST_NEEDLE, len(seen), at
+        while (new := find_first_not_of(text, seen, new, stop) if seen else new) >= 0:
+            seen += text[new : new + 1]
+        if len(seen) > known:
+            possible = [needle for needle in needles if not needle.translate(None, seen)]
+        if any(contains(text, needle, at, stop) for needle in possible):
+            return True
+    return False

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
+from stringzilla import contains
 
 from ogive.data.names import unique_names
 from ogive.data.table import Column, Source, Table, Wanted
@@ -17,7 +18,6 @@ from ogive.readers.cells.declared import RefusedColumn, series_column
 from ogive.readers.cells.typed import DeferredColumn
 from ogive.readers.options import FileOptions
 from ogive.readers.sandbox import confined, damaged
-from ogive.readers.tally import found_in
 from ogive.settings import enforce
 
 Format = Literal["parquet", "arrow"]
@@ -43,7 +43,7 @@ class _Loaded(NamedTuple):
 
 def read_columnar(form: Format, content: bytes, options: FileOptions, wanted: Wanted) -> Table:
     def load(wanted: Wanted) -> _Loaded:
-        if form == "parquet" or found_in(content, _COMPRESSED):
+        if form == "parquet" or any(contains(content, start) for start in _COMPRESSED):
             return confined(_load, content, form, wanted)
         try:  # Plain Arrow is read in place, so its size is that of the file.
             return _load(content, form, wanted)

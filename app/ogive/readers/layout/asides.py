@@ -14,6 +14,8 @@ from ogive.readers.layout.profile import cell
 def find_asides(body: Body, end: int, header: Header) -> tuple[Mask, Mask]:
     """Of the rows above `end`: the blank ones, and the comments and repeats."""
     is_blank, is_aside = np.zeros((2, end), bool)
+    if body.is_plain:
+        return is_blank, is_aside
     suspects = _suspects(body.parsed(0)[:end], cell(header.names or (), 0))
     if suspects.any():
         rows = suspects.arg_true().to_numpy().astype(np.intp)

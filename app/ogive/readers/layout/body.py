@@ -19,6 +19,9 @@ _LABEL_COLUMNS = 3
 class Body(ABC):
     """Text is parsed only as far as it is asked for."""
 
+    is_plain = False
+    """True only if no row starts with a blank or is a comment, a header or labelled as a summary."""
+
     @abstractmethod
     def __len__(self) -> int: ...
 

@@ -68,12 +68,18 @@ def _breaks(rows: Sequence[Row], reach_above: float = 0) -> Iterator[Break]:
         if not any(row):
             check_deadline()
             start = i + 1 if start is None else start
-        elif count_filled(row) > 1 and not row[0].startswith("#"):
-            is_wider = 0 < reach_above < reach(row)
+        elif (
+            (start is not None or len(row) > reach_above)
+            and count_filled(row) > 1
+            and not row[0].startswith("#")
+        ):
+            is_wider = 0 < reach_above < len(row) and reach_above < reach(row)
             if (start is not None or is_wider) and _heads(row, rows[i + 1]):
                 first = i if start is None else start
                 yield Break(first, row, any(map(any, rows[first:i])))
-            start, reach_above = None, max(reach_above, reach(row))
+            start = None
+            if len(row) > reach_above:
+                reach_above = max(reach_above, reach(row))
 
 
 def _heads(row: Row, below: Row) -> bool:

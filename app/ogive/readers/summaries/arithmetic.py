@@ -1,5 +1,6 @@
 """Whether a row's numbers are the sum, or another summary, of other rows."""
 
+import math
 from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
@@ -49,7 +50,7 @@ def weigh_claims(
         data = values.copy()
         data[left_out] = np.nan
         claimed = values[claims.rows]
-        digits, half_unit = np.array([*map(precision, claimed.tolist())]).T
+        digits, half_unit = np.array([*map(_precision, claimed.tolist())]).T
         above, below = (data.take(claims.rows + step, mode="clip") for step in (-1, 1))
         is_copy = (claimed == above) | (claimed == below)
         error = np.abs(_statistics(claims, data, left_out) - claimed)
@@ -64,7 +65,15 @@ def weigh_claims(
     return Evidence(*counts)
 
 
-def precision(value: float) -> tuple[int, float]:
+def digits_of_sum(values: Floats, rows: Ints) -> Ints:
+    """For each row, its significant digits if it is the sum of three or more others, or else 0."""
+    total = float(np.add.reduce(values))
+    half = (float(np.nansum(values)) if math.isnan(total) else total) / 2
+    digits = [_precision(half)[0] * math.isclose(value, half) for value in values[rows].tolist()]
+    return np.array(digits) * (any(digits) and np.count_nonzero(np.abs(values) > 0) > 3)
+
+
+def _precision(value: float) -> tuple[int, float]:
     """The number of significant digits, and half the unit of the last one that is written."""
     mantissa, _, exponent = f"{abs(value):.11e}".partition("e")
     digits = len(mantissa.rstrip("0")) - 1

@@ -11,26 +11,37 @@ from ogive.core.results import Floats
 
 Summary = Callable[[Floats], Any]
 
-_TOTAL = (
-    r"(?:(?:grand|sub|overall)[- ]?|sous-|zwischen)?(?:total[se]?|sum|summe|summa|suma|somme|totaal"
-    r"|totalt|(?:ins)?gesamt(?:summe|ergebnis)?|zusammen|razem|celkem|toplam|aggregated"
-    r"|итого|всего|合計|小計|合计|总计|합계)"
+_TOTALS = (
+    "total|totals|totale|totalt|totaal|subtotal|sum|summe|zwischensumme|summa|suma|somme|gesamt"
+    "|insgesamt|gesamtsumme|gesamtergebnis|zusammen|razem|celkem|toplam|aggregated|итого|всего"
+    "|合計|小計|合计|总计|합계"
 )
-_BALANCE = r"(?:opening|closing|ending) balance|balance (?:carried|brought) forward|endsaldo"
+_BALANCES = "opening balance|closing balance|ending balance|balance carried forward|endsaldo"
 _SUMMARIES: dict[str, Summary] = {
-    f"{_TOTAL}|(?:over)?all|ensemble|world|ergebnis|result|{_BALANCE}": np.sum,
+    f"{_TOTALS}|{_BALANCES}|all|overall|ensemble|world|ergebnis": np.sum,
     "mean|average|avg|mittelwert|durchschnitt|moyenne|promedio": np.mean,
     "median": np.median,
-    "min(?:imum)?": np.min,
-    "max(?:imum)?": np.max,
+    "minimum|min": np.min,
+    "maximum|max": np.max,
     "count|records|rows|n": len,
-    r"std\.? ?dev|st ?dev|std|sd|standard deviation": lambda values: values.std(ddof=1),
+    "standard deviation|std dev|stddev|stdev|std|sd": lambda values: values.std(ddof=1),
 }
-_ANY = "|".join(_SUMMARIES)
-_find_word = re.compile(rf"^\W*({_ANY})\b|\b({_ANY})\W*$", re.I).search
-_is_total = re.compile(_TOTAL, re.I).fullmatch
-_is_balance = re.compile(_BALANCE, re.I).fullmatch
-_may_be_name = re.compile("m(?:ax|in)(?:imum)?|n|sd", re.I).fullmatch
+_MEANINGS = {word: summary for words, summary in _SUMMARIES.items() for word in words.split("|")}
+_MAY_BE_NAMES = {"max", "maximum", "min", "minimum", "n", "sd"}
+_ANY = "|".join(_MEANINGS)
+_find_word = re.compile(
+    rf"^\W*(?:(?:grand|sub|overall|sous)[- ]?)?({_ANY})\b|\b({_ANY})\W*$", re.I
+).search
+
+SIGNS = {
+    # A short word shows too often to be of use, unless it starts a line.
+    ("\n" * (len(word) < 3 and word.isascii()) + spelling).encode()
+    for word in _MEANINGS
+    if not any(other in word for other in _MEANINGS if len(other) > 2 and other != word)
+    for spelling in (word, word.title(), word.capitalize(), word.upper())
+}
+"""Text that holds none of these has no summary's label."""
+
 _SAMPLE = 300
 
 
@@ -51,14 +62,14 @@ def read_label(text: str, others: Container[str] = ()) -> Label | None:
     text = text.strip()
     if len(text) > 200 or not (found := _find_word(text)):
         return None
-    word, rest = found[1] or found[2], text[: found.start()] + text[found.end() :]
-    summary = next(each for words, each in _SUMMARIES.items() if re.fullmatch(words, word, re.I))
+    word, rest = (found[1] or found[2]).lower(), text[: found.start()] + text[found.end() :]
+    summary = _MEANINGS.get(word, np.sum)
     subject = re.sub(r"^\W*(?:(?:for|of) )?|[ :)-]*$", "", rest)
     is_plain = not subject or rest.startswith(":") or subject in others
     if summary is not np.sum and not is_plain and not (found[1] and summary is np.mean):
         return None
-    is_total, is_balance = bool(_is_total(word)), bool(_is_balance(word))
-    may_be_name = bool(_may_be_name(word))
+    is_total, is_balance = word in _TOTALS.split("|"), word in _BALANCES.split("|")
+    may_be_name = word in _MAY_BE_NAMES
     return Label(summary, is_total, is_total and is_plain, is_balance, may_be_name, not is_plain)
 
 

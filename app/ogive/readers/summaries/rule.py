@@ -3,7 +3,6 @@
 With only a plain label, or only arithmetic that is unlikely to be chance, it is in doubt.
 """
 
-import math
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -15,7 +14,7 @@ from ogive.core.results import Floats, Ints, Mask
 from ogive.problems import RequestError
 from ogive.readers.layout.body import Rows
 from ogive.readers.layout.profile import count_filled
-from ogive.readers.summaries.arithmetic import Claims, precision, weigh_claims
+from ogive.readers.summaries.arithmetic import Claims, digits_of_sum, weigh_claims
 from ogive.readers.summaries.labels import Label, find_labels
 
 _DATA, _DOUBT, _SUMMARY = range(3)
@@ -42,15 +41,16 @@ class _Labelled(NamedTuple):
 
 def find_summaries(rows: Rows, last_gap: int) -> Summaries:
     """`last_gap` is the first row after the last blank one, or 0."""
-    verdicts = np.zeros(len(rows), np.intp)
+    shown = doubtful = np.empty(0, np.intp)
+    if not rows.profile.types or len(rows.names) < 2:
+        return Summaries(shown, doubtful)
     with np.errstate(all="ignore"):
-        if rows.profile.types and len(rows.names) > 1:
-            if found := list(_labelled(rows, last_gap)):
-                _judge(found, rows, verdicts)
-            if not verdicts.any() and rows.profile.labels and len(rows) > 3:
-                verdicts[[end for end in (0, -1) if _is_sum_of_others(rows, end)]] = _DOUBT
-    marked = np.flatnonzero(verdicts)
-    return Summaries(*(marked[verdicts[marked] == each] for each in (_SUMMARY, _DOUBT)))
+        if not rows.body.is_plain and (found := list(_labelled(rows, last_gap))):
+            verdicts = _judge(found, rows)
+            shown, doubtful = (np.flatnonzero(verdicts == each) for each in (_SUMMARY, _DOUBT))
+        if not len(shown) + len(doubtful) and rows.profile.labels and len(rows) > 3:
+            doubtful = _ends_that_add_up(rows)
+    return Summaries(shown, doubtful)
 
 
 def _labelled(rows: Rows, last_gap: int) -> Iterator[_Labelled]:
@@ -89,12 +89,13 @@ def _labelled(rows: Rows, last_gap: int) -> Iterator[_Labelled]:
         yield _Labelled(None, Label(np.sum), blank)
 
 
-def _judge(found: list[_Labelled], rows: Rows, verdicts: Ints) -> None:
+def _judge(found: list[_Labelled], rows: Rows) -> Ints:
+    verdicts = np.zeros(len(rows), np.intp)
     is_labelled = np.zeros(len(rows), bool)
     for each in found:
         is_labelled[each.rows] = True
     if is_labelled.all():
-        return
+        return verdicts
     end = int(np.flatnonzero(~is_labelled)[-1]) + 1
     columns, claims = _numbers(rows), _claims(found)
     groups = _groups(found, rows)
@@ -112,6 +113,7 @@ def _judge(found: list[_Labelled], rows: Rows, verdicts: Ints) -> None:
         if (left_out == is_labelled).all():
             break
     _extend_blocks(verdicts, is_labelled, end)
+    return verdicts
 
 
 def _verdicts(claims: Claims, columns: list[Floats], left_out: Ints, groups: Ints | None) -> Ints:
@@ -173,7 +175,7 @@ def _groups(found: list[_Labelled], rows: Rows) -> Ints | None:
 
 def _numbers(rows: Rows, columns: set[int] | None = None) -> list[Floats]:
     typed = [i for i in rows.profile.types if i < len(rows.names)]
-    measures = [i for i in typed if i not in rows.profile.keys] or typed
+    measures = sorted(set(typed) - set(rows.profile.keys)) or typed
     chosen = measures[:_MOST_COLUMNS] if columns is None else [i for i in measures if i in columns]
     rows.body.load(chosen)
     found = []
@@ -183,14 +185,10 @@ def _numbers(rows: Rows, columns: set[int] | None = None) -> list[Floats]:
     return found
 
 
-def _is_sum_of_others(rows: Rows, end: int) -> bool:
-    """Whether the first or last row is so, exactly. It must show in a column that is used."""
-
-    def digits(values: Floats) -> int:
-        total = float(np.add.reduce(values))
-        total = float(np.nansum(values)) if math.isnan(total) else total
-        is_sum = math.isclose(2 * values[end], total) and np.count_nonzero(np.abs(values) > 0) > 3
-        return precision(values[end])[0] if is_sum else 0
-
-    used = sum(map(digits, _numbers(rows, rows.used)))
-    return bool(used) and max(used, sum(map(digits, _numbers(rows)))) >= _DIGITS_BEYOND_CHANCE
+def _ends_that_add_up(rows: Rows) -> Ints:
+    """The first or last row, if it is exactly the sum of the others in a column that is used."""
+    ends = np.array([0, len(rows) - 1])
+    digits = sum(digits_of_sum(values, ends) for values in _numbers(rows, rows.used))
+    if np.any(digits):
+        digits = np.maximum(digits, sum(digits_of_sum(values, ends) for values in _numbers(rows)))
+    return ends[np.broadcast_to(digits, 2) >= _DIGITS_BEYOND_CHANCE]

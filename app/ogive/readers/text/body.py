@@ -14,7 +14,8 @@ from ogive.readers.cells.typed import NumberColumn
 from ogive.readers.cells.written import TextColumn
 from ogive.readers.layout.body import Body, Selection, label_columns
 from ogive.readers.layout.footer import TAIL_ROWS
-from ogive.readers.layout.profile import Profile, Row, cell
+from ogive.readers.layout.header import Header
+from ogive.readers.layout.profile import Row, cell
 from ogive.readers.text.splitting import REFUSALS, Lines
 from ogive.settings import enforce
 
@@ -27,14 +28,16 @@ class TextBody(Body):
     """One more column than the table has catches the rows that have too many cells."""
 
     def __init__(
-        self, lines: Lines, width: int, profile: Profile, numbers: set[int], texts: set[int]
+        self, lines: Lines, width: int, header: Header, numbers: set[int], texts: set[int]
     ) -> None:
         """`numbers` are the columns to read at once as plain numbers, if they seem to be such."""
-        self._lines, self._width = lines, width
+        self._lines, self._width, profile = lines, width, header.profile
         self._tail = lines.last_rows(TAIL_ROWS)
         self._numbers: dict[int, pl.Series] = {}
         self._texts: dict[int, pl.Series] = {}
-        types: Types = dict.fromkeys([*label_columns(profile, width), *numbers, *texts], pl.String)
+        self.is_plain = lines.is_plain(cell(header.names or (), 0))
+        checked = [] if self.is_plain else label_columns(profile, width)
+        types: Types = dict.fromkeys([*checked, *numbers, *texts], pl.String)
         for i in types.keys() & profile.types.keys() - texts:
             sample = {cell(row, i) for row in (*profile.rows, *self._tail)}
             if i not in numbers and "".join(sample).isdecimal():
@@ -55,6 +58,7 @@ class TextBody(Body):
         schema = {f"c{i}": types.get(i, pl.Int8) for i in range(width + 1)}
         with suppress(*REFUSALS):
             cells = lines.scan(schema).select(f"c{i}" for i in [*types, width]).collect()
+            enforce("max_values", len(cells) * len(types), "values")
             if lines.is_quoted and len(cells) != lines.count:
                 return False
             for i, series in zip([*types, width], cells, strict=True):
@@ -63,14 +67,15 @@ class TextBody(Body):
         return False
 
     def __len__(self) -> int:
-        return len(self.parsed(0))
+        return len(self.parsed(self._width))
 
     def load(self, columns: Iterable[int]) -> None:
         self._load_text([i for i in columns if i not in self._numbers])
 
     def _load_text(self, columns: Iterable[int]) -> None:
         if missing := [i for i in columns if i not in self._texts]:
-            self._lines.enforce_values(len({*missing, *self._texts} - {self._width}))
+            held = {*missing, *self._texts} - {self._width}
+            enforce("max_values", len(self) * len(held), "values")
             frame = self._all_text().select(f"c{i}" for i in missing).collect()
             self._texts |= zip(missing, frame, strict=True)
 

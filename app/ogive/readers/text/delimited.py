@@ -72,7 +72,7 @@ class _TextPage:
         used = wanted.positions(names)
         texts = Wanted(labels=wanted.labels).positions(names) if notation.is_plain else used
         lines = Lines(self._text, self._dialect, self._lines_above[header.start])
-        return TextBody(lines, len(names), header.profile, used - texts, texts)
+        return TextBody(lines, len(names), header, used - texts, texts)
 
 
 def _with_line_feeds(text: bytes) -> bytes:

@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from itertools import islice, zip_longest
 
 import polars as pl
+from stringzilla import contains
 
 from ogive.core.deadline import check_deadline
 from ogive.core.lazy import lazy
 from ogive.problems import RequestError
 from ogive.readers.layout.profile import Row
+from ogive.readers.summaries.labels import SIGNS
 from ogive.readers.tally import found_in, tally
 from ogive.readers.text.dialect import Dialect
 from ogive.readers.text.records import as_row, records
@@ -60,10 +62,21 @@ class Lines:
             return True
         delimiter, quote, escapes = self.dialect
         is_cut_off = tally(memoryview(self.text)[self._start :], quote.encode()) % 2
-        return not (escapes or is_cut_off or found_in(self.text, [f"{delimiter} {quote}".encode()]))
+        return not (escapes or is_cut_off or contains(self.text, f"{delimiter} {quote}".encode()))
+
+    def is_plain(self, first_name: str) -> bool:
+        """Whether no row is blank at its start, a comment, a repeat of the header or a summary."""
+        delimiter, quote, _ = self.dialect
+        starts = [*"\n\r\t #", delimiter or "\n", quote * 2, first_name[:50] or "\n"]
+        signs = {f"\n{mark}{start}".encode() for start in starts for mark in ("", quote)}
+        if not self.skip:  # The first line has no line end before it.
+            first = b"\n" + self.text[:_TAIL_BYTES]
+            return not found_in(first, signs | SIGNS) and not found_in(self.text, signs | SIGNS)
+        return not found_in(self.text, signs | SIGNS, self._start - 1)
 
     def enforce_values(self, columns: int) -> None:
-        if len(self.text) * columns > current_settings().max_values:  # Else there cannot be.
+        """Before parsing. Counting takes time, so a small excess is left to be found afterwards."""
+        if len(self.text) * columns > 4 * current_settings().max_values:
             enforce("max_values", self.count * columns, "values")
 
     def last_rows(self, most: int) -> list[Row]:
