@@ -37,15 +37,10 @@ class Profile(NamedTuple):
     filled: int
     """How many cells a row usually fills."""
 
-    @property
-    def keys(self) -> list[int]:
-        """The columns that tell rows apart: of words, days or years."""
-        return [
-            i
-            for i in sorted({*self.types, *self.labels})
-            if i in self.labels
-            or 2 * sum(bool(_is_period(cell(r, i))) for r in self.rows) > len(self.rows)
-        ]
+    def is_key(self, column: int) -> bool:
+        """Whether it tells rows apart, with words, days or years."""
+        periods = sum(bool(_is_period(cell(row, column))) for row in self.rows)
+        return column in self.labels or 2 * periods > len(self.rows)
 
     def fit(self, row: Row) -> Fit:
         values = words = 0

@@ -101,7 +101,7 @@ def _locate(
     written = [cell(header.names or (), i) for i in range(width)]
     names = unique_names(["x"] if width == 1 and header.names is None else written)
     numeric = [i for i, kind in profile.types.items() if kind == "number"]
-    marks = shown_marks(cell(row, i) for row in profile.rows for i in numeric)
+    marks = shown_marks({cell(row, i) for row in profile.rows for i in numeric})
     delimiter = page.source.delimiter or ""
     notation = Notation(options, delimiter, frozenset(marks))
     body = page.body(header, names, wanted, notation)
@@ -109,7 +109,7 @@ def _locate(
     following = early and early._replace(row=early.row - header.start)
     stop = following.row if following else len(body)
     is_blank, is_aside, below = _above_notes(body, stop, header, options.skip_footer)
-    if options.skip_footer is None and profile.types:
+    if options.skip_footer is None and profile.types and (below or is_blank.any()):
         later = next_break(body, is_blank, stop, header.names)
         if later:
             following = later

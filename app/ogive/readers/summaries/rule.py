@@ -166,7 +166,8 @@ def _claims(found: list[_Labelled]) -> Claims:
 def _groups(found: list[_Labelled], rows: Rows) -> Ints | None:
     """Where Total is a category, as beside Male and Female, the other keys tell its rows."""
     recurring = {each.column for each in found if len(each.rows) > 1 and each.label.is_total}
-    keys = [i for i in rows.profile.keys[:_MOST_COLUMNS] if i not in recurring]
+    keys = [i for i in range(len(rows.names))[:_MOST_COLUMNS] if rows.profile.is_key(i)]
+    keys = [i for i in keys if i not in recurring]
     if not recurring or not keys:
         return None
     frame = pl.DataFrame({str(i): rows.text(i).fill_null("") for i in keys})
@@ -175,8 +176,10 @@ def _groups(found: list[_Labelled], rows: Rows) -> Ints | None:
 
 def _numbers(rows: Rows, columns: set[int] | None = None) -> list[Floats]:
     typed = [i for i in rows.profile.types if i < len(rows.names)]
-    measures = sorted(set(typed) - set(rows.profile.keys)) or typed
-    chosen = measures[:_MOST_COLUMNS] if columns is None else [i for i in measures if i in columns]
+    if columns is None:
+        chosen = ([i for i in typed if not rows.profile.is_key(i)] or typed)[:_MOST_COLUMNS]
+    else:
+        chosen = [i for i in typed if i in columns and rows.profile.types[i] == "number"]
     rows.body.load(chosen)
     found = []
     for i in chosen:

@@ -19,7 +19,7 @@ from ogive.readers.tally import blocks, tally
 from ogive.readers.text.body import TextBody
 from ogive.readers.text.dialect import Dialect, find_dialect
 from ogive.readers.text.plain_aligned import quickly_to_tabs
-from ogive.readers.text.records import as_row, records
+from ogive.readers.text.records import as_row, records, unquoted_rows
 from ogive.readers.text.splitting import Lines, line_start
 from ogive.settings import current_settings, enforce
 
@@ -113,9 +113,9 @@ def _opening(text: bytes) -> list[bytes]:
 
 def _head(text: bytes, dialect: Dialect, lines: int) -> tuple[list[Row], list[int]]:
     """The records in the first lines, and the number of lines before each and after the last."""
-    head: list[Row] = []
-    lines_before = [0]
-    for record, line in records(text, dialect):
+    head = unquoted_rows(text[: line_start(text, lines)].decode(), dialect) or []
+    lines_before = [*range(len(head) + 1)]
+    for record, line in () if head else records(text, dialect):
         head.append(as_row(record))
         lines_before.append(line)
         if line >= lines:

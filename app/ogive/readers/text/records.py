@@ -56,6 +56,15 @@ def records(
         yield record, number
 
 
+def unquoted_rows(text: str, dialect: Dialect) -> list[Row] | None:
+    """A row for each line, sooner than from `records`. None if the text has a quotation mark."""
+    if dialect.quote in text:
+        return None
+    delimiter = dialect.delimiter or "\x1f"
+    lines = text.removesuffix("\n").split("\n") if text else []
+    return [[*map(str.strip, line.split(delimiter))] for line in lines]
+
+
 def as_row(record: list[str]) -> Row:
     return [*map(str.strip, record)] or [""]
 

@@ -16,7 +16,7 @@ from ogive.readers.layout.profile import Row
 from ogive.readers.summaries.labels import SIGNS
 from ogive.readers.tally import found_in, tally
 from ogive.readers.text.dialect import Dialect
-from ogive.readers.text.records import as_row, records
+from ogive.readers.text.records import as_row, records, unquoted_rows
 from ogive.settings import current_settings, enforce
 
 # Polars panics on a lone quotation mark where it expects a number.
@@ -83,8 +83,11 @@ class Lines:
         """They are the last records too, if no cell spans lines."""
         start = max(len(self.text) - _TAIL_BYTES, self._start)
         lines = self.text[start:].splitlines(keepends=True)[start > self._start :][-most:]
+        text = b"".join(lines)
         with suppress(RequestError):
-            rows = [as_row(record) for record, _ in records(b"".join(lines), self.dialect)]
+            rows = unquoted_rows(text.decode(), self.dialect) or [
+                as_row(record) for record, _ in records(text, self.dialect)
+            ]
             return rows if len(rows) == len(lines) else []
         return []
 
