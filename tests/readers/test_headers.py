@@ -18,7 +18,6 @@ DAYS = "2024-01-01,5\n2024-01-02,6\n"
         ("time,volts\nseconds,V\n" + YEARS, ["time", "volts"]),
         ("day,rate\nunit,USD\ndecimals,4\n" + DAYS, ["day", "rate"]),
         ("HDR,20200131,ACME\nid,name,paid\n1,Ann,5\n2,Bob,6\n", ["id", "name", "paid"]),
-        ("'t'\t'v'\n1\t5\n2\t6\n", ["t", "v"]),
         ("t v\n***\n1 5\n2 6\n", ["t", "v"]),
         ("item,Jan,Feb\n,2002=100,\nA,1,5\nB,1,6\n", ["item", "Jan", "Feb"]),
         (

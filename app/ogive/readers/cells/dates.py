@@ -20,11 +20,7 @@ _FIRST_YEAR = 1969
 _DOUBTFUL_YEARS = 40, 68
 
 
-def read_dates(name: str, cells: pl.Series, order: DateOrder) -> Numbers:
-    return read_temporal(name, cells, FileOptions(date_order=order))[1]
-
-
-def read_temporal(name: str, cells: pl.Series, options: FileOptions) -> tuple[ColumnType, Numbers]:
+def read_dates(name: str, cells: pl.Series, options: FileOptions) -> tuple[ColumnType, Numbers]:
     if found := _uniform_iso(cells):
         return found
     text = cells.str.strip_chars().str.to_lowercase()

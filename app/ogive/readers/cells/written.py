@@ -9,7 +9,7 @@ from ogive.core.lazy import lazy
 from ogive.data.table import Column, Numbers
 from ogive.data.types import DURATION, ColumnType
 from ogive.problems import RequestError
-from ogive.readers.cells.dates import read_temporal
+from ogive.readers.cells.dates import read_dates
 from ogive.readers.cells.missing import blank_codes, without_codes, without_missing_words
 from ogive.readers.cells.numerals import Notation, read_numerals
 from ogive.readers.cells.spelling import ANY_NUMBER, DATE, MISSING, cell_type
@@ -98,7 +98,7 @@ class TextColumn(Column):
             return tried, refusal
 
     def _dates(self) -> Reading:
-        found, numbers = read_temporal(self.name, self.cells, self._notation.options)
+        found, numbers = read_dates(self.name, self.cells, self._notation.options)
         if found == "time" and self._declared == "duration":
             return "duration", replace(numbers, unit=DURATION)
         return found, numbers

@@ -52,7 +52,7 @@ def _describes(row: Row, profile: Profile) -> bool:
         return True
     words = {i: row[i] for i in profile.types if i < len(row) and kinds[i] == "word"}
     is_undated = len(set(words.values())) > 1 and "date" in map(profile.types.get, words)
-    if (is_undated and not profile.fit(row).values) or (words and len(row) == 1 < profile.filled):
+    if is_undated and not profile.fit(row).values:
         return True
     if any(kind == "word" for i, kind in enumerate(kinds) if i in profile.labels):
         return False

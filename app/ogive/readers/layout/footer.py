@@ -31,8 +31,7 @@ def count_notes(tail: Sequence[Row], profile: Profile) -> int:
         values, words = profile.fit(row)
         if values and i + 1 < end and _is_total(row) and not any(map(_is_total, tail[:i])):
             return len(tail) - i - 1  # What holds no values below a total is no part of the table.
-        is_flagged = values and profile.is_keyless(row) and row[0][0].isdigit()  # As 2023* is.
-        if values > words or ((is_flagged or not words) and count_filled(row) >= profile.filled):
+        if values > words or ((values or not words) and count_filled(row) >= profile.filled):
             break
     return len(tail) - end
 

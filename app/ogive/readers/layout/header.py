@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import chain, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 from ogive.data.names import fold
@@ -38,42 +38,37 @@ def find_header(head: Sequence[Row], options: FileOptions, asked: set[str]) -> H
         return Header(list(head[top]) if options.header else None, top + options.header, profile)
 
     first_sound = next((i for i in filled if is_sound(head[i], profile)), len(head))
-    above = [i for i in filled if i < first_sound]
     top = next((i for i in filled if _may_be_data(head[i], profile)), filled[0])
-    at = None if options.header is False else _best_names(head, above, profile)
-    if at is None and options.header is not False:
-        is_named = options.header or (asked and _holds(head[top], asked))
-        at = top if is_named or _is_header(head, top, profile) else None
-    named = None if at is None else _row_of(asked, head, at, first_sound, profile)
-    if named is None or at is None:
+    if options.header is False:
         return Header(None, top, profile)
-    last = max(at, named)
-    start = after_descriptions(head, last, first_sound, profile)
+    at = _best_names(head, [i for i in filled if i < first_sound], profile)
+    if at is None:
+        if not (options.header or _holds(head[top], asked) or _is_header(head, top, profile)):
+            return Header(None, top, profile)
+        at = top
+    named = _row_of(asked, head[:first_sound], at, profile)
+    start = after_descriptions(head, max(at, named), first_sound, profile)
     return Header(_names(head, named, start, profile), start, profile)
 
 
-def _row_of(asked: set[str], head: Sequence[Row], at: int, sound: int, profile: Profile) -> int:
-    """`at` or, if that lacks the names that the request gives, the row that has them."""
-    if not (asked and profile.types) or _holds(head[at], asked):
-        return at
-    extent = max(map(reach, [head[at], *profile.rows]))
-    for i in chain(range(max(at - 2, 0), sound), range(at - 2)):
-        may_head = all(map(any, head[i:at])) and (i > at or reach(head[i]) <= extent)
-        if may_head and _holds(head[i], asked) and _is_names(head[i], profile):
+def _row_of(asked: set[str], above: Sequence[Row], at: int, profile: Profile) -> int:
+    """The nearest row to `at` that has the requested names, unless a gap or its width rules it out."""
+    extent = max(map(reach, [*above[at : at + 1], *profile.rows]))
+    for i in sorted(range(len(above)) if asked else (), key=lambda i: abs(i - at)):
+        row = above[i]
+        may_head = all(map(any, above[i:at])) and (i >= at or reach(row) <= extent)
+        if may_head and _holds(row, asked) and _is_names(row, profile):
             return i
     return at
 
 
 def _holds(row: Row, names: set[str]) -> bool:
-    return names <= {*map(fold, row), fold(row[0].lstrip("#"))}
+    return bool(names) and names <= {*map(fold, row), fold(row[0].lstrip("#"))}
 
 
 def _may_be_data(row: Row, profile: Profile) -> bool:
     values, words = profile.fit(row)
-    is_marked = row[0] == "#" or _is_comment(row[0])
-    if is_marked and (words or not values or count_filled(row) < profile.filled):
-        return False
-    return profile.is_wide(row) or (values > 0 and not words)
+    return profile.is_wide(row) and not (_is_comment(row[0]) and (words or not values))
 
 
 def _is_names(row: Row, profile: Profile) -> bool:
@@ -155,8 +150,6 @@ def _names(head: Sequence[Row], at: int, start: int, profile: Profile) -> list[s
     """A blank name is taken from a neighbouring row of a header that has several."""
     names = list(head[at])
     names[0] = names[0].lstrip("# ") or names[0]
-    if all(len(name) > 2 and name[0] == name[-1] == "'" for name in names):
-        names = [name[1:-1] for name in names]
     for row in [*head[at + 1 : start][:1], *head[max(at - 1, 0) : at]]:
         if _is_names(row, profile) and not profile.is_keyless(row) and row[0][:1] != "#":
             names = [name or cell(row, i) for i, name in enumerate(names)]

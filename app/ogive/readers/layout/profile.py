@@ -65,17 +65,12 @@ def profile_of(head: Sequence[Row]) -> Profile:
     rows = [row for row in filled if not row[0].startswith("#")]
     if rows in ([], filled[:1]):  # Every label starts so, as colours and tags do.
         rows = filled
-    if sum(count_filled(row) > 2 for row in rows[:_SAMPLE]) > 3:  # Then one cell is no usual row.
-        rows = [row for row in rows if count_filled(row) > 1]
     with_values = (pair for pair in _typed(rows) if not set(pair[1]).isdisjoint(_VALUES))
     typed = list(islice(with_values, _SAMPLE)) or list(_typed(rows[-_SAMPLE:]))
     counts = [count_filled(row) for row, _ in typed] or [0]
-    if len(counts) > 3 and counts[-1] >= 2 * max(counts[:-1]):
-        del typed[-1], counts[-1]  # A first line of settings may be wider than the table.
     # Titles and notes may outnumber the rows of a short table, but are narrower.
-    usual = median_high([count for count in counts if 2 * count > max(counts)] or [0])
-    if len(counts) == _SAMPLE:
-        usual = median_high(counts)
+    wide = [count for count in counts if 2 * count > max(counts)]
+    usual = median_high(wide if 0 < len(wide) <= len(counts) < _SAMPLE else counts)
     typed = [pair for pair, count in zip(typed, counts, strict=False) if 2 * count > usual]
     types: dict[int, CellType] = {}
     labels = set()
