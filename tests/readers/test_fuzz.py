@@ -12,7 +12,7 @@ from ogive.api.payload import unpack
 from ogive.problems import RequestError
 from ogive.readers.options import FileOptions
 from ogive.statistics.inspect import inspect_table
-from tests.readers.binary_files import npy, written, xls, xlsx
+from tests.readers.binary_files import npy, written, xls, xlsx, zipped
 from tests.readers.reading import EVERYTHING
 
 FRAME = pl.DataFrame(
@@ -22,6 +22,7 @@ TEXTS = {
     "csv": b'Title\n\nk,v,d\n"a, b",$1.5,31/01/2024\nc,"1,200",2024-02-01 10:00\nTotal,1201.5,\n',
     "semicolons": b"# note\nk;2019;2020\n;kg;kg\na;1,5;1.234\nb;-;2 000\n\nSource: us\n",
     "aligned": b"k      a   b\nx y    1  2.5\nz     10  3.5\nw          4\n",
+    "report": b"g,k,v\nA,x,1\nA,y,22\nA Total,,23\nB,x,4\nMean,,9\n\nMore\nt,u\n1:22.3,5 p\n",
     "column": b"v\n1,5\n2\n\n3\n",
     "request": b'{"data":{"k":["a","b"],"v":[1.5,null]},"x":["v"]}',
     "records": b'[{"k":"a","v":1,"n":{"m":true}},{"k":"b","v":2.5}]',
@@ -33,6 +34,7 @@ BINARIES = {
     "ipc_stream": written(FRAME, "ipc_stream"),
     "npy": npy(np.array([("a", 1.5, "2024-01-31")], "U2,f8,M8[D]")),
     "xls": xls({"k": ["@", "a"], "v": ["0%", 1.5]}),
+    "zip": zipped({"a.csv": TEXTS["csv"]}),
     "xlsx": xlsx(one=[["k", "v"], ["a", 1.5]]),
 }
 PIECES = [

@@ -230,6 +230,14 @@ def test_two_tables_in_one_file_are_refused_and_either_can_be_chosen():
     assert contents(text, skip_rows=0, skip_footer=3) == TABLE
 
 
+def test_a_header_that_comes_again_after_a_gap_starts_a_new_page():
+    assert contents(f"{TEXT}\n{TEXT}")["count"] == TABLE["count"] * 2
+
+
+def test_settings_above_a_table_are_no_table():
+    assert contents("Lat,40\nLon,3\nHeight,10\n\nt,v\n0,1.5\n1,2\n") == {"t": [0, 1], "v": [1.5, 2]}
+
+
 @pytest.mark.parametrize("text", [TEXT + "Rome,1,234,2.5\n", "k,v\nA,1,5\nB,2,5\n"])
 def test_a_row_with_too_many_cells_is_refused(text):
     assert "more cells" in why_refused(text)

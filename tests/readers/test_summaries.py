@@ -102,6 +102,15 @@ def test_a_sum_with_an_ordinary_label_is_data_unless_chance_is_ruled_out():
         assert contents(text, totals="drop")["v"] == [11799, 3190, 3272]
 
 
+def test_a_row_with_no_first_value_is_data():
+    assert contents("a,b\n1,1\n2,2\n,3\n4,5\n")["b"] == [1, 2, 3, 5]
+
+
+def test_the_averages_of_groups_are_left_out():
+    text = "k,v\nN,10\nN,15\nN Average,12.5\nS,9\nS,12\nS Average,10.5\nGrand Average,11.5\n"
+    assert contents(text.replace("N", "North").replace("S", "South"))["v"] == [10, 15, 9, 12]
+
+
 def test_a_total_whose_formula_was_never_calculated_is_left_out():
     assert contents(xlsx(one=[["k", "v"], ["a", 1], ["b", 5], ["Total", "=B2+B3"]]))["v"] == [1, 5]
 

@@ -20,7 +20,7 @@ class Body(ABC):
     """Text is parsed only as far as it is asked for."""
 
     is_plain = False
-    """True only if no row starts with a blank or is a comment, a header or labelled as a summary."""
+    """True only if no row starts with a blank, or is a comment, a header or a labelled summary."""
 
     @abstractmethod
     def __len__(self) -> int: ...

@@ -52,7 +52,7 @@ def find_header(head: Sequence[Row], options: FileOptions, asked: set[str]) -> H
 
 
 def _row_of(asked: set[str], above: Sequence[Row], at: int, profile: Profile) -> int:
-    """The nearest row to `at` that has the requested names, unless a gap or its width rules it out."""
+    """The nearest row to `at` with the requested names, unless a gap or its width rules it out."""
     extent = max(map(reach, [*above[at : at + 1], *profile.rows]))
     for i in sorted(range(len(above)) if asked else (), key=lambda i: abs(i - at)):
         row = above[i]

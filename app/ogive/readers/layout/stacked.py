@@ -30,6 +30,8 @@ def first_break(head: Sequence[Row], asked: set[str]) -> Break | None:
     """
     figures = [0]
     for found in _breaks(head):
+        if not found.is_titled and found.names in head[: found.row]:
+            continue
         for i in range(len(figures), found.row):
             values = 0 if head[i][0].startswith("#") else sum(map(is_value, head[i]))
             figures.append(figures[-1] + 1 if values > 1 else 0)

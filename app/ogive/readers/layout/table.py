@@ -25,6 +25,7 @@ from ogive.readers.summaries.rule import find_summaries
 
 _MOST_TABLES = 50
 _MOST_LISTED = 10
+_MOST_SETTINGS = 30
 
 
 class Page(Protocol):
@@ -60,12 +61,24 @@ class _Found(NamedTuple):
 
 def read_table(page_at: Callable[[int], Page], options: FileOptions, wanted: Wanted) -> Table:
     """Of tables that stand one below another, the one with the named columns is read."""
-    found = [_locate(page_at, options.skip_rows or 0, options, wanted)]
+
+    def after(above: _Found, following: Break) -> _Found:
+        start = above.skipped + above.page.line_of(above.header.start + following.row)
+        return _locate(page_at, start, options, wanted)
+
+    first = _locate(page_at, options.skip_rows or 0, options, wanted)
+    if (
+        first.following
+        and options.skip_rows is None
+        and _are_settings(first)
+        and not wanted.numbers
+    ):
+        first = after(first, first.following)
+    found = [first]
     if options.skip_rows is not None or wanted.any_sheet or not found[0].following:
         return _tabulate(found[0], options)
     while len(found) < _MOST_TABLES and (last := found[-1]).following:
-        start = last.skipped + last.page.line_of(last.header.start + last.following.row)
-        found.append(_locate(page_at, start, options, wanted))
+        found.append(after(last, last.following))
         if not wanted.numbers:
             break
     fitting = [each for each in found if wanted.is_met_by(each.rows.names)]
@@ -79,6 +92,12 @@ def read_table(page_at: Callable[[int], Page], options: FileOptions, wanted: Wan
         f"The file seems to hold more than one table. Send {choices} to read the one that starts "
         "below that line, or skip_footer=0 if they are all one.",
     )
+
+
+def _are_settings(found: _Found) -> bool:
+    """A few labelled values with no header, such as Latitude,40.5, describe the table below."""
+    is_short = len(found.rows) < _MOST_SETTINGS
+    return found.header.names is None and 0 in found.header.profile.labels and is_short
 
 
 def _may_go_on(found: _Found) -> bool:
@@ -125,7 +144,7 @@ def _above_notes(body: Body, stop: int, header: Header, skip: int | None) -> tup
         is_blank, is_aside = find_asides(body, stop, header)
         filled = np.flatnonzero(~is_blank)
         end = int(filled[-1 - (skip or 0)]) + 1 if len(filled) > (skip or 0) else 0
-        if skip is not None or not end:
+        if skip is not None or end in (0, stop):
             return is_blank[:end], is_aside[:end], min(skip or 0, len(filled))
         return _above_notes(body, end, header, None)
     notes = count_notes(tail, header.profile)

@@ -56,11 +56,11 @@ def weigh_claims(
         error = np.abs(_statistics(claims, data, left_out) - claimed)
         is_near = (error <= np.minimum(half_unit, np.abs(claimed) / 20)).any(axis=0)
         # A total may hold a mean where a sum would make no sense.
-        is_near &= ~is_sum | ((digits >= 3) & ~is_copy)
+        is_near &= ~is_sum | ((digits >= 3) & ~is_copy & ~is_phrase)
         is_exact, is_close = _add_up(claims, claimed, data, left_out, groups)
         agrees = (is_near | (is_sum & is_close)) & (claimed != 0)
         agrees &= ~is_phrase | (digits > 1) | (np.abs(claimed) >= 10)
-        digits = np.where(is_near | is_exact, digits, np.minimum(digits, 2)) * agrees
+        digits = np.where(np.where(is_sum, is_exact, is_near), digits, 0) * agrees
         counts += np.array([np.abs(claimed) > 0, agrees, digits, is_copy & (claimed != 0)], np.intp)
     return Evidence(*counts)
 
@@ -117,7 +117,9 @@ def _statistics(claims: Claims, data: Floats, left_out: Ints) -> Floats:
     @cache
     def summarise(summary: Summary, start: int, stop: int) -> float:
         summary = np.mean if summary is np.sum else summary
-        return float(summary(known[start:stop])) if stop - start > 2 else np.nan
+        return (
+            float(summary(known[start:stop])) if stop - start > 2 - (summary is np.mean) else np.nan
+        )
 
     runs = zip(claims.labels, starts.tolist(), stops.tolist(), strict=True)
     return np.array(

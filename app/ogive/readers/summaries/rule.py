@@ -13,7 +13,7 @@ import polars as pl
 from ogive.core.results import Floats, Ints, Mask
 from ogive.problems import RequestError
 from ogive.readers.layout.body import Rows
-from ogive.readers.layout.profile import count_filled
+from ogive.readers.layout.profile import cell, count_filled
 from ogive.readers.summaries.arithmetic import Claims, digits_of_sum, weigh_claims
 from ogive.readers.summaries.labels import Label, find_labels
 
@@ -42,13 +42,17 @@ class _Labelled(NamedTuple):
 def find_summaries(rows: Rows, last_gap: int) -> Summaries:
     """`last_gap` is the first row after the last blank one, or 0."""
     shown = doubtful = np.empty(0, np.intp)
-    if not rows.profile.types or len(rows.names) < 2:
+    if not rows.profile.types:
         return Summaries(shown, doubtful)
     with np.errstate(all="ignore"):
-        if not rows.body.is_plain and (found := list(_labelled(rows, last_gap))):
+        if (
+            len(rows.names) > 1
+            and not rows.body.is_plain
+            and (found := list(_labelled(rows, last_gap)))
+        ):
             verdicts = _judge(found, rows)
             shown, doubtful = (np.flatnonzero(verdicts == each) for each in (_SUMMARY, _DOUBT))
-        if not len(shown) + len(doubtful) and rows.profile.labels and len(rows) > 3:
+        if not len(shown) + len(doubtful) and len(rows) > 3:
             doubtful = _ends_that_add_up(rows)
     return Summaries(shown, doubtful)
 
@@ -78,7 +82,7 @@ def _labelled(rows: Rows, last_gap: int) -> Iterator[_Labelled]:
         firsts = rows.take(np.array([each.rows[0] for each in found]))
         for each, row in zip(found, firsts, strict=True):
             is_thin = count_filled(row) < rows.profile.filled and not all(
-                row[i] for i in rows.profile.labels if i < len(row)
+                cell(row, i) for i in rows.profile.labels
             )
             is_set_off = (is_thin and each.label.is_total) or (
                 is_apart and each.rows[0] >= last_gap
@@ -86,7 +90,8 @@ def _labelled(rows: Rows, last_gap: int) -> Iterator[_Labelled]:
             label = each.label._replace(is_plain=True)
             yield _Labelled(each.column, label, each.rows) if is_set_off else each
     if len(blank := rows.without_words()) and len(blank := blank[is_free[blank]]):
-        yield _Labelled(None, Label(np.sum), blank)
+        is_last = bool(rows.profile.labels) and blank.tolist() == [len(rows) - 1]
+        yield _Labelled(None, Label(np.sum, is_phrase=not is_last), blank)
 
 
 def _judge(found: list[_Labelled], rows: Rows) -> Ints:
@@ -124,7 +129,7 @@ def _verdicts(claims: Claims, columns: list[Floats], left_out: Ints, groups: Int
     agrees = (2 * agreeing > numbers) | (is_sum & (digits > 2))
     agrees |= is_plain & is_total & ((agreeing > 0) | (copies == numbers))
     is_shown = agrees & (is_sum | (is_strong & ~may_be_name))
-    is_doubtful = is_plain | (agrees & (is_strong | ~may_be_name))
+    is_doubtful = is_plain | (agrees & (~may_be_name | (is_strong & (agreeing == numbers))))
     return np.select([is_shown, is_doubtful], [_SUMMARY, _DOUBT], _DATA)
 
 

@@ -1,7 +1,7 @@
 """The cells of delimited text, parsed as they are needed."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 import numpy as np
@@ -45,8 +45,11 @@ class TextBody(Body):
             elif i in numbers and all(map(_is_plain_number, sample)):
                 types[i] = pl.Float64
         if not (self._read(types) or self._read(dict.fromkeys(types, pl.String))):
-            enforce("max_values", lines.count * width, "values")
-            self._texts, self._tail = dict(enumerate(lines.split(width + 1))), []
+            self._read_all()
+
+    def _read_all(self) -> None:
+        enforce("max_values", self._lines.count * self._width, "values")
+        self._texts, self._tail = dict(enumerate(self._lines.split(self._width + 1))), []
 
     def _read(self, types: Types) -> bool:
         """False unless each line is a record whose cells have these types."""
@@ -76,13 +79,20 @@ class TextBody(Body):
         if missing := [i for i in columns if i not in self._texts]:
             held = {*missing, *self._texts} - {self._width}
             enforce("max_values", len(self) * len(held), "values")
-            frame = self._all_text().select(f"c{i}" for i in missing).collect()
-            self._texts |= zip(missing, frame, strict=True)
+            frame = self._query(lambda cells: cells.select(f"c{i}" for i in missing))
+            self._texts.update(zip(missing, frame, strict=True))
 
-    def _all_text(self) -> pl.LazyFrame:
-        if len(self._texts) > self._width:
-            return pl.DataFrame([self._texts[i] for i in range(self._width + 1)]).lazy()
-        return self._lines.scan({f"c{i}": pl.String for i in range(self._width + 1)})
+    def _query(self, query: Callable[[pl.LazyFrame], pl.LazyFrame]) -> pl.DataFrame:
+        """Of all the cells as text."""
+        columns = range(self._width + 1)
+        if len(self._texts) < len(columns):
+            with suppress(*REFUSALS):
+                return query(self._lines.scan({f"c{i}": pl.String for i in columns})).collect()
+            rows = len(self)
+            self._read_all()
+            if len(self._texts[0]) != rows:
+                raise RequestError("unreadable-file", "The quotation marks do not pair up.")
+        return query(pl.DataFrame([self._texts[i] for i in columns]).lazy()).collect()
 
     def parsed(self, i: int) -> pl.Series:
         return self._numbers[i] if i in self._numbers else self.text(i)
@@ -97,14 +107,15 @@ class TextBody(Body):
         in_tail = (places - (len(self) - len(self._tail))).tolist()
         if min(in_tail, default=0) < 0:
             return super().rows(places)
-        return [self._tail[i] for i in in_tail]
+        blanks = [""] * (self._width + 1)
+        return [[*self._tail[i], *blanks][: len(blanks)] for i in in_tail]
 
     def take(self, rows: Selection) -> pl.DataFrame:
         places = np.arange(*rows.indices(len(self))) if isinstance(rows, slice) else rows
         distinct, order = np.unique(places, return_inverse=True)
         enforce("max_values", len(distinct) * self._width, "values")
         is_chosen = pl.col("index").is_in(pl.Series(distinct, dtype=pl.UInt32).implode())
-        return self._all_text().with_row_index().filter(is_chosen).drop("index").collect()[order]
+        return self._query(lambda cells: cells.with_row_index().filter(is_chosen))[order, 1:]
 
     def column(self, i: int, rows: Selection, name: str, notation: Notation) -> Column:
         parsed = self.parsed(i)

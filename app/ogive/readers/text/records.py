@@ -94,14 +94,14 @@ def _alone(line: str, dialect: Dialect) -> list[str]:
 def _are_rows(lines: list[str], dialect: Dialect, width: int) -> bool:
     """Whether lines that a quotation would join are rows of their own.
 
-    The first and another must each have a whole row's cells, with values in the same places.
+    They are if the first and another have a whole row's cells, with values in the same places.
     """
     first = _alone(lines[0], dialect)
-    if len(first) != width:
-        return False
-    places = [i for i, text in enumerate(first) if is_value(text.strip().lstrip(dialect.quote))]
     others = (_alone(line, dialect) for line in lines[1:50])
     whole = [row for row in others if len(row) == width]
+    if len(first) != width:  # Then it takes two more, with values, to show it.
+        return sum(any(map(is_value, row)) for row in whole) == len(lines[1:50]) > 1
+    places = [i for i, text in enumerate(first) if is_value(text.strip().lstrip(dialect.quote))]
     if not places:  # Then only an even run of lines tells rows from prose.
         is_even = len(whole) == min(len(lines), 50) - 1
         return is_even and ((width > 1 and len(lines) > 2) or not _is_closed(lines, dialect))

@@ -92,5 +92,5 @@ def rewrite_ods(xml: bytes) -> bytes:
 def count_hidden_rows(xml: bytes) -> int:
     if b"hidden=" not in xml and b"table:visibility=" not in xml:
         return 0
-    hidden = rb"""row\s[^<>]*?(?:hidden=["'](?:1|true)|table:visibility="(?:filter|collapse))"""
+    hidden = rb"""<[\w:-]*row\s(?=[^<>]*?(?:hidden=["'][1t]|visibility="(?:filter|collapse)))"""
     return len(re.findall(hidden + rb"[^<>]*+(?<!/)>", xml))
