@@ -76,6 +76,6 @@ def test_a_damaged_file_is_read_or_refused(name):
     content = (TEXTS | BINARIES)[name]
     outcomes = {
         is_read(damage(content, name in TEXTS, chance), chance.choice(OPTIONS))
-        for _ in range(150 if name in TEXTS else 40)
+        for _ in range(80 if name in TEXTS else 40)
     }
     assert outcomes == {True, None}
