@@ -16,8 +16,9 @@ from ogive.core.models.least_squares import Solution
 from ogive.core.models.scan import FULL_LEVERAGE, draw_by_leverage
 from ogive.core.models.small_sample import Units
 from ogive.core.results import Floats, Ints
+from ogive.core.threads import each_of
 
-_CELLS_AT_ONCE = 2**21
+_CELLS_AT_ONCE = 2**16
 
 
 class Clusters(NamedTuple):
@@ -74,24 +75,27 @@ def _axes(
     weights, sizes = design.frame.weights, np.bincount(members)
     order = members.astype(np.min_scalar_type(len(sizes))).argsort(kind="stable")
     firsts, sizes = (sizes.cumsum() - sizes)[drawn], sizes[drawn]
-    found = []
-    # Clusters of about one size are padded with zeros, and decomposed together.
-    padded = np.ceil(1.3 ** np.ceil(np.log(sizes) / np.log(1.3))).astype(np.int64)
-    for size in np.unique(padded).tolist():
-        alike, places = (padded == size).nonzero()[0], np.arange(size)
-        step = max(_CELLS_AT_ONCE // (size * design.width), 1)
-        for batch in np.split(alike, range(step, len(alike), step)):
-            check_deadline()
-            rows = order.take(firsts[batch, None] + places, mode="clip")
-            scale = (places < sizes[batch, None]) * (1 if weights is None else weights[rows] ** 0.5)
-            basis = solution.basis(design, rows.ravel()).reshape(-1, *rows.shape) * scale
-            basis = basis.transpose(1, 0, 2)
-            if size < solution.rank:
-                vectors, values, _ = np.linalg.svd(basis, full_matrices=False)
-                values = values * values
-            else:
-                values, vectors = np.linalg.eigh(basis @ basis.mT)
-            kept = values > 1e-13 * values.max(axis=1, keepdims=True)
-            found.append((batch[kept.nonzero()[0]], values[kept], vectors.mT[kept]))
+
+    def decompose(batch: Ints) -> tuple[Ints, Floats, Floats]:
+        """Clusters of about one size are padded with zeros, and decomposed together."""
+        places = np.arange(sizes[batch].max())
+        rows = order.take(firsts[batch, None] + places, mode="clip")
+        basis = solution.basis(design, rows.ravel()).reshape(-1, *rows.shape)
+        basis *= (places < sizes[batch, None]) * (1 if weights is None else weights[rows] ** 0.5)
+        basis = basis.transpose(1, 0, 2)
+        if len(places) < solution.rank:
+            vectors, values, _ = np.linalg.svd(basis, full_matrices=False)
+            values = values * values
+        else:
+            values, vectors = np.linalg.eigh(basis @ basis.mT)
+        kept = values > 1e-13 * values.max(axis=1, keepdims=True)
+        return batch[kept.nonzero()[0]], values[kept], vectors.mT[kept]
+
+    batches, classes = [], np.ceil(2 * np.log2(sizes))
+    for each in np.unique(classes):
+        alike = (classes == each).nonzero()[0]
+        step = max(_CELLS_AT_ONCE // (sizes[alike].max() * design.width), 1)
+        batches += np.split(alike, range(step, len(alike), step))
+    found = each_of(decompose, batches, len(members))
     owners, values, vectors = map(np.concatenate, zip(*found, strict=True))
     return owners, values, vectors

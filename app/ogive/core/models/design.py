@@ -13,18 +13,19 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from ogive.core.deadline import check_deadline
 from ogive.core.models.codings import Categorical, Coding, Numeric, categorical, numeric
 from ogive.core.models.extended import Extended, exact_sum
 from ogive.core.models.model import Model
 from ogive.core.observations import Frame
 from ogive.core.results import Floats, Ints
-from ogive.core.threads import both
+from ogive.core.threads import each_of
 
 T = TypeVar("T")
 Rows = slice | Ints
 
-_BLOCK_CELLS = 75_000
+_BLOCK_CELLS = 300_000
+_BLOCK_ROWS = 25_000
+"""Shorter blocks would suit the cache, but two threads would then queue for the interpreter."""
 
 
 class Term(NamedTuple):
@@ -99,25 +100,12 @@ class Design:
         return [":".join(own[k] for k in each) if each else "intercept" for each in self._factors]
 
     def slices(self) -> list[slice]:
-        step = max(_BLOCK_CELLS // (self.width + 1), 2048)
+        step = min(max(_BLOCK_CELLS // (self.width + 1), 2048), _BLOCK_ROWS)
         return [slice(start, start + step) for start in range(0, self.frame.length, step)]
 
     def over_slices(self, measure: Callable[[slice], T]) -> list[T]:
         """The measure of each slice, in order. Two threads share a long frame."""
-
-        def over(slices: list[slice]) -> list[T]:
-            results = []
-            for rows in slices:
-                check_deadline()
-                results.append(measure(rows))
-            return results
-
-        slices = self.slices()
-        half = len(slices) // 2
-        first, second = both(
-            lambda: over(slices[:half]), lambda: over(slices[half:]), self.frame.length
-        )
-        return first + second
+        return each_of(measure, self.slices(), self.frame.length)
 
     def block(self, rows: Rows) -> Floats:
         return self.encode([variable.values[rows] for variable in self.variables])

@@ -143,14 +143,14 @@ def _quasi_newton(at: Callable[[Floats], Point], effects: Floats) -> Point | Non
         return None
     inverse, is_near = np.linalg.inv(point.information), False
     for _ in range(_MOST_PENALISED_STEPS):
-        plain_step = np.linalg.solve(point.information, point.score)
-        if plain_step @ point.score < 1e-14 * max(1e-10 * abs(point.cost), 1):
+        gain = float(np.linalg.solve(point.information, point.score) @ point.score)
+        if gain < 1e-14:
             return point
         after = _descend(at, point, inverse @ point.score)
-        if after is None:
-            return None
+        if after is None or after.cost >= point.cost:  # What is left to gain is lost in rounding.
+            return (after or point) if gain < 1e-6 * max(1e-6 * abs(point.cost), 1) else None
         moved, turned = after.effects - point.effects, point.score - after.score
-        is_near |= bool(plain_step @ point.score < 0.1)
+        is_near |= gain < 0.1
         if is_near and moved @ turned > 0:
             mixer = np.eye(len(moved)) - np.outer(moved, turned) / (moved @ turned)
             inverse = mixer @ inverse @ mixer.T + np.outer(moved, moved) / (moved @ turned)

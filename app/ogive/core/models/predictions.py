@@ -10,7 +10,7 @@ from ogive.core.models.fit import Fit, Forecast
 from ogive.core.models.results import FittedPoints
 from ogive.core.results import Floats
 
-_CURVE_NODES = 32
+_CURVE_NODES = 16
 
 
 def horizontal(design: Design, values: Floats) -> Floats:

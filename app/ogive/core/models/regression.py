@@ -18,7 +18,13 @@ from ogive.core.models.residuals import residual_points
 from ogive.core.models.results import Factor, RegressionFit
 from ogive.core.models.robust import fit_robust
 from ogive.core.observations import Frame
-from ogive.core.results import CURVE_POINTS, OBSERVATION_POINTS, Floats, UndefinedError
+from ogive.core.results import (
+    CURVE_POINTS,
+    OBSERVATION_POINTS,
+    Floats,
+    HypothesisTest,
+    UndefinedError,
+)
 
 
 def regress(
@@ -35,6 +41,11 @@ def regress(
     else:
         fit = (fit_linear if model.loss == "squared" else fit_robust)(design, start, model)
     solution, covariance = fit.solution, fit.covariance
+    terms = term_tests(design, solution, covariance)
+    if len(terms) == 1:
+        overall = HypothesisTest(terms[0].method, terms[0].statistic, terms[0].p_value)
+    else:
+        overall = covariance.wald(solution.effects, np.eye(solution.rank)[:, design.intercept :])
     answer = RegressionFit(
         predictors=[variable.name for variable in design.predictors],
         factors=_factors(design),
@@ -44,8 +55,8 @@ def regress(
         df=covariance.df if "cluster" in frame else frame.effective_n - solution.rank,
         coefficients=coefficient_table(design, solution, covariance, model),
         centred=centred_form(design, solution),
-        terms=term_tests(design, solution, covariance),
-        f=covariance.wald(solution.effects, np.eye(solution.rank)[:, design.intercept :]),
+        terms=terms,
+        f=overall,
         **vars(fit.summary),
         group_effects=fit.group_effects,
         residuals=residual_points(fit, budget or OBSERVATION_POINTS),
