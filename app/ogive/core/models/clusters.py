@@ -36,10 +36,9 @@ def numbered_from_zero(labels: Floats) -> tuple[Ints, Ints]:
     return (occurs.cumsum() - 1)[codes], occurs.nonzero()[0]
 
 
-def cluster_scores(design: Design, solution: Solution, scores: Floats) -> Clusters:
+def cluster_scores(design: Design, solution: Solution, scores: Floats, members: Ints) -> Clusters:
     weights = design.frame.weights
-    members, codes = numbered_from_zero(design.frame["cluster"].values)
-    totals = np.zeros((solution.rank + 1, len(codes)))
+    totals = np.zeros((solution.rank + 1, members.max() + 1))
     for rows in design.slices():
         check_deadline()
         basis = solution.basis(design, rows)

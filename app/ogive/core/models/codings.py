@@ -75,3 +75,13 @@ def categorical(variable: Variable, reference: int | None, every_level: bool) ->
 
 def present_levels(variable: Variable) -> Ints:
     return np.bincount(variable.values.astype(np.int64)).nonzero()[0]
+
+
+def rounding_step(values: Floats, coding: Numeric) -> float:
+    """The step, in working units, of the grid on which the values lie; 0 if they lie on none."""
+    few = values[:: len(values) // 1000 + 1] * 2.0**-coding.exponent
+    gaps = np.diff(np.unique(few))
+    if not len(gaps):
+        return 0.0
+    steps = gaps / gaps.min()
+    return float(gaps.min()) if np.abs(steps - np.rint(steps)).max() < 1e-6 else 0.0

@@ -117,7 +117,7 @@ def term_tests(design: Design, solution: Solution, covariance: Covariance) -> li
         directions = np.concatenate(rows).T
         if directions.shape[1] > 1:
             directions = np.linalg.qr(directions)[0][:, directions.shape[1] - count :]
-        test = covariance.wald(solution.effects, directions)
+        test = covariance.test(solution.effects, directions)
         tests.append(TermTest(term.name, test.method, test.statistic, test.p_value, count))
     return tests
 

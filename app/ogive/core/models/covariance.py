@@ -14,7 +14,7 @@ import numpy as np
 from scipy.special import chdtrc, fdtrc, stdtrit
 
 from ogive.core.models.results import CovarianceKind
-from ogive.core.results import Floats, HypothesisTest
+from ogive.core.results import Floats, HypothesisTest, Mask
 
 
 class Spread(NamedTuple):
@@ -51,33 +51,44 @@ class Covariance:
         if self.noise:
             errors[errors < self.noise * np.linalg.norm(directions, axis=0)] = np.nan
         if self.blind is not None:
-            reliance = np.abs(self.blind.T @ directions).max(axis=0)
-            errors[reliance > 1e-7 * np.abs(directions).max(axis=0)] = np.nan
+            errors[self.is_blind(directions)] = np.nan
         return Spread(errors, df, stride)
+
+    def is_blind(self, directions: Floats) -> Mask:
+        if self.blind is None:
+            return np.zeros(directions.shape[1], np.bool_)
+        reliance = np.abs(self.blind.T @ directions).max(axis=0)
+        return np.asarray(reliance > 1e-7 * np.abs(directions).max(axis=0))
 
     def _adjust(self, directions: Floats, errors: Floats, stride: int) -> Spread:
         return Spread(errors, np.full(len(errors), float(self.df)))
 
-    def _joint(self, directions: Floats, spread: Spread) -> tuple[float, float]:
-        """What to multiply a Wald F by, and its denominator's degrees of freedom."""
-        return 1.0, self.df
+    def test(self, effects: Floats, directions: Floats) -> HypothesisTest:
+        """That the fit is 0 in all of these orthonormal directions."""
+        if not directions.shape[1] or not np.isfinite(self.factor).all():
+            return f_test("wald_f", math.nan, 0, 0)
+        if directions.shape[1] == 1:
+            return wald_test(effects @ directions, spread := self.spread(directions), spread.df[0])
+        along = directions.T @ self.factor
+        directions = directions @ np.linalg.eigh(along @ along.T)[1]
+        return self._joint_test(effects @ directions, directions)
 
-    def wald(self, effects: Floats, directions: Floats) -> HypothesisTest:
-        """The test that the fit is 0 in all of these orthonormal directions."""
-        count, f, df = directions.shape[1], math.nan, self.df
-        if count and np.isfinite(self.factor).all():
-            if count > 1:  # Turn them so that their estimates are uncorrelated.
-                along = directions.T @ self.factor
-                directions = directions @ np.linalg.eigh(along @ along.T)[1]
-            spread = self.spread(directions)
-            scale, df = self._joint(directions, spread) if count > 1 else (1.0, spread.df[0])
-            scores = effects @ directions / spread.errors
-            f = scale * float(scores @ scores) / count
-        if not (math.isfinite(f) and df > 0):
-            return HypothesisTest("wald_f", math.nan, math.nan)
-        if math.isinf(df):
-            return HypothesisTest("wald_chi_square", f * count, float(chdtrc(count, f * count)))
-        return HypothesisTest("wald_f", f, float(fdtrc(count, df, f)))
+    def _joint_test(self, estimates: Floats, directions: Floats) -> HypothesisTest:
+        """Of several directions whose estimates are uncorrelated."""
+        return wald_test(estimates, self.spread(directions), self.df)
+
+
+def wald_test(estimates: Floats, spread: Spread, df: float) -> HypothesisTest:
+    total, count = float(np.square(estimates / spread.errors).sum()), len(estimates)
+    if math.isinf(df) and math.isfinite(total):
+        return HypothesisTest("wald_chi_square", total, float(chdtrc(count, total)))
+    return f_test("wald_f", total / count, count, df)
+
+
+def f_test(method: str, f: float, numerator_df: float, df: float) -> HypothesisTest:
+    if not (math.isfinite(f) and df > 0):
+        return HypothesisTest(method, math.nan, math.nan)
+    return HypothesisTest(method, f, float(fdtrc(numerator_df, df, f)))
 
 
 def t_quantiles(df: Floats | float, level: float) -> Floats:

@@ -11,8 +11,8 @@ from itertools import combinations
 
 import numpy as np
 
-from ogive.core.models.clusters import numbered_from_zero
-from ogive.core.models.covariance import Covariance, Spread, t_quantiles
+from ogive.core.models.clusters import cluster_scores, numbered_from_zero
+from ogive.core.models.covariance import Covariance, Spread, t_quantiles, wald_test
 from ogive.core.models.design import Design
 from ogive.core.models.fit import Fit, Forecast, summary_of
 from ogive.core.models.group_sums import RandomColumns, group_sums
@@ -21,7 +21,7 @@ from ogive.core.models.model import Model
 from ogive.core.models.reml import minimise
 from ogive.core.models.results import GroupEffects, RandomEffects
 from ogive.core.models.scan import scan
-from ogive.core.results import Floats, Ints, Note, UndefinedError
+from ogive.core.results import Floats, HypothesisTest, Ints, Note, UndefinedError
 from ogive.core.sample import Sample
 
 _SINGULAR = 1e-4
@@ -31,6 +31,12 @@ _SINGULAR_NOTE = Note(
     "The fit is singular: a variance between the groups is 0, or a correlation is 1 or −1. The "
     "data cannot tell so many random effects apart. The fixed effects stand.",
     "random_effects",
+)
+_MISFIT_NOTE = Note(
+    "errors_understated",
+    "The groups disagree about a coefficient more than this model allows, so its error is probably "
+    "too small. A slope may vary between the groups, or the variances may be unequal.",
+    "coefficients",
 )
 
 
@@ -43,11 +49,10 @@ class MixedCovariance(Covariance):
         changes = np.einsum("kij,ij->kj", self.slopes @ directions, directions) / errors**2
         return Spread(errors, np.fmax(1 / (1 / self.df + (changes * changes).sum(axis=0)), 1))
 
-    def _joint(self, directions: Floats, spread: Spread) -> tuple[float, float]:
-        if spread.df.min() <= 2:
-            return 1.0, 2.0
+    def _joint_test(self, estimates: Floats, directions: Floats) -> HypothesisTest:
+        spread = self.spread(directions)
         mean = float(np.mean(spread.df / (spread.df - 2)))
-        return 1.0, 2 * mean / (mean - 1)
+        return wald_test(estimates, spread, 2 * mean / (mean - 1) if spread.df.min() > 2 else 2)
 
 
 def fit_mixed(design: Design, start: Solution, model: Model, budget: int) -> Fit:
@@ -107,12 +112,23 @@ def fit_mixed(design: Design, start: Solution, model: Model, budget: int) -> Fit
         return forecast.fitted - margins, forecast.fitted + margins
 
     notes = [_SINGULAR_NOTE] * is_singular
+    if _understates_errors(design, solution, members, std):
+        notes.append(_MISFIT_NOTE)
     shown = _largest_groups(effects, budget // columns.count, notes)
     doubts = best.variance * (relative - relative @ best.curvatures[shown] @ relative)
     groups = _group_effects(columns, codes[shown], effects[shown], doubts)
     ranked = Sample.like(frame, residuals)
     fit = Fit(design, solution, scanned, covariance, summary, ranked, std, notes, new_values)
     return replace(fit, fitted=fitted, group_effects=groups)
+
+
+def _understates_errors(design: Design, solution: Solution, members: Ints, std: float) -> bool:
+    """Whether a coefficient's cluster-robust variance exceeds the model's by more than chance."""
+    assert solution.residuals is not None
+    scores = cluster_scores(design, solution, solution.residuals, members).scores
+    directions = design.recentre(solution.whitener).T
+    ratios = np.square(scores @ directions).sum(axis=0) / np.square(std * directions).sum(axis=0)
+    return bool(np.fmax.reduce(ratios) > max(1 + 2.5 * math.sqrt(2 / len(scores)), 1.3))
 
 
 def _change_of_units(design: Design, start: Solution) -> float:

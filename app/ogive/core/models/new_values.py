@@ -17,6 +17,7 @@ from ogive.core.fitting.distances import distances
 from ogive.core.fitting.p_values import TABULATED, tabulated_p_values
 from ogive.core.fitting.quadrature import condense
 from ogive.core.lazy import lazy
+from ogive.core.models.codings import rounding_step
 from ogive.core.models.fit import Fit, Forecast
 from ogive.core.observations import Frame
 from ogive.core.results import Floats, HypothesisTest, Ints
@@ -54,7 +55,7 @@ class ErrorDistribution:
     @lazy
     def normality(self) -> HypothesisTest:
         """Rounding of y is first undone, by spreading the residuals evenly over its step."""
-        step = _rounding_step(self._frame) * 2.0**-self._fit.design.response.exponent
+        step = rounding_step(self._frame["y"].values, self._fit.design.response)
         is_rounded = self._frame.n * (step / self._fit.std) ** 2 > 1.5
         if self._frame.sampled or (self._scale is None and not is_rounded):
             return normality_test(self._fit.ranked)
@@ -123,14 +124,3 @@ def _some_rows(frame: Frame) -> tuple[Ints, Floats | None]:
     if frame.weights is None or frame.sampled:
         return rows, frame.weights
     return rows.repeat(frame.weights.astype(np.int64)), None
-
-
-def _rounding_step(frame: Frame) -> float:
-    """The step of the grid on which the values of y lie; 0 if they lie on none."""
-    y = frame["y"].values
-    distinct = np.unique(y[:: len(y) // 1000 + 1])
-    if len(distinct) < 2:
-        return 0.0
-    gaps = distinct[1:] - distinct[:-1]
-    steps = gaps / gaps.min()
-    return float(gaps.min()) if np.abs(steps - np.rint(steps)).max() < 1e-6 else 0.0

@@ -45,7 +45,7 @@ def regress(
     if len(terms) == 1:
         overall = HypothesisTest(terms[0].method, terms[0].statistic, terms[0].p_value)
     else:
-        overall = covariance.wald(solution.effects, np.eye(solution.rank)[:, design.intercept :])
+        overall = covariance.test(solution.effects, np.eye(solution.rank)[:, design.intercept :])
     answer = RegressionFit(
         predictors=[variable.name for variable in design.predictors],
         factors=_factors(design),

@@ -172,7 +172,7 @@ class _Coefficients:
     """The same fit about the predictors' means, where `coefficients` cannot give it back."""
     terms: list[TermTest]
     f: HypothesisTest
-    """The Wald test that every coefficient but the intercept is 0."""
+    """The test that every coefficient but the intercept is 0."""
 
 
 @dataclass(kw_only=True)

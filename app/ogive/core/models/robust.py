@@ -16,6 +16,7 @@ from ogive.core.models.quantile import quantile_fit
 from ogive.core.models.quantile_errors import quantile_influence
 from ogive.core.models.sandwich import covariance_of
 from ogive.core.models.scan import scan
+from ogive.core.models.small_sample import SmallSampleCovariance
 from ogive.core.results import Floats, Note
 from ogive.core.sample import Sample
 from ogive.core.scaling import typical_size
@@ -25,7 +26,11 @@ _TIES = Note(
     "Many rows lie exactly on the fit. Its errors assume a continuous y, and may be far too small.",
     "coefficients",
 )
-_FEWEST_BEYOND = 3
+_FEW_BEYOND = Note(
+    "few_beyond",
+    "Some estimate rests on fewer than two rows beyond this quantile. Its error may be too small.",
+    "coefficients",
+)
 
 
 def refit(
@@ -61,27 +66,24 @@ def fit_robust(design: Design, start: Solution, model: Model) -> Fit:
     solution, basis = refit(design, start, model, notes)
     assert solution.residuals is not None
     ranked = Sample.like(frame, solution.residuals)
+    influence = scores = None
     if model.loss == "huber":
         influence = huber_influence(frame, basis, solution.residuals)
         scores = None if influence is None else influence.scores
-    else:
-        influence = quantile_influence(frame, basis, ranked, model)
-        # Each row's score has the variance τ(1 − τ), which need not be estimated.
-        scores = np.full(frame.length, math.sqrt(model.tau * (1 - model.tau)))
-        if influence and model.is_textbook:
-            scores, on_fit = influence.scores, np.average(ranked.values == 0, weights=frame.weights)
+    elif found := quantile_influence(design, basis, ranked, model):
+        influence, scores = found
+        if model.is_textbook:
+            on_fit = np.average(ranked.values == 0, weights=frame.weights)
             notes += [_TIES] * bool(on_fit > max(0.05, 2 * rank / frame.effective_n))
-        elif (
-            influence and min(model.tau, 1 - model.tau) * frame.effective_n < _FEWEST_BEYOND * rank
-        ):
-            message = "Too few rows lie beyond this quantile for its errors to be trusted."
-            notes.append(Note("few_beyond", message, "coefficients"))
     sums = scan(design, solution, scores)
     if influence is None:
         unknown = np.full((rank, rank), 0 if start.exact else np.nan)
         covariance = Covariance("classical", unknown, frame.effective_n - rank)
     else:
         covariance = covariance_of(design, solution, sums, influence, model)
+    if model.loss != "huber" and isinstance(covariance, SmallSampleCovariance):
+        rows = covariance.rows.degrees_of_freedom_along(design.recentre(solution.whitener).T)
+        notes += [_FEW_BEYOND] * bool(np.fmin.reduce(rows) * min(model.tau, 1 - model.tau) < 2)
     std = residual_std(design, sums.rss, rank)
     summary = summary_of("huber" if model.loss == "huber" else "quantile", design, sums.rss, std)
     summary.r_squared = summary.adjusted_r_squared = summary.aic = math.nan

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ogive.core.models.clusters import bias_reduced, cluster_scores
+from ogive.core.models.clusters import bias_reduced, cluster_scores, numbered_from_zero
 from ogive.core.models.covariance import Covariance, root_of
 from ogive.core.models.design import Design
 from ogive.core.models.least_squares import Solution
@@ -20,6 +20,7 @@ from ogive.core.models.results import CovarianceKind
 from ogive.core.models.scan import FULL_LEVERAGE, Scan, leverages
 from ogive.core.models.serial import serial_meat
 from ogive.core.models.small_sample import Shape, SmallSampleCovariance, Units
+from ogive.core.models.spectrum import SERIAL_DF
 from ogive.core.results import Floats
 
 
@@ -44,7 +45,8 @@ def covariance_of(
     kind: CovarianceKind = "hc3"
     meat, df, blind, others = sums.meat, n - rank, None, list(influence.units)
     if "cluster" in frame:
-        clusters = cluster_scores(design, solution, influence.scores)
+        members, _ = numbered_from_zero(frame["cluster"].values)
+        clusters = cluster_scores(design, solution, influence.scores, members)
         scores, df = clusters.scores, len(clusters.scores) - 1
         if not df:
             kind, scores = "cr1" if model.is_textbook else "cr2", scores * math.nan
@@ -55,9 +57,10 @@ def covariance_of(
             others.append(units)
         meat = scores.T @ scores
     else:
-        is_open = model.covariance is None and model.small_sample
-        if is_open and (serial := serial_meat(design, solution, influence.scores, model)):
-            return Covariance("serial", bread @ root_of(serial[0]), serial[1])
+        if model.covariance is None and model.small_sample:
+            serial = serial_meat(design, solution, sums.residuals, influence.scores, model)
+            if serial is not None:
+                return Covariance("serial", bread @ root_of(serial), SERIAL_DF)
         # A row that is 0 or 1 can have no variance but the one that its mean implies.
         default = "classical" if model.family == "binomial" else "hc3"
         if (model.covariance or default) == "classical" and not frame.sampled:

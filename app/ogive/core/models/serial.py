@@ -1,60 +1,51 @@
-"""Errors for rows that follow one another in time, up to a random walk.
+"""Whether a fit's rows are a time series with dependent errors.
 
-The cosine transform makes serially dependent errors nearly independent, with a variance S(j) at
-each frequency. The covariance of the fit is then Σ S(j) qⱼqⱼᵀ, where qⱼ is the transform of the
-orthonormal columns. At high frequencies S is the smoothed periodogram of the residuals. A trend
-lies in the lowest few, where the fit has absorbed the errors, so there
-
-    S(j) = σ² / (4 sin²(πj / 2n) + (c / n)²)
-
-as for a first-order autoregression. c runs from a random walk to white noise, and S is averaged
-over it by the restricted likelihood (after Müller and Watson 2008, "Testing models of low-frequency
-variability").
+Rows can seem to be one when they are only sorted, or repeated, or when the model misses a curve.
+Each of those is ruled out first.
 """
 
 import math
 
 import numpy as np
-import scipy  # scipy.fft loads on first use, which spares start-up its cost.
+from scipy.special import fdtrc, ndtri
 
-from ogive.core.deadline import check_deadline
 from ogive.core.models.codings import Numeric
 from ogive.core.models.design import Design
 from ogive.core.models.least_squares import Solution
 from ogive.core.models.model import Model
+from ogive.core.models.spectrum import spectral_meat
 from ogive.core.results import Floats, Ints
 
 _FEWEST_ROWS = 12
-_LOW_FREQUENCIES = 40
-_SMOOTHED_OVER = 25
-_DECAY_RATES = np.geomspace(1, 1000, 13)
-_PRIOR = np.where(_DECAY_RATES == 1, 5.0, 1.0)
-_SIGNIFICANT = 2.0
+_BATCHES = 8
+_SIGNIFICANT = 2.1
+_PLAIN_CURVE = 0.85
+"""A cubic that leaves more of the residuals than this cannot be told from a slow drift."""
 _MATERIAL = 0.15
 """The product of two autocorrelations at which a variance is about a third too small."""
-_DF = 5
 
 
 def serial_meat(
-    design: Design, solution: Solution, scores: Floats, model: Model
-) -> tuple[Floats, float] | None:
-    """Σ S(j) qⱼqⱼᵀ and its degrees of freedom, if the scores are serially dependent."""
+    design: Design, solution: Solution, residuals: Floats, scores: Floats, model: Model
+) -> Floats | None:
+    """The middle of the sandwich, if the scores are serially dependent."""
     frame = design.frame
     if frame.length < _FEWEST_ROWS or (frame.weights is not None and not frame.sampled):
         return None
     order = _time_order(design, model)
-    series = scores if order is None else scores[order]
-    if _evidence(series, solution.rank) < _SIGNIFICANT:
+    by_time, rows = order is not None, slice(None) if order is None else order
+    series = scores[rows]
+    if not by_time and (_autocorrelation(series) < _MATERIAL or is_sorted(frame["y"].values)):
         return None
-    if order is None and (_autocorrelation(series) < _MATERIAL or is_sorted(frame["y"].values)):
+    if not _evidence(series, solution.rank) > _SIGNIFICANT:
         return None
-    rows = np.arange(frame.length)[slice(None) if order is None else order]
-    basis = solution.basis(design, rows)
-    if not _is_dependent(basis, series, solution.effects, by_time=order is not None):
+    basis, residuals = solution.basis(design, rows), residuals[rows]
+    is_new = np.append(True, np.abs(np.diff(residuals)) > 1e-12 * np.abs(residuals[1:]))
+    if not _is_dependent(basis[:, is_new], series[is_new], solution.effects, by_time):
         return None
     if frame.weights is not None:
         series, basis = (each * np.sqrt(frame.weights[rows]) for each in (series, basis))
-    return _spectral_meat(basis, series)
+    return spectral_meat(basis, series)
 
 
 def is_sorted(y: Floats) -> bool:
@@ -64,7 +55,7 @@ def is_sorted(y: Floats) -> bool:
 
 
 def _time_order(design: Design, model: Model) -> Ints | slice | None:
-    """The order of the first predictor that is a date, or that takes even steps with no ties."""
+    """The order of the first predictor that is a date, or takes even steps with no ties."""
     for index, coding in enumerate(design.codings):
         if not isinstance(coding, Numeric) or coding.low == coding.high:
             continue
@@ -86,18 +77,24 @@ def _autocorrelation(series: Floats) -> float:
 
 
 def _evidence(series: Floats, terms: int) -> float:
-    """The autocorrelation in standard errors. Fitting smooth terms lowers it by about 1/n each."""
-    n = len(series)
-    return (_autocorrelation(series) + (min(terms, 4) - 1) / n) * math.sqrt(n)
+    """A normal score: of the autocorrelation, or of the differences among a few long stretches.
+
+    The second sees a slow drift under much noise. A fit of smooth terms lowers both.
+    """
+    n, terms = len(series), min(terms, 4)
+    score = (_autocorrelation(series) + (terms - 1) / n) * math.sqrt(n)
+    if n < 6 * _BATCHES:
+        return score
+    totals = series[: n - n % _BATCHES].reshape(_BATCHES, -1).sum(axis=1)
+    between = totals.var() * _BATCHES / (n // _BATCHES) / (_BATCHES - terms)
+    p_value = fdtrc(_BATCHES - terms, n - terms, between / (series @ series / n))
+    return max(score, -float(ndtri(p_value)))
 
 
 def _is_dependent(basis: Floats, series: Floats, effects: Floats, by_time: bool) -> bool:
-    """False where repeated rows or a bend in the fit explain it, or where no slope is affected."""
-    fresh = np.append(True, np.abs(np.diff(series)) > 1e-12 * np.abs(series[1:]))
-    if np.count_nonzero(fresh) < _FEWEST_ROWS:
-        return False
-    basis, series = basis[:, fresh], series[fresh]
-    if not _evidence(series, len(basis)) >= _SIGNIFICANT:
+    """False where a bend in the fit explains it, or where it leaves every slope's error alone."""
+    n = len(series)
+    if n < _FEWEST_ROWS or not _evidence(series, len(basis)) > _SIGNIFICANT:
         return False
     centred = basis - basis.mean(axis=1, keepdims=True)
     varying = centred[np.vecdot(centred, centred) > 1e-9 * np.vecdot(basis, basis)]
@@ -105,44 +102,13 @@ def _is_dependent(basis: Floats, series: Floats, effects: Floats, by_time: bool)
         return False
     if not by_time:
         persistence = max(map(_autocorrelation, varying))
-        is_clear = persistence * math.sqrt(len(series)) > 3
-        if not (is_clear and persistence * _autocorrelation(series) > _MATERIAL):
+        if persistence < 3 / math.sqrt(n) or persistence * _autocorrelation(series) < _MATERIAL:
             return False
     fitted = effects @ centred
-    fitted /= np.abs(fitted).max() or 1.0
-    cubic = np.vander(fitted, 4)
+    cubic = np.vander(fitted / (np.abs(fitted).max() or 1.0), 4)
     rest = series - cubic @ np.linalg.lstsq(cubic, series)[0]
+    unexplained = rest @ rest / (series @ series)
+    if unexplained > _PLAIN_CURVE:
+        return True
     # A cubic follows a short random walk closely, and leaves little evidence of it.
-    needed = np.clip((len(rest) - 20) / 16, 0.5, 2.5)
-    return bool(rest @ rest > 1e-4 * (series @ series) and _evidence(rest, 4) > needed)
-
-
-def _spectral_meat(basis: Floats, series: Floats) -> tuple[Floats, float]:
-    n = len(series)
-    check_deadline()
-    waves, columns = (scipy.fft.dct(each, norm="ortho") for each in (series, basis))
-    low = min(_LOW_FREQUENCIES, n)
-    spectrum, df = _low_spectrum(columns[:, :low], waves[:low], n)
-    if low < n:
-        # A frequency with leverage h keeps only 1 − h of its variance in the residuals.
-        slack = 1 - np.einsum("ij,ij->j", columns, columns)
-        window = np.ones(_SMOOTHED_OVER)
-        power, kept = (np.convolve(each, window, "same")[low:] for each in (waves**2, slack))
-        spectrum = np.append(spectrum, power / kept)
-    return (columns * spectrum) @ columns.T, df
-
-
-def _low_spectrum(columns: Floats, waves: Floats, n: int) -> tuple[Floats, float]:
-    """Only the contrasts that the fit has left almost untouched tell of the spectrum."""
-    _, sizes, axes = np.linalg.svd(columns)
-    contrasts = axes[np.count_nonzero(sizes > 0.3) :]
-    count, observed = len(contrasts), contrasts @ waves
-    if count < 4:
-        return np.full(len(waves), np.nan), 1
-    roughness = (2 * n * np.sin(np.arange(len(waves)) * (math.pi / 2 / n))) ** 2
-    shapes = 1 / (roughness + _DECAY_RATES[:, None] ** 2)
-    covariances = (contrasts * shapes[:, None]) @ contrasts.T
-    scales = np.linalg.solve(covariances, observed) @ observed / count
-    deviances = np.linalg.slogdet(covariances)[1] + count * np.log(scales)
-    chances = _PRIOR * np.exp((deviances.min() - deviances) / 2)
-    return (chances * scales) @ shapes / chances.sum(), min(count, _DF)
+    return bool(unexplained > 1e-4 and _evidence(rest, 4) > np.clip((n - 20) / 16, 0.5, 2.5))

@@ -6,7 +6,12 @@ Satterthwaite's degrees of freedom under equal variances (Bell and McCaffrey 200
     ν = (Σ aᵢ²)² / (Σ aᵢ⁴ + Σᵢ≠ⱼ cᵢ cⱼ Hᵢⱼ²),   cᵢ = aᵢ² / (1 − hᵢ)
 
 The sum over j is taken as cᵢhᵢ min(aᵢ², Σⱼ≠ᵢ cⱼhⱼ), which needs no pairs and is exact for the means
-of groups. A test of q directions has Hotelling's T² distribution (Tipton and Pustejovsky 2015).
+of groups.
+
+Wald's test of several directions would divide by the least of their estimated variances, and so
+reject far too often among small groups. The sum of their squared estimates is divided by the sum of
+their variances instead, and referred to F with Box's degrees of freedom (Brunner, Dette and Munk
+1997). Under equal variances that is about the classical F.
 
 Under residuals of skewness γ, an error is small just when its estimate is far off: a group that
 shows no events seems to have no variance. Two corrections follow, and both vanish as ν grows.
@@ -22,8 +27,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ogive.core.deadline import check_deadline
-from ogive.core.models.covariance import Covariance, Spread, interpolated
-from ogive.core.results import Floats, Ints
+from ogive.core.models.covariance import Covariance, Spread, f_test, interpolated
+from ogive.core.results import Floats, HypothesisTest, Ints
 
 _CELLS_AT_ONCE = 2**20
 _FEW_CLUSTERS = 200
@@ -135,13 +140,19 @@ class SmallSampleCovariance(Covariance):
             np.fmax(skewed_df, np.minimum(df, _LEAST_SKEWED_DF)),
         )
 
-    def _joint(self, directions: Floats, spread: Spread) -> tuple[float, float]:
-        count = directions.shape[1]
-        fewest = min(
-            float(units.degrees_of_freedom(((directions.T @ units.parts) ** 2).sum(0)[None])[0])
-            for units in (self.rows, *self.others)
-        )
-        df = min(fewest * (count + 1) / (2 * count), self.df)
-        if self.kind == "hc3":  # Its errors are already larger by about Hotelling's factor.
-            return 1.0, max(df - (count - 1) / 2, df / 2)
-        return (df - count + 1) / df, df - count + 1
+    def _joint_test(self, estimates: Floats, directions: Floats) -> HypothesisTest:
+        errors, each_df, _ = self.spread(directions)
+        # A direction in which the residuals happen to cancel adds nothing to the sum.
+        variances = np.where(self.is_blind(directions), np.nan, np.nan_to_num(errors) ** 2)
+        shares, df = variances / variances.sum(), self.df
+        # Variances that are low by chance are offset by others that are high, so floor the sum.
+        classical = max(self.shape.std, self.shape.least_std) ** 2 * len(estimates)
+        total = max(min(variances.sum(), classical), np.square(directions.T @ self.factor).sum())
+        for units in self.rows, *self.others:
+            squares = np.square(directions.T @ units.parts).sum(axis=0)
+            df = min(df, units.degrees_of_freedom(squares[None])[0])
+            if units is self.rows and self.kind == "hc3":  # Take out HC3's excess over the mean.
+                total /= 1 + np.average(units.odds, weights=squares * units.copies)
+        df = max(min(df, 1 / (shares**2 @ (1 / each_df))), 1)
+        f = float(estimates @ estimates / total)
+        return f_test("anova_type_f", f, float(1 / (shares @ shares)), df)
