@@ -100,6 +100,21 @@ def test_a_random_walk_has_the_error_of_a_walk_in_any_order_of_rows(seed):
     assert slope({"x": x, "y": y + x / 2})["p_value"] < 0.01
 
 
+def test_a_slow_drift_under_noise_is_noticed():
+    steps, noise = np.random.default_rng(0).normal(size=(2, 3000))
+    fit = series("regression", {"x": np.arange(3000), "y": steps.cumsum() / 50 + noise})
+    assert fit["covariance"] == "serial"
+
+
+def test_among_groups_of_one_size_and_variance_the_joint_test_is_the_classical_one():
+    data = {"x": list("abcdefghij") * 3, "y": np.arange(30) // 10 + np.tile(z(10), 3)}
+    data = {name: np.array(values)[shuffled(30)].tolist() for name, values in data.items()}
+    robust, textbook = series("regression", data)["f"], classical(data)["f"]
+    assert robust["method"] == "anova_type_f"
+    assert robust["statistic"] == pytest.approx(textbook["statistic"])
+    assert robust["p_value"] == pytest.approx(textbook["p_value"], rel=0.5)
+
+
 def test_rows_sorted_by_y_and_a_curved_trend_are_not_taken_for_a_time_series():
     data = houses(300)
     order = np.lexsort([data["y"], data["k"]])

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import linprog
 
-from tests.references import in_r
+from tests.references import in_r, z
 from tests.service import ask, series, warning_codes
 from tests.statistics.test_regression import classical, column, drawn_in_r, houses
 
@@ -111,3 +111,26 @@ def test_the_median_of_ratings_has_no_errors():
     assert "tied_residuals" in warning_codes(answer)
     textbook = ask("regression", {"x": x, "y": y}, loss="absolute", covariance="classical")
     assert "ties" in warning_codes(textbook)
+
+
+@pytest.mark.parametrize(("steps", "is_significant"), [(1, False), (3, True)])
+def test_medians_of_rounded_values_differ_only_by_more_than_a_step(steps, is_significant):
+    y = np.rint(10 * z(5001))
+    order = np.random.default_rng(0).permutation(10_002)
+    data = {"x": order // 5001, "y": np.append(y, y + steps)[order]}
+    row = series("regression", data, loss="absolute")["coefficients"][1]
+    assert (row["estimate"], row["p_value"] < 0.05) == (pytest.approx(steps), is_significant)
+
+
+def test_a_quantile_with_hardly_a_row_beyond_it_says_so():
+    codes = [
+        warning_codes(ask("regression", houses(n), x="g", loss="quantile", tau=0.95))
+        for n in (60, 400)
+    ]
+    assert ["few_beyond" in each for each in codes] == [True, False]
+
+
+def test_the_median_of_a_random_walk_has_serial_errors():
+    y = np.random.default_rng(0).normal(size=200).cumsum()
+    fit = series("regression", {"x": np.arange(200), "y": y}, loss="absolute")
+    assert fit["covariance"] == "serial"

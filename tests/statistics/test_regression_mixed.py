@@ -122,3 +122,10 @@ def test_past_the_budget_the_groups_that_differ_most_are_given():
     largest = np.sort(np.argsort(np.abs(every["effect"]))[-10:])
     assert answer["series"][0]["group_effects"]["level"] == list(map(str, largest))
     assert "truncated" in warning_codes(answer)
+
+
+def test_a_slope_that_varies_but_is_not_random_gets_advice_that_works():
+    data = panel(20, 10)
+    (warning,) = ask("regression", data, random="id")["warnings"]
+    assert (warning["code"], "random_slopes" in warning["message"]) == ("errors_understated", True)
+    assert not ask("regression", data, random="id", random_slopes="x")["warnings"]

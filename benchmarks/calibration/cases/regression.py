@@ -1,5 +1,7 @@
 """In every case the mean of y is known. New values are drawn along with the table."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.signal import lfilter
 from scipy.special import expit, ndtr, stdtrit
@@ -22,6 +24,7 @@ from benchmarks.calibration.populations import (
 
 _FEW_POINTS = {"max_points": 20}
 _SKEWED = "skewed"
+_NEW = "predict_lower", "predict_upper"
 
 
 def _slope(label, truth=0.0, **settings):
@@ -52,9 +55,6 @@ def _new_values(label, draw_y, textbook=None):
 
     fields = ["points.predict_lower", "predictions.predict_lower"]
     return Check(label, fields, False, error, None, textbook and widths)
-
-
-_NEW = "predict_lower", "predict_upper"
 
 
 def _checks(*names):
@@ -127,13 +127,14 @@ _LEAST_SQUARES = [
             *_checks("linearity", "normality", "homoscedasticity", "independence"),
         ],
         sizes=(10, 50, 10_000),
+        quick=50,
         effort=0.7,
     ),
     _unrelated(SKEWED, sizes=(10, 100, 1000), may_decline_below=1000),
     _unrelated(HEAVY_TAILED, may_decline_below=100),
     _unrelated(ZERO_HEAVY, sizes=(100, 1000), may_decline_below=1000),
     _unrelated(RATINGS, sizes=(10, 100)),
-    _unrelated(RARE, _small_group, ", a small group", sizes=(330,), quick=330, effort=0.5),
+    _unrelated(RARE, _small_group, ", a small group", sizes=(330,), effort=0.5),
     _unrelated(SKEWED, _small_group, ", a small group", sizes=(200,), may_decline_below=1000),
     _unrelated(ROUNDED, _small_group, ", a small group", sizes=(1000,)),
     _case(
@@ -147,7 +148,6 @@ _LEAST_SQUARES = [
             *_checks("linearity", "normality", "independence"),
         ],
         sizes=(30, 1000),
-        may_decline_below=0,
     ),
     _case(
         "noise that grows with a lognormal x",
@@ -222,11 +222,19 @@ _DEPENDENT = [
         _FEW_POINTS | {"x": ["x", "z"]},
         sizes=(30, 200),
     ),
+    Case(
+        "groups of three",
+        lambda rng, n: {"x": np.arange(n) % (n // 3), "y": rng.normal(size=n)},
+        _whole_terms("test of a term"),
+        _FEW_POINTS | {"categorical": ["x"]},
+        sizes=(60,),
+        effort=0.5,
+    ),
     _simple("heavy rows vary more", _weighted, "slope, weighted", {"weights": "w"}, (30, 1000)),
     _simple("2 of 20 clusters", _clustered(20, 2), "slope, clustered", _CLUSTER, (200,)),
     _simple("3 of 6 clusters", _clustered(6, 3), "slope, clustered", _CLUSTER, (60,)),
     _simple("lognormal, 5 of 30", _clustered(30, 5, np.exp), "slope, clustered", _CLUSTER, (300,)),
-    _simple("random walk on time", _series(1), _SERIAL, {}, (30, 100, 1000)),
+    _simple("random walk on time", _series(1), _SERIAL, {}, (30, 100, 1000), quick=100),
     _simple("autoregression of 0.5 on time", _series(0.5), _SERIAL, {}, (100, 1000)),
     _simple("autoregression of 0.9 on time", _series(0.9), _SERIAL, {}, (100,)),
     _simple("one random walk on another", _series(1, on_time=False), _SERIAL, {}, (100,)),
@@ -246,10 +254,14 @@ def _other_loss(population, draw_x, options, sizes, **settings):
     return _case(name, draw_x, draw_y, checks, options, sizes=sizes, effort=0.5, **settings)
 
 
+_WHOLE_NUMBERS = replace(
+    NORMAL, name="whole numbers, SD 10", draw=lambda rng, n: np.floor(rng.normal(0, 10, n))
+)
 _OTHER_LOSSES = [
     _other_loss(SKEWED, _halves, {"loss": "quantile", "tau": 0.95}, (200,)),
     _other_loss(NORMAL, _uniform, {"loss": "absolute"}, (30, 200)),
     _other_loss(RATINGS, _halves, {"loss": "absolute"}, (200,), may_decline_below=10**9),
+    _other_loss(_WHOLE_NUMBERS, _halves, {"loss": "absolute"}, (1000,)),
     _other_loss(HEAVY_TAILED, _uniform, {"loss": "huber"}, (30,)),
 ]
 
@@ -319,7 +331,7 @@ def _mixed(population, count, slope_std, options, sizes):
         return np.sqrt(2 + (slope_std * x) ** 2) * rng.normal(size=x.shape)
 
     checks = [
-        _slope("slope, mixed"),
+        _slope("slope, mixed", excused_by="errors_understated"),
         _band("band, mixed", lambda x: 0.0),
         _new_values("prediction band, mixed", draw_y),
     ]
