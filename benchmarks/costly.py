@@ -115,7 +115,7 @@ def search(server, arguments):
         worst = list(map(max, worst, figures))
         outcome = "served" if status == 200 else "past a limit" if "OGIVE_" in detail else "invalid"
         outcomes.update([outcome, *(["FAULTY"] if found else [])])
-        if found or arguments.case:
+        if found or arguments.case or arguments.all:
             print(
                 f"{number}: {', '.join(found)}: {describe(*figures)}: {case} {detail[:80]}",
                 flush=True,
@@ -136,6 +136,7 @@ def main():
     parser.add_argument("--seconds", type=float, default=100, help="how long to search (100)")
     parser.add_argument("--deadline", type=float, default=2, help="the server's, in seconds (2)")
     parser.add_argument("--stall", type=float, default=STALL_SECONDS, help="the longest allowed")
+    parser.add_argument("--all", action="store_true", help="print every case")
     parser.add_argument("--only", action="append", help="a statistic; repeatable")
     parser.add_argument("--case", action="append", type=int, help="replay this case; repeatable")
     arguments = parser.parse_args()

@@ -8,6 +8,8 @@ import re
 from itertools import islice
 from typing import NamedTuple
 
+from ogive.core.deadline import check_deadline
+
 Value = str | int | float | bool | None
 
 _MOST_READINGS = 8
@@ -24,6 +26,7 @@ class Reading(NamedTuple):
 
 def read_condition(text: str) -> list[Reading]:
     """As in `status>=500`. The first `=` ends the name, so a value may hold any sign."""
+    check_deadline()  # There may be millions.
     return _split(text, _COMPARISON, text.find("=") + 1 or len(text))
 
 
