@@ -1,6 +1,6 @@
 """A seeded search for small requests that cost much, on every statistic and format.
 
-    python -m benchmarks.costly [--seed 0] [--seconds 100] [--deadline 2] [--only NAME] [--case N]
+    python -m benchmarks.costly [--seed 0] [--seconds 100] [--deadline 3] [--only NAME] [--case N]
 
 It starts a server on loopback, under a cap on memory. Each case takes a statistic's example,
 stretches its data one way, and pushes a few options towards their limits. The search exits with 1
@@ -51,17 +51,15 @@ class Server:
 
     def stored(self, name, make_data):
         if name not in self._datasets:
-            status, content = self.call("POST", "/v1/datasets", make_data())
-            assert status == 201, content
+            body = make_data()
+            status, content = self.call("POST", "/v1/datasets", body)
+            assert status == 201, f"Storing failed. Try a longer --deadline. {content}"
             self._datasets[name] = content.split(b'"')[3].decode()
         return self._datasets[name]
 
     def measure(self, case):
         """The status, its detail, the seconds, the rise in memory and the longest stall."""
-        options = case.options
-        if case.shape == STORED:
-            options = options | {"dataset": self.stored(case.name, case.stored_body)}
-        body = orjson.dumps(options)
+        body = case.body(self.stored(case.name, case.stored_body) if case.shape == STORED else None)
         Path(f"/proc/{self.process.pid}/clear_refs").write_text("5")  # Resets the peak.
         before, waits, done = self._peak(), [0.0], threading.Event()
         watcher = threading.Thread(target=self._watch_health, args=(waits, done))
@@ -79,9 +77,13 @@ class Server:
     def _watch_health(self, waits, done):
         with suppress(OSError, HTTPException):
             while not done.wait(0.02):
-                started = time.perf_counter()
+                started, busy = time.perf_counter(), self._cpu_seconds()
                 self.call("GET", "/healthz")
-                waits.append(time.perf_counter() - started)
+                # A wait in which the server did not run is the fault of other programs.
+                waits.append(min(time.perf_counter() - started, self._cpu_seconds() - busy))
+
+    def _cpu_seconds(self):
+        return sum(self.process.cpu_times()[:2])
 
     def _peak(self):
         status = Path(f"/proc/{self.process.pid}/status").read_text()
@@ -134,7 +136,7 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--first", type=int, default=0, help="the case to start from (0)")
     parser.add_argument("--seconds", type=float, default=100, help="how long to search (100)")
-    parser.add_argument("--deadline", type=float, default=2, help="the server's, in seconds (2)")
+    parser.add_argument("--deadline", type=float, default=3, help="the server's, in seconds (3)")
     parser.add_argument("--stall", type=float, default=STALL_SECONDS, help="the longest allowed")
     parser.add_argument("--all", action="store_true", help="print every case")
     parser.add_argument("--only", action="append", help="a statistic; repeatable")

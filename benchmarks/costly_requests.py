@@ -1,5 +1,6 @@
 """The requests that `benchmarks.costly` tries, made from the OpenAPI document's examples."""
 
+import gzip
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ import numpy as np
 import orjson
 
 STORED = "a stored million rows"
+GZIPPED = "24 million gzipped values"
 LONG = "k" * 4000
 _PLAIN_OPTIONS = {
     "data",
@@ -27,6 +29,22 @@ class Case(NamedTuple):
     options: dict
     stored_body: Callable[[], bytes]
 
+    def body(self, dataset=None):
+        if self.shape != GZIPPED:
+            return orjson.dumps(self.options | ({"dataset": dataset} if dataset else {}))
+        options = dict(self.options)
+        data = options.pop("data")
+        repeats = 24_000_000 // sum(map(len, data.values()))
+        # The members of a gzip file are joined as it is read.
+        parts = [gzip.compress(orjson.dumps(options)[:-1] + b',"data":')]
+        for i, (name, values) in enumerate(data.items()):
+            cells = orjson.dumps(values)[1:-1]
+            parts += [
+                gzip.compress(b"%b%b:[%b" % (b"]," if i else b"{", orjson.dumps(name), cells))
+            ]
+            parts += [gzip.compress(b"," + cells)] * (repeats - 1)
+        return b"".join([*parts, gzip.compress(b"]}}")])
+
     def __str__(self):
         shown = {k: _brief(v) for k, v in self.options.items() if k != "data"}
         return f"{self.name} on {self.shape}, {' '.join(f'{k}={v}' for k, v in shown.items())}"
@@ -44,11 +62,16 @@ def make_case(spec, name, seed):
     known = schemas[content["schema"]["$ref"].rpartition("/")[2]]["properties"]
     options, shape, columns = dict(content["example"]), "no data", []
     example = _as_columns(options.pop("data", []))
+    example.pop(options.pop("counts", None), None)
     if "data" in known:
-        shape = _pick(rng, [*_SHAPES, STORED])
+        shape = _pick(rng, [*_SHAPES, *_SHAPES, STORED, STORED, STORED, GZIPPED])
         data, changes = _SHAPES.get(shape, _many_rows)(example, rng, options)
         options |= changes | ({} if shape == STORED else {"data": data})
-        columns = list(data)
+        if shape == GZIPPED:
+            options["data"] = {name: data[name] for name in example}
+        elif shape == STORED and rng.random() < 0.3:
+            options["by"] = "few"
+        columns = list(options.get("data", data))
     # A statistic's own options come first, and are chosen most often.
     names = [each for each in known if each not in _PLAIN_OPTIONS | _FILE_OPTIONS]
     own = names[: names.index("by")] if "by" in names else names
@@ -119,12 +142,18 @@ def _many_levels(example, rng, options):
     rows, levels = 10_000, _pick(rng, [100, 490, 1400, 5000])
     data = _resampled(example, rng, rows)
     text = [name for name, values in data.items() if isinstance(values[0], str)]
-    return data | {name: _labels(rng, rows, levels) for name in text or list(data)[:1]}, {}
+    for name in text:  # The example's own levels stay, as its options may name them.
+        data[name][100:] = _labels(rng, rows - 100, levels)
+    return data | {"levels": _labels(rng, rows, levels)}, {} if text else {
+        _pick(rng, ["x", "by"]): "levels"
+    }
 
 
 def _long_text(example, rng, options):
     data = {
-        name: [f"{LONG}{each}" for each in values] if isinstance(values[0], str) else values
+        name: [*values[:20], *(LONG + each for each in values[20:])]
+        if isinstance(values[0], str)
+        else values
         for name, values in _resampled(example, rng, 40).items()
     }
     more = {f"{LONG}{i}": rng.normal(size=40).round(3).tolist() for i in range(19)}
