@@ -1,13 +1,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: serve test lint bench openapi lock
+.PHONY: serve test test-lowest lint bench openapi lock
 
 serve: .venv/installed
 	$(BIN)/ogive serve
 
 test: .venv/installed-dev
 	$(BIN)/pytest
+
+# Needs uv. Ogive's own dependencies are at their lower bounds, and the test tools at their latest.
+test-lowest:
+	uv venv --quiet --clear --python 3.11 .venv/lowest
+	uv pip compile pyproject.toml --quiet --python-version 3.11 --resolution lowest-direct --no-deps \
+		--no-header > .venv/lowest/bounds.txt
+	uv pip install --quiet --python .venv/lowest --constraint .venv/lowest/bounds.txt --editable '.[dev]'
+	.venv/lowest/bin/pytest
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
