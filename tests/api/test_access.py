@@ -110,7 +110,7 @@ def test_without_a_key_a_statistic_says_nothing_of_the_request(keys, body):
 
 
 def test_errors_carry_cors_headers_too(monkeypatch):
-    monkeypatch.setattr(Describe, "compute", lambda *_: [][0])
+    monkeypatch.setattr(Describe, "report", lambda *_: [][0])
     assert allowed("http://localhost", path="/nowhere")
     assert allowed("http://localhost", "POST", "/v1/describe", content=b"")
     assert allowed("http://localhost", "POST", "/v1/describe", json=[1])

@@ -120,7 +120,9 @@ def test_logs_and_metrics_name_the_route_but_no_data_or_id(capsys):
 
 
 def test_a_500_and_its_log_say_where_but_quote_nothing(monkeypatch, caplog):
-    monkeypatch.setattr(Describe, "compute", lambda _, data: {}[str(data.values)])
+    monkeypatch.setattr(
+        Describe, "report", lambda _, table: {}[str(table.columns[0].numbers.values)]
+    )
     response = post("describe", [4242.5])
     line = JsonFormatter().format(caplog.records[-1])
     assert response.json()["type"] == "urn:ogive:problem:internal-error"

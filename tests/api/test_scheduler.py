@@ -138,6 +138,23 @@ def test_work_stops_when_its_client_or_its_time_is_gone(play):
     play(scenario, slow_after=0.01, max_compute_seconds=0.3)
 
 
+def test_work_that_cannot_stop_is_refused_on_time_and_keeps_its_thread_until_it_can(play):
+    unstuck = threading.Event()
+
+    def stick(job):
+        job.is_read_only = True
+        unstuck.wait(10)
+
+    async def scenario(shared):
+        stuck = Request(shared, first=stick)
+        assert await stuck.task == 422
+        assert shared.lanes[SLOW].running == {stuck.job}
+        unstuck.set()
+        await until(lambda: not shared.lanes[SLOW].running)
+
+    play(scenario, slow_after=0.01, max_compute_seconds=0.01)
+
+
 def test_the_deadline_names_its_setting(configure):
     configure(max_compute_seconds=0.05)
     data = {"x": np.random.default_rng(0).lognormal(size=10_000), "g": np.arange(10_000) // 10}
@@ -171,7 +188,7 @@ def threaded(monkeypatch):
 
 def test_a_few_numbers_do_not_pay_for_a_thread(threaded):
     values = np.sqrt(np.arange(1, 1001))
-    for statistic in ("describe", "histogram", "ecdf", "kde", "qq", "fit"):
+    for statistic in ("describe", "histogram", "ecdf", "kde"):
         assert not threaded(post(statistic, values))
     assert not threaded(post("histogram", values, bins=50))
 

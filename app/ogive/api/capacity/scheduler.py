@@ -30,6 +30,7 @@ T = TypeVar("T")
 EVENT_LOOP, SMALL, LARGE, SLOW = "event loop", "small", "large", "slow"
 
 _SLOW_AFTER_SECONDS = 0.25
+_GRACE_SECONDS = 0.25
 _ALWAYS_GRANTED_BYTES = 32 * MIB
 
 
@@ -97,6 +98,9 @@ class Job:
         self._scheduler, self._settings, self._receive = scheduler, scheduler.settings, receive
         self.lane, self.memory = lane, memory
         self.queue_seconds = 0.0
+        self.is_read_only = False
+        """If the work sets this, its refusal at the deadline does not wait for it to stop."""
+        self._thread: asyncio.Future[Any] | None = None
         self._time_limit = "max_compute_seconds"
         self._hang_up: asyncio.Future[Any] | None = None
 
@@ -138,7 +142,15 @@ class Job:
             await self._wait_in_queue()
             return await self._run_on_thread(work)
         finally:
-            self._scheduler.release(self)
+            if self._thread and not self._thread.done():  # It keeps its place until it stops.
+                self._thread.add_done_callback(self._release_abandoned)
+            else:
+                self._scheduler.release(self)
+
+    def _release_abandoned(self, thread: asyncio.Future[Any]) -> None:
+        if not thread.cancelled():
+            thread.exception()  # Asyncio logs one that nobody has read.
+        self._scheduler.release(self)
 
     async def _wait_in_queue(self) -> None:
         lane, started = self._scheduler.lanes[self.lane], monotonic()
@@ -163,33 +175,36 @@ class Job:
         seconds = getattr(self._settings, self._time_limit)
         deadline, context = Deadline(monotonic() + seconds), copy_context()
         context.run(current_deadline.set, deadline)
-        done = asyncio.wrap_future(self._scheduler.threads.submit(context.run, work))
+        last_moment = deadline.at + _GRACE_SECONDS
+        done = self._thread = asyncio.wrap_future(self._scheduler.threads.submit(context.run, work))
+        interruption = None
         try:
             await asyncio.wait([done], timeout=_SLOW_AFTER_SECONDS)
-            interruption = None if done.done() else await self._supervise(done)
-            if interruption:
-                deadline.at = -math.inf
-            return await done
+            while not done.done():
+                if self.is_read_only and monotonic() > last_moment:
+                    raise _too_slow(seconds, self._time_limit)
+                if interruption:
+                    await asyncio.wait([done], timeout=_SLOW_AFTER_SECONDS)
+                elif interruption := await self._supervise(done):
+                    deadline.at = -math.inf
+            return done.result()
         except DeadlineError:
             raise interruption or _too_slow(seconds, self._time_limit) from None
         finally:
             deadline.at = -math.inf  # The request may have been cancelled.
 
     async def _supervise(self, done: asyncio.Future[T]) -> Exception | None:
-        """Waits for slow work to end, or returns the reason to stop it."""
+        """Makes way for other work, and waits a moment. Returns any reason to stop this work."""
         lanes = self._scheduler.lanes
-        while not done.done():
-            if self.lane in (SMALL, LARGE):
-                if self._scheduler.has_free_thread(SLOW):
-                    lanes[self.lane].running.remove(self)
-                    lanes[SLOW].running.add(self)
-                    self.lane = SLOW
-                    self._scheduler.admit_waiting()
-                elif lanes[self.lane].waiting and not self._scheduler.has_free_thread(self.lane):
-                    return _RestartError(SLOW, self.memory)
-            if await self._hangs_up_before(done, _SLOW_AFTER_SECONDS):
-                return client_gone()
-        return None
+        if self.lane in (SMALL, LARGE):
+            if self._scheduler.has_free_thread(SLOW):
+                lanes[self.lane].running.remove(self)
+                lanes[SLOW].running.add(self)
+                self.lane = SLOW
+                self._scheduler.admit_waiting()
+            elif lanes[self.lane].waiting and not self._scheduler.has_free_thread(self.lane):
+                return _RestartError(SLOW, self.memory)
+        return client_gone() if await self._hangs_up_before(done, _SLOW_AFTER_SECONDS) else None
 
     async def _hangs_up_before(self, event: asyncio.Future[Any], seconds: float) -> bool:
         self._hang_up = self._hang_up or asyncio.ensure_future(self._receive())
