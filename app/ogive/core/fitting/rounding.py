@@ -72,7 +72,10 @@ def _from_ties(sample: Sample) -> Rounding:
     ties = find_ties(sample)
     if not (ties.step or ties.atoms):
         return Rounding()
-    q1, _, q3 = sample.quartiles
+    q1, q3 = ties.probes.item(len(ties.probes) // 4), ties.probes.item(len(ties.probes) * 3 // 4)
+    is_rare = 0 < ties.step * sample.n < 2 * (q3 - q1)  # Most values have no tie.
+    if is_rare and not _matters(sample, ties.step, q3 - q1):
+        return Rounding()
     is_fine = 0 < _MOST_CELLS * ties.step < q3 - q1 and sample.length > _MOST_CELLS
     if is_fine or len(sample.run_bounds) > _MOST_CELLS + 1:
         start = sample.x.searchsorted(q3, "right")  # Past any mass of zeros.
@@ -100,9 +103,13 @@ def _from_ties(sample: Sample) -> Rounding:
 
 def _even(sample: Sample, step: float) -> Rounding:
     q1, _, q3 = sample.quartiles
-    is_coarse = step * math.sqrt(sample.effective_n) > _NEGLIGIBLE_STEP * (q3 - q1)
+    return rounded_to(sample, step) if _matters(sample, step, q3 - q1) else Rounding(step)
+
+
+def _matters(sample: Sample, step: float, iqr: float) -> bool:
+    is_coarse = step * math.sqrt(sample.effective_n) > _NEGLIGIBLE_STEP * iqr
     # A density may start at 0, or have a pole there, and then even a narrow cell matters.
-    return rounded_to(sample, step) if is_coarse or 0 <= sample.min < 3 * step else Rounding(step)
+    return is_coarse or 0 <= sample.min < 3 * step
 
 
 def _grid_step(x: Floats) -> float:
