@@ -24,6 +24,7 @@ from ogive.formats.json_text import to_bounded_json
 from ogive.options import Models, gather
 from ogive.problems import RequestError
 from ogive.readers import gzip
+from ogive.readers.files import is_packed
 from ogive.readers.options import FileOptions
 from ogive.settings import MIB
 
@@ -63,7 +64,9 @@ class Call:
         return payload.read(options, wanted)
 
     def _inflate(self, content: bytes) -> bytes:
-        """Also reserves the memory to read it."""
+        """Also reserves the memory to read a packed file, which the body's size does not show."""
+        if not is_packed(content):
+            return content
         self.job.reserve(max(self.job.memory, memory.to_read(content)))
         if content.startswith(gzip.MAGIC):
             content = gzip.inflate(content)

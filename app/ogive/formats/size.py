@@ -3,7 +3,7 @@
 A report refers to a label many times at no cost, so a small one can make a vast text.
 """
 
-from dataclasses import is_dataclass
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from ogive.settings import enforce
 _NUMBER_BYTES = 20
 _ESCAPE_BYTES = 6
 _SCALARS = {float, int, bool, type(None), np.float64}
+_SEQUENCES = list, tuple, np.ndarray
 _CHECK_FROM_BYTES = 2**20
 
 
@@ -30,12 +31,12 @@ def text_bytes(value: Any) -> int:
         return 3 + len(value) * (1 if is_plain else _ESCAPE_BYTES)
     if isinstance(value, np.ndarray) and value.dtype.kind in "fiub":
         return value.size * _NUMBER_BYTES
-    if isinstance(value, dict):
-        size, items = sum(map(len, value)) + 4 * len(value), value.values()
-    elif isinstance(value, list | tuple | np.ndarray):
-        size, items = 0, value  # type: ignore[assignment]
-    elif is_dataclass(value):
-        return text_bytes(members(value))
+    items: Iterable[Any]
+    if isinstance(value, _SEQUENCES):
+        size, items = 0, value
+    elif hasattr(value, "__dataclass_fields__") or isinstance(value, dict):
+        named = value if isinstance(value, dict) else members(value)
+        size, items = sum(map(len, named)) + 4 * len(named), named.values()
     else:
         return value.text_bytes() if hasattr(value, "text_bytes") else _NUMBER_BYTES
     checked = _CHECK_FROM_BYTES

@@ -5,6 +5,7 @@ import asyncio
 import httptools
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
+from ogive.api.capacity.bodies import HAS_ARRIVED
 from ogive.api.errors import problem_response
 from ogive.problems import RequestError
 from ogive.server.pacing import PacedFlow
@@ -75,6 +76,7 @@ class WatchedProtocol(HttpToolsProtocol):
 
     def on_message_complete(self) -> None:
         if not self.parser.should_upgrade():
+            self.scope[HAS_ARRIVED] = True  # type: ignore[literal-required]
             super().on_message_complete()
 
     def resume_writing(self) -> None:

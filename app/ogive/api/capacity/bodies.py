@@ -16,6 +16,9 @@ from ogive.api.context import Context, context_of
 from ogive.problems import RequestError
 from ogive.settings import MIB, Settings, enforce
 
+HAS_ARRIVED = "ogive.has_arrived"
+"""A key of the scope, which `ogive serve` sets once it holds the whole body."""
+
 _SMALL_BYTES = MIB // 2
 """A body no larger is taken however full the worker is."""
 _PROGRESS_BYTES, _PROGRESS_SECONDS = MIB // 4, 1.0
@@ -48,6 +51,8 @@ class Bodies:
         enforce("max_body_bytes", declared, "bytes in the body")
         if declared > _SMALL_BYTES:
             self._make_room(context, declared)
+        elif HAS_ARRIVED in request.scope:  # As most small bodies have, which need no timer.
+            return (await _next_chunk(request.receive, context))[0]
         now = asyncio.get_running_loop().time()
         patience = min(settings.max_stall_seconds, settings.max_body_seconds)
         upload = _Upload(asyncio.timeout_at(now + patience), now)

@@ -29,6 +29,7 @@ T = TypeVar("T")
 
 EVENT_LOOP, SMALL, LARGE, SLOW = "event loop", "small", "large", "slow"
 
+_EVENT_LOOP_SECONDS = 0.02
 _SLOW_AFTER_SECONDS = 0.25
 _GRACE_SECONDS = 0.25
 _ALWAYS_GRANTED_BYTES = 32 * MIB
@@ -129,12 +130,23 @@ class Job:
         try:
             while True:
                 try:
-                    return work() if self.lane == EVENT_LOOP else await self._take_turn(work)
+                    if self.lane == EVENT_LOOP:
+                        return self._run_here(work)
+                    return await self._take_turn(work)
                 except _RestartError as restart:
                     self.lane, self.memory = restart.lane, restart.memory
         finally:
             if self._hang_up:
                 self._hang_up.cancel()
+
+    def _run_here(self, work: Callable[[], T]) -> T:
+        token = current_deadline.set(Deadline(monotonic() + _EVENT_LOOP_SECONDS))
+        try:
+            return work()
+        except DeadlineError:
+            raise _RestartError(SMALL, self.memory) from None
+        finally:
+            current_deadline.reset(token)
 
     async def _take_turn(self, work: Callable[[], T]) -> T:
         _refuse_past_budget(self.memory)
