@@ -194,7 +194,7 @@ def test_a_few_numbers_that_take_long_after_all_move_to_a_thread(threaded, monke
 def test_a_few_numbers_do_not_pay_for_a_thread(threaded, monkeypatch):
     monkeypatch.setattr(scheduler, "_EVENT_LOOP_SECONDS", 60)
     values = np.sqrt(np.arange(1, 1001))
-    for statistic in ("describe", "histogram", "ecdf", "kde"):
+    for statistic in ("describe", "histogram", "ecdf", "kde", "qq", "fit"):
         assert not threaded(post(statistic, values))
     assert not threaded(post("histogram", values, bins=50))
 

@@ -62,8 +62,13 @@ _ENTRIES = [
     Entry(Histogram, curves.histogram, Layout(on_x="left right"), is_quick=True),
     Entry(Ecdf, curves.ecdf, Layout(on_x="x"), is_quick=True),
     Entry(Kde, curves.kde, Layout(on_x=_DENSITY), is_quick=True),
-    Entry(QQ, distributions.qq, Layout(keys=("family",), on_x="theoretical sample lower upper")),
-    Entry(Fit, distributions.fit, Layout(keys=("family",), on_x="x")),
+    Entry(
+        QQ,
+        distributions.qq,
+        Layout(keys=("family",), on_x="theoretical sample lower upper"),
+        is_quick=True,
+    ),
+    Entry(Fit, distributions.fit, Layout(keys=("family",), on_x="x"), is_quick=True),
     Entry(
         Regression,
         models.regression,

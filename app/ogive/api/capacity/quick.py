@@ -7,6 +7,9 @@ must be for a statistic that the registry marks as quick, and pass both tests he
 import re
 from typing import Any
 
+# SciPy loads this on first use, which would stop the event loop for 0.4 s.
+import scipy.stats  # noqa: F401
+
 _LONGEST_BODY = 2**18
 _LONGEST_QUERY = 2**10
 _MOST_STRINGS = 32
