@@ -1,5 +1,8 @@
+import io
+
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from scipy import stats
 
@@ -120,3 +123,11 @@ def test_summary_names_the_columns_that_it_leaves_out():
     assert "'plan', 'tier', 'day'" in answer["warnings"][-1]["message"]
     named = ask("summary", TEXT, statistics="describe", x="size")["results"]["describe"]
     assert not warning_codes(named)
+
+
+def test_a_column_of_an_unknown_type_is_named_and_left_out():
+    file = io.BytesIO()
+    pl.DataFrame({"tags": [{"a": [1]}, {"a": [2]}], "n": [1, 2]}).write_parquet(file)
+    answer = ask("profile", file.getvalue())
+    assert [each["column"] for each in answer["series"]] == ["n"]
+    assert "'tags" in answer["warnings"][0]["message"]

@@ -24,7 +24,7 @@ from ogive.data.types import ColumnType
 from ogive.problems import RequestError, quoted
 from ogive.query.model import Use
 from ogive.query.options import Names
-from ogive.query.select import Group, select_frames, select_samples
+from ogive.query.select import ExternalTable, Group, select_frames, select_samples
 from ogive.report import Report
 from ogive.settings import enforce
 from ogive.statistics.base import Statistic
@@ -68,7 +68,8 @@ class Profile(Statistic[Sample]):
         def select(column: Column) -> list[Group[Sample]] | RequestError:
             try:
                 use = _use(column)
-            except RequestError as refusal:
+                _ = column.labels if use.labels and not isinstance(table, ExternalTable) else None
+            except RequestError as refusal:  # Its type is unknown, like a list's.
                 return refusal
             groups = select_samples(table, lenient, use)
             enforce("max_series", len(columns) * len(groups), "series (columns times groups)")
@@ -152,12 +153,11 @@ class Profile(Statistic[Sample]):
 
 
 def _use(column: Column) -> Use:
-    """Raises a RequestError if the column can be read neither as numbers nor as labels."""
+    """A column that reads in two ways as numbers still has labels."""
     if column.type != "label":
         with suppress(RequestError):
             _ = column.extent
             return Use(column.name)
-        _ = column.labels
     return Use(column.name, labels=True)
 
 
