@@ -43,6 +43,12 @@ class Histogram(ScaledAndZoomed):
             raise ValueError("With scale=log, edges must be positive")
         return self
 
+    def advice(self, code: str, data: Sample) -> str | None:
+        if code != "bins_widened":
+            return None
+        can_log = data.min > 0 and not self.log
+        return "Try scale=log, or zoom with range." if can_log else "Zoom with range."
+
     def plan(self, groups: list[Group[Sample]]) -> Callable[[Sample], Binned]:
         asked = AxisBins(self.bins, self.width, self.view, self.log, self.edges)
         samples = [group.data for group in groups if group.data.n]

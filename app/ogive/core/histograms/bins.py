@@ -82,7 +82,9 @@ def edges_of_width(
     if width < finest_width(start, stop, log):
         raise OptionError("That width is finer than float64 can resolve at these values.")
     if log and width > 100:
-        raise OptionError("With scale=log, width is in ln x: 0.693 makes each edge twice the last.")
+        raise OptionError(
+            "On a log scale, a width is in ln x: 0.693 makes each edge twice the last."
+        )
     edges = covering(start, stop, decimal(width), decimal(start if view else 0))
     if not (log or view) and all(_is_on_edges(sample, edges, width) for sample in samples):
         # Each bin holds one possible value, and a closed last bin would hold two.
@@ -158,7 +160,7 @@ def _by_rule(
             edges = covering(low, high, width)
         if len(edges) <= budget + 1:
             break
-    return Binning(edges, float(width), _budget_notes(ideal < least, low))
+    return Binning(edges, float(width), _budget_notes(ideal < least))
 
 
 def _by_rule_on_log_axis(
@@ -172,7 +174,7 @@ def _by_rule_on_log_axis(
         powers = covering(start, stop, decades)
         if len(powers) <= budget + 1:
             break
-    edges, notes = exponentiated(powers * decade, low, high), _budget_notes(ideal < least, 0)
+    edges, notes = exponentiated(powers * decade, low, high), _budget_notes(ideal < least)
     width = float(decades) * decade
     if low * math.expm1(width) >= 2 or not (samples and all(each.is_whole for each in samples)):
         return Binning(edges, width, notes)
@@ -220,7 +222,6 @@ def _grid(samples: Sequence[Sample], low: float, high: float, width: float) -> _
     return _Grid(Decimal(is_whole))
 
 
-def _budget_notes(is_over: bool, low: float) -> list[Note]:
-    advice = "Try scale=log, or zoom with range." if low > 0 else "Zoom with range."
-    message = f"The rule asks for more bins than max_points, so they were widened. {advice}"
+def _budget_notes(is_over: bool) -> list[Note]:
+    message = "The rule asks for more bins than the budget allows, so they were widened."
     return [Note("bins_widened", message, "width")] if is_over else []
