@@ -22,6 +22,10 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from ogive.problems import RequestError
 
 MIB = 2**20
+_USE_A_SOURCE = (
+    " For larger data, the operator can name Parquet files or a database as a source: "
+    "ogive serve --source NAME=LOCATION."
+)
 
 
 def _split(value: Any) -> Any:
@@ -77,6 +81,11 @@ class Settings(BaseSettings):
     max_datasets_per_key: PositiveInt | None = None
     cache_bytes: NonNegativeInt = 512 * MIB
 
+    # Sources: the TOML file that names them, and the locations that `--source` gives by name.
+    sources: Path | None = None
+    source: dict[str, SecretStr] = {}
+    max_source_seconds: PositiveFloat = 120
+
     # Access and operation. An empty key is an error, so that a missing secret cannot open the door.
     api_keys: Annotated[list[_Key], NoDecode, _CommaSeparated] = []
     cors_origins: Annotated[list[_Origin], NoDecode, _CommaSeparated] = []
@@ -111,7 +120,8 @@ def enforce(limit: str, amount: float, what: str) -> None:
     """Refuse a request whose `amount` of `what` is past the setting named `limit`."""
     allowed: int = getattr(current_settings(), limit)
     if amount > allowed:
+        advice = _USE_A_SOURCE if limit in ("max_body_bytes", "max_values") else ""
         raise RequestError(
             "body-too-large" if limit == "max_body_bytes" else "limit-exceeded",
-            f"Too many {what}: the limit is {allowed:,} (OGIVE_{limit.upper()}).",
+            f"Too many {what}: the limit is {allowed:,} (OGIVE_{limit.upper()}).{advice}",
         )

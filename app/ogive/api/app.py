@@ -16,7 +16,8 @@ from ogive.api.capacity.scheduler import Scheduler
 from ogive.api.context import ContextMiddleware
 from ogive.api.negotiation import NegotiatedGZipMiddleware
 from ogive.api.openapi.document import PROBLEMS, document
-from ogive.api.routers import datasets, docs, service, statistics
+from ogive.api.routers import datasets, docs, service, sources, statistics
+from ogive.datasets.sources.config import load_sources
 from ogive.datasets.store import current_store
 from ogive.playground.routes import playground
 from ogive.problems import RequestError
@@ -45,11 +46,19 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     )
     app.state.settings = settings
     app.state.scheduler = Scheduler(settings)
+    app.state.sources = load_sources(settings)
     app.state.bodies = Bodies(settings)
     app.state.public_paths = set(_PUBLIC_PATHS)
     app.openapi = partial(document, app)  # type: ignore[method-assign]
 
-    for router in statistics.router, datasets.router, service.router, docs.router, playground:
+    for router in (
+        statistics.router,
+        datasets.router,
+        sources.router,
+        service.router,
+        docs.router,
+        playground,
+    ):
         app.include_router(router)
 
     # Each wraps those above it, so refusals and failures get CORS headers and a log line too.

@@ -1,15 +1,21 @@
-"""The table that a request is about: the data that it sends, or the dataset that it names."""
+"""The table that a request is about: the data that it sends, a stored dataset or a source."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+from ogive.api.caching import UNKNOWN_VERSION
 from ogive.api.call import Call
+from ogive.api.capacity import memory
 from ogive.api.payload import Payload
 from ogive.data.table import Table, Wanted
 from ogive.datasets.options import DatasetOptions
+from ogive.datasets.sources.config import NamedSource, engine_bytes
 from ogive.datasets.store import SHARE_PREFIX, current_store
 from ogive.options import Models, validate
 from ogive.problems import RequestError
 from ogive.readers.options import FileOptions
+from ogive.settings import current_settings
 
 TABLE_OPTIONS: Models = DatasetOptions, FileOptions
 
@@ -20,15 +26,58 @@ class Opened(NamedTuple):
     """It changes whenever the rows do, and goes into the ETag."""
 
 
-def open_table(call: Call, given: dict[str, Any], payload: Payload, wanted: Wanted) -> Opened:
-    options, dataset = validate(FileOptions, given), validate(DatasetOptions, given).dataset
-    if dataset is None:
-        return Opened(call.read(payload, options, wanted))
-    if payload.data is not None or payload.file:
+@contextmanager
+def open_table(
+    call: Call, given: dict[str, Any], payload: Payload, wanted: Wanted, whole: bool = False
+) -> Iterator[Opened]:
+    """With `whole`, a source's rows are all fetched, as the request is not a query."""
+    options, named = validate(FileOptions, given), validate(DatasetOptions, given)
+    dataset = named.dataset or ""
+    if named.dataset is not None and (payload.data is not None or payload.file):
         raise RequestError("invalid-option", "Send data or name a dataset, not both.")
-    if fixed := options.model_fields_set:
+    if named.dataset is not None and (fixed := options.model_fields_set):
         detail = f"A dataset's '{min(fixed)}' is fixed when it is stored. Leave it out here."
         raise RequestError("invalid-option", detail)
-    owner = b"" if dataset.startswith(SHARE_PREFIX) else call.owner
-    table = current_store().table(dataset, owner)
-    return Opened(table, table.version)
+    is_share = dataset.startswith(SHARE_PREFIX)
+    if source := None if is_share else visible_sources(call).get(dataset):
+        with _open_source(call, source, named.sample, whole) as table:
+            yield Opened(table, UNKNOWN_VERSION)
+    elif named.sample:
+        raise RequestError("invalid-option", "'sample' is for a source. Leave it out here.")
+    elif named.dataset is None:
+        yield Opened(call.read(payload, options, wanted))
+    else:
+        stored = current_store().table(dataset, b"" if is_share else call.owner)
+        yield Opened(stored, stored.version)
+
+
+def visible_sources(call: Call) -> dict[str, NamedSource]:
+    sources: dict[str, NamedSource] = call.request.app.state.sources
+    return {name: source for name, source in sources.items() if source.admits(call.owner)}
+
+
+def use_source_lane(call: Call) -> None:
+    """Scans wait for one another, and leave the other lanes' threads free."""
+    call.job.use_lane("sources", "max_source_seconds")
+
+
+@contextmanager
+def _open_source(
+    call: Call, source: NamedSource, sample: int | None, whole: bool
+) -> Iterator[Table]:
+    # A service with no sources never pays for importing SQLGlot and DuckDB.
+    from ogive.datasets.sources.opening import connected
+    from ogive.datasets.sources.table import SourceTable
+
+    settings = current_settings()
+    fixed = engine_bytes(settings)
+
+    def reserve(values: int) -> None:
+        call.job.reserve(max(call.job.memory, fixed + values * memory.PER_NUMBER))
+
+    use_source_lane(call)
+    reserve(0)
+    most_values = min(source.max_values, (settings.work_bytes - fixed) // memory.PER_NUMBER)
+    with connected(source) as remote:
+        table = SourceTable(remote, most_values, sample, reserve)
+        yield table.whole() if whole else table

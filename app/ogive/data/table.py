@@ -101,7 +101,7 @@ class Source:
 
     format: str
     rows: int
-    """Data rows read, before `where` and cleaning."""
+    """Data rows read, before `where` and cleaning. Of a source, those that pass `where`."""
     units: dict[str, str] = field(default_factory=dict)
     """The unit of each column used that has one."""
     encoding: str | None = None
@@ -117,6 +117,10 @@ class Source:
     """Blank rows, comments and repeats of the header among the data."""
     skipped_below: int = 0
     """Notes and totals below the data."""
+    reduced: bool = False
+    """Whether a source had too many rows to fetch, so that its engine counted them."""
+    sampled: int | None = None
+    """The size of the uniform sample that `sample` drew from a source's rows."""
 
 
 class Wanted(NamedTuple):

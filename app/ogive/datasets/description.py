@@ -1,12 +1,19 @@
-"""What a caller is told of a stored dataset."""
+"""What a caller is told of a stored dataset, or of the sources."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from ogive.data.table import Source
 from ogive.data.types import KINDS, ColumnType, Kind
 from ogive.datasets.manifest import Manifest
+from ogive.datasets.sources.config import NamedSource
+from ogive.problems import RequestError
 from ogive.report import Caveat
+
+_LISTING_SECONDS = 10
 
 
 @dataclass
@@ -50,3 +57,47 @@ def dataset_info(identifier: str, manifest: Manifest) -> DatasetInfo:
         [Caveat(note.code, note.message, None, note.field) for note in manifest.notes],
         manifest.source,
     )
+
+
+@dataclass
+class SourceColumnInfo:
+    name: str
+    kind: Kind
+    type: ColumnType
+    unit: str | None
+
+
+@dataclass
+class SourceInfo:
+    name: str
+    """Give this as `dataset`."""
+    columns: list[SourceColumnInfo]
+    problem: str | None
+    """Why its columns cannot be listed just now."""
+
+
+@dataclass
+class SourceList:
+    sources: list[SourceInfo]
+
+
+def list_sources(sources: Iterable[NamedSource]) -> SourceList:
+    """All at once and briefly, so that a source that is down does not hide the others."""
+    with ThreadPoolExecutor(16) as pool:
+        asked = [pool.submit(copy_context().run, _source_info, source) for source in sources]
+        return SourceList([each.result() for each in asked])
+
+
+def _source_info(source: NamedSource) -> SourceInfo:
+    from ogive.datasets.sources.opening import connected
+    from ogive.datasets.sources.remote import SourceColumn
+
+    try:
+        with connected(
+            replace(source, max_seconds=min(source.max_seconds, _LISTING_SECONDS))
+        ) as remote:
+            columns = [SourceColumn(remote, name) for name in remote.fields]
+    except RequestError as error:
+        return SourceInfo(source.name, [], error.detail)
+    described = [SourceColumnInfo(each.name, each.kind, each.type, each.unit) for each in columns]
+    return SourceInfo(source.name, described, None)

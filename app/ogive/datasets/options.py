@@ -1,4 +1,4 @@
-"""The options that name a stored dataset, and that say how long one lives."""
+"""The options that name a stored dataset or a source, and that say how long one lives."""
 
 from typing import Annotated
 
@@ -11,7 +11,9 @@ from ogive.settings import current_settings
 
 class DatasetOptions(Options):
     dataset: str | None = None
-    """In place of data: the `id` of a stored dataset or of a share."""
+    """In place of data: the `id` of a stored dataset or of a share, or the name of a source."""
+    sample: Annotated[int, Field(ge=1)] | None = None
+    """For a source: use a uniform sample of this many of the rows that pass `where`."""
 
 
 class LifetimeOptions(Options):

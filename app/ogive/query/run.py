@@ -24,7 +24,7 @@ from ogive.query.model import EXACT_INTEGERS, Query, Use
 from ogive.query.ordering import OrderedRows, compress
 from ogive.settings import current_settings, enforce
 
-_GROUPS = "groups (buckets such as by=ts:1h or by=price:100 make fewer)"
+TOO_MANY_GROUPS = "groups (buckets such as by=ts:1h or by=price:100 make fewer)"
 
 
 def run(table: Table, query: Query) -> list[Group[Any]]:
@@ -47,7 +47,7 @@ def run(table: Table, query: Query) -> list[Group[Any]]:
     unused = _union([missing, dropped, weight.values == 0 if weight else None])
     kept = chosen if unused is None else ~unused if chosen is None else chosen & ~unused
     present = rows.count(chosen).nonzero()[0] if query.keys else np.zeros(1, np.int64)
-    enforce("max_groups", len(present), _GROUPS)
+    enforce("max_groups", len(present), TOO_MANY_GROUPS)
     bounds = np.append(0, rows.count(kept)[present].cumsum()).tolist()
     left_out = (_total(rows, each, chosen, weight, query)[present] for each in (missing, dropped))
 
@@ -110,7 +110,7 @@ def _refuse_many_keys_early(table: Table, length: int, query: Query) -> None:
         overall = table.remember(("distinct", name), partial(distinct, name, None), lambda _: 0)
         if overall > sample_size / 2:
             chosen = passing_rows(OrderedRows(table, length), query.filters)
-            enforce("max_groups", distinct(name, chosen) / 2, _GROUPS)
+            enforce("max_groups", distinct(name, chosen) / 2, TOO_MANY_GROUPS)
 
 
 def _cleaned(rows: OrderedRows, use: Use, query: Query) -> Cleaned:

@@ -1,7 +1,9 @@
 """A statistic's way to its data: options and roles in, groups of clean observations out."""
 
 from abc import ABC, abstractmethod
-from typing import Any, Literal
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, Literal, TypeVar
 
 from ogive.core.observations import Frame
 from ogive.core.results import Note
@@ -15,6 +17,7 @@ from ogive.query.options import RowOptions
 from ogive.query.run import run
 from ogive.query.warnings import query_warnings
 
+T = TypeVar("T")
 Roles = dict[str, list[Use]]
 """The columns that a statistic reads, by the part that they play: `x`, `y`, `cluster`."""
 
@@ -33,10 +36,27 @@ class ExternalTable(Table, ABC):
     def warnings(self, filters: tuple[Filter, ...], keys: tuple[Use, ...], zone: str) -> list[Note]:
         """As `query_warnings`. Asked for after the groups."""
 
+    @abstractmethod
+    def answer(self, statistic: str, compute: Callable[[], T]) -> T:
+        """Computes a report, and again on finer groups for as long as that makes it more exact."""
+
+
+def made_exact(report: Callable[[Any, Table], T]) -> Callable[[Any, Table], T]:
+    """Decorates an analysis's `report`, so that an external table can run it more than once."""
+
+    @wraps(report)
+    def exact(analysis: Any, table: Table) -> T:
+        if isinstance(table, ExternalTable):
+            return table.answer(analysis.name, lambda: report(analysis, table))
+        return report(analysis, table)
+
+    return exact
+
 
 def select_samples(table: Table, options: RowOptions, use: Use) -> list[Group[Sample]]:
     """One column, as a sample for each group."""
-    if use.domain == "positive" and not use.transform and table.column(use.column).extent[0] > 0:
+    is_plain = use.domain == "positive" and not (use.transform or isinstance(table, ExternalTable))
+    if is_plain and table.column(use.column).extent[0] > 0:
         use = use._replace(domain="real")  # The same rows, so the same sort can serve.
     return _groups(table, _query(table, options, {"x": [use]}, "sample"))
 
@@ -93,7 +113,7 @@ def _filters(table: Table, options: RowOptions) -> tuple[Filter, ...]:
 
 def _groups(table: Table, query: Query) -> list[Group[Any]]:
     if isinstance(table, ExternalTable):
-        return table.remember(query, lambda: table.groups(query))
+        return table.groups(query)
     # Each new filter would add an entry to the cache, and push out the orders that serve them all.
     return table.remember(query, lambda: run(table, query), None if query.filters else _weigh)
 

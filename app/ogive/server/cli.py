@@ -1,6 +1,8 @@
 """The `ogive` command."""
 
 import argparse
+import json
+import os
 import sys
 
 from ogive import __version__
@@ -20,10 +22,21 @@ def main() -> None:
     serve.add_argument(
         "--root-path", type=_prefix, default="", help="the prefix that a proxy strips, like /stats"
     )
+    serve.add_argument(
+        "--source",
+        type=_source,
+        action="append",
+        metavar="NAME=LOCATION",
+        help="a read-only table: Parquet files, or a database's URL (repeatable)",
+    )
     commands.add_parser("openapi", help="print the OpenAPI document")
     arguments = parser.parse_args()
     if arguments.command == "serve":
         restart_with_huge_pages()
+        if arguments.source:  # Workers inherit only the environment.
+            if len(sources := dict(arguments.source)) < len(arguments.source):
+                parser.error("two sources have the same name")
+            os.environ["OGIVE_SOURCE"] = json.dumps(sources)
     _check_settings()
     # Imports wait until here, so that --help and --version answer at once.
     if arguments.command == "serve":
@@ -50,13 +63,23 @@ def _prefix(text: str) -> str:
     return f"/{text.strip('/')}".rstrip("/")
 
 
+def _source(text: str) -> tuple[str, str]:
+    name, _, location = text.partition("=")
+    if not location:
+        raise argparse.ArgumentTypeError("should be NAME=LOCATION, as in logs=./logs")
+    return name, location
+
+
 def _check_settings() -> None:
     from pydantic import ValidationError
 
+    from ogive.datasets.sources.config import SourceConfigError, load_sources
     from ogive.settings import Settings
 
     try:
-        Settings()
+        load_sources(Settings())
+    except SourceConfigError as error:
+        sys.exit(f"ogive: {error}")
     except ValidationError as error:
         faults = (f"OGIVE_{str(each['loc'][0]).upper()}: {each['msg']}" for each in error.errors())
         sys.exit("\n".join(f"ogive: {fault}" for fault in faults))

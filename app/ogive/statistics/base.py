@@ -13,7 +13,7 @@ from ogive.data.table import Table, Wanted
 from ogive.options import Options
 from ogive.problems import RequestError
 from ogive.query.options import RowOptions
-from ogive.query.select import Data, Group, selection_warnings
+from ogive.query.select import Data, Group, made_exact, selection_warnings
 from ogive.report import Report, Reports
 from ogive.statistics.date_options import with_numeric_positions
 from ogive.statistics.fields import Budget
@@ -60,6 +60,7 @@ class Statistic(Analysis, Generic[Data]):
         """The options that mend a warning or reason from the core, whose messages name none."""
         return None
 
+    @made_exact
     def report(self, table: Table) -> Report:
         notes = list(table.notes)
         with np.errstate(all="ignore"):  # Overflow shows as a null with a warning.

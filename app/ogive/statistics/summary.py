@@ -10,6 +10,7 @@ from ogive.options import parse_options
 from ogive.problems import RequestError, quoted, suggestion
 from ogive.query.cleaning import Transform
 from ogive.query.options import Names
+from ogive.query.select import made_exact
 from ogive.report import Report, Reports
 from ogive.settings import enforce
 from ogive.statistics.base import Analysis, Statistic
@@ -77,6 +78,7 @@ class Summary(Analysis):
             any(wish.everything for wish in wishes),
         )
 
+    @made_exact
     def report(self, table: Table) -> Reports:
         results, points = {}, 0
         for name, part in self.parts.items():

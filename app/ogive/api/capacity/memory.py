@@ -7,7 +7,7 @@ from ogive.readers.files import is_packed
 from ogive.settings import current_settings
 
 _PER_BYTE_READ = 8
-_PER_NUMBER = 64
+PER_NUMBER = 64
 _PER_LABEL = 32
 _MOST_COMPRESSION = 1032
 """Of deflate, which gzip and workbooks use."""
@@ -26,5 +26,5 @@ def to_compute(table: Table, selections: Iterable[Wanted]) -> int:
     for wanted in selections:
         numbers = max(len(wanted.numbers), len(table.columns) if wanted.everything else 0)
         labels = 0 if wanted.everything else len(set(wanted.labels))
-        per_row += numbers * _PER_NUMBER + labels * _PER_LABEL
+        per_row += numbers * PER_NUMBER + labels * _PER_LABEL
     return per_row * table.source.rows

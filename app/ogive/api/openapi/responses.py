@@ -85,7 +85,9 @@ def _fields(shape: type, nullable: bool = False) -> dict[str, Any]:
     descriptions = _attribute_docstrings(shape)
     fields = {}
     for name, hint in get_type_hints(shape).items():
-        if name != "notes":
+        if name == "row":  # A source's rows have no numbers.
+            fields[name] = list[int | None], Field(description=descriptions.get(name))
+        elif name != "notes":
             annotation = (
                 _json_type(hint) | None if nullable and not _is_points(hint) else _json_type(hint)
             )

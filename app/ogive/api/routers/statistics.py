@@ -18,6 +18,7 @@ from ogive.api.openapi.contract import EXAMPLE_TABLE, Contract
 from ogive.api.tables import TABLE_OPTIONS, open_table
 from ogive.data.table import Table, Wanted
 from ogive.options import validate
+from ogive.query.select import ExternalTable
 from ogive.report import Report, Reports
 from ogive.statistics.base import Analysis
 from ogive.statistics.distribution import Distribution
@@ -41,9 +42,10 @@ def _analyse(declared: type[Analysis], call: Call) -> Response:
         call.job.leave_event_loop()
     asked = validate(declared, given)
     respond = _responder(call, asked, given)
-    table, version = open_table(call, given, payload, asked.wanted())
-    call.job.reserve(memory.to_compute(table, _selections(asked)))
-    return respond(lambda: asked.report(table), version, table)
+    with open_table(call, given, payload, asked.wanted()) as (table, version):
+        if not isinstance(table, ExternalTable):  # That reserves for each fetch.
+            call.job.reserve(memory.to_compute(table, _selections(asked)))
+        return respond(lambda: asked.report(table), version, table)
 
 
 def _distribution(call: Call) -> Response:
@@ -60,9 +62,9 @@ def _inspect(call: Call) -> Response:
     """
     given, payload = call.parse(TABLE_OPTIONS)
     wanted = Wanted(everything=True, any_sheet=True)
-    table, version = open_table(call, given, payload, wanted)
-    call.job.reserve(memory.to_compute(table, [wanted]))
-    return unless_cached(call, (given, version), lambda: json_response(inspect_table(table)))
+    with open_table(call, given, payload, wanted, whole=True) as (table, version):
+        call.job.reserve(memory.to_compute(table, [wanted]))
+        return unless_cached(call, given, version, lambda: json_response(inspect_table(table)))
 
 
 def _responder(
@@ -85,7 +87,7 @@ def _responder(
         return HeldResponse(content, 200, headers, form.media_type)
 
     return lambda compute, version, table: unless_cached(
-        call, (asked.name, form.media_type, given, version), partial(render, compute, table)
+        call, (asked.name, form.media_type, given), version, partial(render, compute, table)
     )
 
 

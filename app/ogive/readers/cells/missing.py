@@ -10,7 +10,7 @@ import polars as pl
 from ogive.data.table import Numbers
 
 # Only what programs write. None, Unknown and a dash are often real categories, and Na is sodium.
-_AMONG_WORDS = [
+MISSING_WORDS = [
     *("NA", "N/A", "n/a", "#N/A", "N.A.", "n.a.", "<NA>", "NaN", "nan", "NaT"),
     *("NULL", "null", "(null)", "#NULL!", "\\N"),
 ]
@@ -21,7 +21,7 @@ _REGIONS = {"EU", "EUW", "EMEA", "APAC", "APJ", "LATAM", "LAC", "MEA", "MENA", "
 def without_missing_words(cells: pl.Series) -> pl.Series:
     """NA and its like become null, but NA stays among the codes of countries or regions."""
     text = cells.str.strip_chars()
-    is_missing = text.is_in(_AMONG_WORDS)
+    is_missing = text.is_in(MISSING_WORDS)
     if not is_missing.any():
         return cells
     others = set(text.filter(~is_missing).unique().sort().head(1000)) - {""}

@@ -1,0 +1,1 @@
+"""The programs that run a source's SQL. Each driver is imported only when a source needs it."""

@@ -1,0 +1,145 @@
+"""Parquet files on disk or on S3, read by DuckDB inside this process."""
+
+import glob
+import os
+from pathlib import Path, PurePath
+
+import duckdb
+import polars as pl
+import pyarrow as pa
+import pyarrow.dataset
+import pyarrow.fs
+import pyarrow.parquet
+from sqlglot import exp
+
+from ogive.core.results import Note
+from ogive.datasets.sources.config import engine_bytes
+from ogive.datasets.sources.engines.base import Engine, Schema, SourceError
+from ogive.datasets.sources.sql import Dialect, Field, text
+from ogive.settings import current_settings
+
+_TICKS = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
+_MAGIC = b"PAR1"
+_SUFFIXES = ".parquet", ".parq", ".pq"
+
+
+class Parquet(Engine):
+    format = "parquet"
+    dialect = Dialect(
+        "duckdb",
+        seconds={
+            **dict.fromkeys(("date", "time", "duration"), "EPOCH(_)"),
+            **dict.fromkeys(("datetime", "instant"), "EPOCH_US(_) / 1e6"),
+        },
+        is_nan="ISNAN(_)",
+        hash="HASH(_) >> 12",
+        json_rows="""SELECT UNNEST(FROM_JSON(_, '[["VARCHAR"]]')) AS r""",
+        composed="NFC_NORMALIZE(_)",
+        has_row_order=True,
+    )
+    _connection: duckdb.DuckDBPyConnection | None = None
+
+    def connect(self) -> list[Field]:
+        """The files are listed once, so that every pass of a request reads the same ones."""
+        self._connection = connection = duckdb.connect(
+            config={
+                "memory_limit": f"{engine_bytes(current_settings())}B",
+                "temp_directory": "",
+                "enable_external_file_cache": False,
+                "autoinstall_known_extensions": False,
+                "python_enable_replacements": False,
+            }
+        )
+        connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+        self.table = exp.table_("files")
+        if self.location.scheme == "s3":
+            dataset = self._s3_dataset()
+            connection.register("files", dataset)
+            durations = {}
+        else:
+            paths = self._local_paths()
+            # A file's statistics leave out NaN. Unless told so, DuckDB would pass it in filters.
+            how = "union_by_name = true, can_have_nan = true"
+            patterns = exp.array(*(text(glob.escape(path)) for path in paths)).sql("duckdb")
+            connection.execute(f"CREATE VIEW files AS FROM read_parquet({patterns}, {how})")
+            # Parquet has no type for durations. Only Arrow's metadata tells them from integers.
+            durations = {
+                each.name: Field(each.name, "duration", _TICKS[each.type.unit])
+                for each in pyarrow.parquet.read_schema(paths[-1])
+                if pa.types.is_duration(each.type)
+            }
+        described = connection.execute("DESCRIBE files").fetchall()
+        return [durations.get(name) or self.field(name, kind) for name, kind, *_ in described]
+
+    def _local_paths(self) -> list[str]:
+        root = Path(self.location.path)
+        if root.is_dir():
+            found = [path for path in root.rglob("*") if _is_data(path.relative_to(root))]
+        else:
+            found = [root] if root.exists() else [*map(Path, glob.iglob(str(root), recursive=True))]  # noqa: PTH207
+        files = sorted(path for path in found if path.is_file())
+        whole = [str(path) for path in files if _is_finished(path)]
+        if not whole:
+            raise SourceError("it has no Parquet files")
+        if unfinished := len(files) - len(whole):
+            message = f"{unfinished:,} of the source's files are unfinished, and were left out."
+            self.notes.append(Note("unfinished_files", message))
+        return whole
+
+    def _s3_dataset(self) -> pyarrow.dataset.Dataset:
+        location, options = self.location, self.location.options
+        storage = pyarrow.fs.S3FileSystem(
+            access_key=location.user,
+            secret_key=location.password,
+            anonymous=location.is_set("anonymous"),
+            region=options.get("region") or os.environ.get("AWS_REGION", "us-east-1"),
+            endpoint_override=options.get("endpoint"),
+            connect_timeout=min(self.max_seconds, 5),
+            request_timeout=self.max_seconds,
+        )
+        root = f"{location.host}/{location.path}".rstrip("/")
+        paths = [root]
+        if not storage.get_file_info(root).is_file:
+            listed = storage.get_file_info(pyarrow.fs.FileSelector(root, recursive=True))
+            paths = sorted(
+                each.path
+                for each in listed
+                if each.is_file and _is_data(PurePath(each.path).relative_to(root))
+            )
+        if not paths:
+            raise SourceError("it has no Parquet files")
+        how = {"filesystem": storage, "format": "parquet", "partitioning": "hive"}
+        # Reading every footer would be slow. The first and last files show any added column.
+        ends = [pyarrow.parquet.read_schema(paths[i], filesystem=storage) for i in (0, -1)]
+        schemas = [pyarrow.dataset.dataset(paths, **how).schema, *ends]
+        schema = pa.unify_schemas(schemas, promote_options="permissive")
+        return pyarrow.dataset.dataset(paths, schema=schema, **how)
+
+    def execute(self, sql: str, schema: Schema) -> pl.DataFrame:
+        assert self._connection
+        try:
+            return pl.DataFrame(self._connection.sql(sql).to_arrow_table()).cast(schema)  # type: ignore[arg-type]
+        except duckdb.OutOfMemoryException:
+            raise MemoryError from None
+
+    def cancel(self) -> None:
+        if self._connection:
+            self._connection.interrupt()
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+
+
+def _is_data(relative: PurePath) -> bool:
+    """Writers keep their own files under names that start with a dot or an underscore."""
+    is_hidden = any(part[0] in "._" and "=" not in part for part in relative.parts)
+    return relative.suffix.lower() in _SUFFIXES and not is_hidden
+
+
+def _is_finished(path: Path) -> bool:
+    """A file that is still being written has no footer yet."""
+    with path.open("rb") as file:
+        size = file.seek(0, os.SEEK_END)
+        file.seek(max(size - len(_MAGIC), len(_MAGIC)))
+        return file.read() == _MAGIC

@@ -1,0 +1,275 @@
+"""One numeric column reduced to cells by the engine, in passes that divide the cells of interest.
+
+The first pass groups rows by sign(d) · ⌊K ln(1 + |d| / s)⌋, where d is the distance from a centre.
+A cell's width grows with that distance, so one grid serves groups of any scale, and far outliers.
+The first rows suggest the centre and s. If they mislead, more passes follow; no answer changes.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+from sqlglot import exp
+
+from ogive.core.results import Floats
+from ogive.datasets.sources.cells import Cells, ReducedSample
+from ogive.datasets.sources.keys import Census, key_columns, take_census
+from ogive.datasets.sources.remote import Remote
+from ogive.datasets.sources.session import Columns
+from ogive.datasets.sources.sql import (
+    LARGEST,
+    Sql,
+    call,
+    cast,
+    column,
+    divide,
+    double,
+    is_finite,
+    row_count,
+    select,
+    text,
+    whole,
+)
+from ogive.problems import RequestError, quoted
+from ogive.query.model import EXACT_INTEGERS, Query, Use
+
+FIRST_CELLS = 600_000
+"""The first pass aims at no more cells than this, over all groups."""
+NEW_CELLS = 300_000
+FETCHED_VALUES = 1_500_000
+"""A later pass adds up to so many cells by dividing, and so many single values."""
+
+_MOST_CELLS = 4_000_000
+_FIRST_ROWS = 20_000
+_INVALID = 1e15
+"""The cell of values that are infinite or outside the domain. That of missing ones is null."""
+_PLAN_ROW_CHARACTERS = 160
+_NO_KEY: dict[Any, Any] = {pl.String: "", pl.Int64: 1 - 2**63, pl.Float64: -LARGEST / 2}
+_SUMS: dict[str, Any] = {"size": pl.Int64} | dict.fromkeys(("low", "high", "s1", "s2"), pl.Float64)
+
+
+@dataclass
+class _Grid:
+    centre: float
+    scale: float
+    fineness: float
+    """K: the cells in which |d| grows by a factor of e."""
+
+
+class Reduction:
+    def __init__(self, remote: Remote, query: Query, where: Sequence[Sql], count: int) -> None:
+        self._remote, self._session, self._use = remote, remote.session, query.uses[0]
+        keys, census = key_columns(remote, query.keys, where), Census([{}], [count], pl.DataFrame())
+        if keys:
+            census = take_census(remote, query, keys, where)
+        self._rows = self._grouped_rows(where, keys, census)
+        self.keys, self._groups = census.keys, len(census.keys)
+        self.has_changed = False
+        """Whether a later pass has found other counts than the first."""
+        self._grid = self._choose_grid(max(census.sizes))
+        found = self._first_pass()
+        self.missing = self._totals(found.filter(pl.col("cell").is_null()))
+        self.invalid = self._totals(found.filter(pl.col("cell") == _INVALID))
+        valid = found.filter(pl.col("cell") != _INVALID)
+        self._set_cells(_with_moments(valid.with_columns(origin=self._grid.centre)))
+
+    def _grouped_rows(self, where: Sequence[Sql], keys: Columns, census: Census) -> exp.Select:
+        """`g` is the group, `x` the value if it is valid, and `v` the value as it is stored."""
+        dialect, use = self._remote.dialect, self._use
+        stored = dialect.number(self._remote.field(use.column))
+        known = {
+            name: (call("COALESCE", key, _literal(_NO_KEY[dtype])), dtype)
+            for name, (key, dtype) in keys.items()
+        }
+        rows = self._session.rows({"v": (stored, pl.Float64), **known}, where)
+        v = column("v")
+        x: Sql = v
+        is_valid = is_finite(v)
+        if use.transform == "sqrt":
+            x, is_valid = call("SQRT", v), exp.and_(is_valid, v >= 0)
+        elif use.transform:
+            x = dialect.fill(dialect.ln, v) if use.transform == "log" else call("LOG10", v)
+            is_valid = exp.and_(is_valid, v > 0)
+        if use.domain == "positive":
+            is_valid = exp.and_(is_valid, v > (1 if use.transform in ("log", "log10") else 0))
+        group = column("g", "k") if keys else whole(0)
+        query = select({"g": group, "v": v, "x": exp.case().when(is_valid, x)}, rows)
+        if not keys:
+            return query
+        members = census.members.with_columns(
+            pl.col(name).fill_null(_NO_KEY[dtype]) for name, (_, dtype) in keys.items()
+        )
+        same = [column(name).eq(column(name, "k")) for name in keys]
+        return query.join(dialect.table_of(members.unique()).subquery("k"), on=exp.and_(*same))
+
+    def _choose_grid(self, largest_group: int) -> _Grid:
+        query = select({"x": column("x")}, self._rows).limit(_FIRST_ROWS)
+        first = self._session.fetch(query, {"x": pl.Float64})["x"].drop_nulls().to_numpy()
+        low, centre, high = (
+            np.quantile(first, [0.1, 0.5, 0.9], method="lower") if len(first) else (0, 0, 0)
+        )
+        # Zero is the better centre for groups of unlike scale, unless all values are far from it.
+        centre = centre if high / 2 - low / 2 < abs(centre) / 8 < 1e150 else 0.0
+        distances = np.abs(first[first != centre] - centre)
+        scale = np.quantile(distances, 0.01, method="lower") if len(distances) else 1.0
+        # Values span about ten factors of e. Finer cells for more rows keep a cell's count level.
+        fineness = min(max(largest_group / 50_000, 1000), 20_000, FIRST_CELLS / 10 / self._groups)
+        return _Grid(float(centre), float(np.clip(scale, 1e-300, 1e150)), fineness)
+
+    def _celled_rows(self) -> exp.Select:
+        grid, dialect, x, v = self._grid, self._remote.dialect, column("x"), column("v")
+        d = x - double(grid.centre) if grid.centre else x
+        steps = dialect.fill(dialect.ln, call("ABS", d) + double(grid.scale))
+        offset = 2 - math.floor(grid.fineness * math.log(grid.scale))
+        cell = (call("FLOOR", steps * double(grid.fineness)) + double(offset)) * call("SIGN", d)
+        is_number = exp.not_(dialect.fill(dialect.is_nan, v))
+        kind = exp.case().when(x.is_(exp.null()).not_(), cell + double(0))
+        kind = kind.when(is_number, double(_INVALID))
+        return select({"g": column("g"), "x": x, "cell": kind}, self._rows)
+
+    def _first_pass(self) -> pl.DataFrame:
+        most = 2 * FIRST_CELLS + 4000
+        while True:
+            d = column("x") - double(self._grid.centre)
+            parts = {"g": column("g"), "cell": column("cell"), "x": column("x"), "d": d}
+            rows = select(parts, self._celled_rows())
+            found = self._sums(rows, {"g": pl.Int64, "cell": pl.Float64}, most + 1)
+            if len(found) <= most:
+                return found
+            self._grid.fineness /= 8
+            if self._grid.fineness < 1e-3:
+                raise _too_detailed(self._use)
+
+    def _sums(self, rows: exp.Select, by: dict[str, Any], limit: int) -> pl.DataFrame:
+        dialect, x = self._remote.dialect, column("x")
+        d, keys = dialect.fill(dialect.summand, column("d")), {name: column(name) for name in by}
+        sums = row_count(), call("MIN", x), call("MAX", x), call("SUM", d), call("SUM", d * d)
+        query = select(keys | dict(zip(_SUMS, sums, strict=True)), rows)
+        return self._session.fetch(query.group_by(*keys.values()).limit(limit), by | _SUMS)
+
+    def _totals(self, cells: pl.DataFrame) -> list[int]:
+        totals = np.bincount(cells["g"].to_numpy(), cells["size"].to_numpy(), self._groups)
+        return [int(each) for each in totals]
+
+    def _set_cells(self, cells: pl.DataFrame) -> None:
+        if len(cells) > _MOST_CELLS:
+            raise _too_detailed(self._use)
+        self._cells = cells = cells.sort("g", "low")
+        bounds = cells["g"].to_numpy().searchsorted(np.arange(self._groups + 1))
+        arrays = [cells[name].cast(pl.Float64).to_numpy() for name in Cells._fields]
+        self.samples = [
+            ReducedSample(Cells(*(each[part] for each in arrays)))
+            for part in map(slice, bounds, bounds[1:])
+        ]
+
+    def refuse_bad_values(self, drop_invalid: bool) -> None:
+        use = self._use
+        if (invalid := sum(self.invalid)) and not drop_invalid:
+            needs = use.transform or ("a log scale" if use.domain == "positive" else "")
+            cause = f"infinite, or outside the domain of {needs}" if needs else "infinite"
+            raise RequestError(
+                "invalid-value",
+                f"Column {quoted(use.column)}: {invalid:,} of its values are {cause}. Send "
+                "invalid=drop to leave such rows out.",
+            )
+        if self._remote.field(use.column).family.endswith("integer"):
+            for sample in (each for each in self.samples if each.n):
+                size = max(-sample.min, sample.max)
+                if size >= EXACT_INTEGERS and sample.max - sample.min <= 2**20 * math.ulp(size):
+                    raise RequestError(
+                        "invalid-value",
+                        f"Column {quoted(use.column)} holds integers beyond 2^53 that float64 "
+                        "cannot tell apart. Subtract a common offset from them first.",
+                    )
+
+    def refine(self) -> bool:
+        """Divides the cells that the samples have been asked for. False if there are none."""
+        plan = self._plan()
+        if plan.is_empty():
+            return False
+        batch = self._remote.dialect.longest_query // 2 // _PLAN_ROW_CHARACTERS
+        found = pl.concat(map(self._divide, plan.iter_slices(batch)))
+        parents = self._cells[found["id"]].select("g", "cell", origin="low")
+        children = _with_moments(found.with_columns(parents))
+        before = self._cells[plan["id"]]["size"].to_numpy()
+        after = np.bincount(found["id"].to_numpy(), found["size"].to_numpy(), len(self._cells))
+        self.has_changed |= bool((after[plan["id"].to_numpy()] != before).any())
+        kept = self._cells.filter(~pl.int_range(pl.len()).is_in(plan["id"].implode()))
+        self._set_cells(pl.concat([kept, children]))
+        return True
+
+    def _plan(self) -> pl.DataFrame:
+        """A row for each cell to divide. A `step` of 0 sets each distinct value apart."""
+        parts, cuts, is_wanted, is_nearby = (
+            np.concatenate([getattr(sample, name) for sample in self.samples])
+            for name in ("parts", "cuts", "is_wanted", "is_nearby")
+        )
+        size = self._cells["size"].to_numpy()
+        if size[is_wanted | is_nearby].sum() <= FETCHED_VALUES:
+            is_fetched = is_wanted | is_nearby
+        else:
+            is_fetched = is_wanted & (size <= _largest_within(size[is_wanted], FETCHED_VALUES))
+        is_divided = (parts > 0) & ~is_fetched
+        parts = parts.clip(1, max(_largest_part(parts[is_divided], NEW_CELLS), 4))
+        width = pl.col("high") - pl.col("low")
+        # A little more than the width, so that the greatest value gets no part of its own.
+        step = pl.when(pl.Series(is_fetched)).then(0.0).otherwise(width / pl.Series(parts - 1e-6))
+        cells = self._cells.select("g", "cell", "low", "high", step=step, cut=pl.Series(cuts))
+        return cells.with_columns(id=pl.int_range(pl.len())).filter(is_fetched | is_divided)
+
+    def _divide(self, plan: pl.DataFrame) -> pl.DataFrame:
+        x, low, step = column("x"), column("low", "p"), column("step", "p")
+        side = cast(call("SIGN", x - column("cut", "p")), pl.Float64)
+        part = call("FLOOR", divide(x - low, step)) * 3 + side
+        parts = {"id": column("id", "p"), "part": exp.case().when(step > 0, part).else_(x)}
+        same = [column(name).eq(column(name, "p")) for name in ("g", "cell")]
+        rows = select(parts | {"x": x, "d": x - low}, self._celled_rows())
+        rows = rows.join(self._remote.dialect.table_of(plan).subquery("p"), on=exp.and_(*same))
+        rows = rows.where(x >= low, x <= column("high", "p"))
+        return self._sums(rows, {"id": pl.Int64, "part": pl.Float64}, _MOST_CELLS + 1)
+
+
+def _with_moments(sums: pl.DataFrame) -> pl.DataFrame:
+    low, high, size, origin = map(pl.col, ("low", "high", "size", "origin"))
+    shift, half = pl.col("s1") / size, high / 2 - low / 2
+    reach = pl.max_horizontal((low - origin).abs(), (high - origin).abs())
+    is_exact, is_sound = (low == high) | (size == 2), reach.is_between(1e-140, 1e145)
+
+    def known(exact: pl.Expr, summed: pl.Expr) -> pl.Expr:
+        return pl.when(is_exact).then(exact).when(is_sound).then(summed).otherwise(math.nan)
+
+    return sums.select(
+        *("g", "cell", "low", "high", "size", "origin"),
+        rise=known(half, (origin - low + shift).clip(0, 2 * half)),
+        variance=known(half**2, (pl.col("s2") / size - shift**2).clip(0, half**2)),
+    )
+
+
+def _largest_within(sizes: Floats, budget: int) -> float:
+    """The largest size such that all those up to it total at most `budget`."""
+    ordered = np.sort(sizes)
+    too_large = ordered[ordered.cumsum() > budget]
+    return float(too_large[0] - 1) if len(too_large) else math.inf
+
+
+def _largest_part(parts: Floats, budget: int) -> int:
+    """The largest cap, a power of two, under which the parts total at most `budget`."""
+    caps = (2**power for power in range(10, 0, -1))
+    return next((cap for cap in caps if np.minimum(parts, cap).sum() <= budget), 1)
+
+
+def _literal(value: str | int | float) -> Sql:
+    if isinstance(value, str):
+        return text(value)
+    return whole(value) if isinstance(value, int) else double(value)
+
+
+def _too_detailed(use: Use) -> RequestError:
+    return RequestError(
+        "limit-exceeded",
+        f"An exact answer needs too many of the values of column {quoted(use.column)}. Ask for "
+        "fewer groups, quantiles or bins, or send sample=100000 for an answer from a sample.",
+    )
