@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: serve test test-lowest lint bench openapi lock
+.PHONY: serve test test-lowest test-sources lint bench openapi lock
 
 serve: .venv/installed
 	$(BIN)/ogive serve
@@ -16,6 +16,10 @@ test-lowest:
 		--no-header > .venv/lowest/bounds.txt
 	uv pip install --quiet --python .venv/lowest --constraint .venv/lowest/bounds.txt --editable '.[dev]'
 	.venv/lowest/bin/pytest
+
+# The tests start each engine on loopback, and stop it when they end.
+test-sources: .venv/installed-engines .engines/installed
+	TEST_ENGINES=s3,postgresql,clickhouse,trino $(BIN)/pytest tests/sources
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -32,6 +36,13 @@ openapi: .venv/installed
 lock:
 	uv pip compile pyproject.toml --quiet --all-extras --universal --python-version 3.11 \
 		--no-header --no-annotate --output-file constraints.txt
+
+.engines/installed:
+	@command -v micromamba >/dev/null || { echo "Install micromamba, which fetches Trino and MinIO."; exit 1; }
+	rm -rf .engines
+	micromamba create --yes --quiet --prefix "$(CURDIR)/.engines" --override-channels \
+		--channel conda-forge trino-server=434 openjdk=17 minio-server
+	touch $@
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -39,7 +39,7 @@ def ask(statistic, data=None, **options):
     response = post(statistic, data, **options)
     assert response.status_code == 200, response.text
     answer = response.json()
-    _validator(statistic).validate(answer)
+    answer_validator(statistic).validate(answer)
     return answer
 
 
@@ -69,7 +69,7 @@ def warning_codes(answer):
 
 
 @cache
-def _validator(statistic):
+def answer_validator(statistic):
     spec = app.openapi()
     success = spec["paths"][f"/v1/{statistic}"]["post"]["responses"]["200"]
     schema = success["content"]["application/json"]["schema"]
