@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from ogive.data.table import Wanted
+from ogive.readers.text import splitting
 from tests.readers.binary_files import xlsx
 from tests.readers.reading import contents, read, values, why_refused
 from tests.service import ask
@@ -38,10 +39,12 @@ def test_what_is_left_out_is_named_in_a_warning():
     assert (answer["source"]["skipped_within"], answer["source"]["skipped_below"]) == (2, 2)
 
 
-@pytest.mark.parametrize("size", [600, 30_000])
+@pytest.mark.parametrize("size", [600, 6000])
 @pytest.mark.parametrize("place", [0, 500, None])
 @pytest.mark.parametrize("label", ["0,Total", "0,total", ",Gesamt", "Total,"])
-def test_a_total_has_the_same_fate_anywhere_in_a_file_of_any_size(size, place, label):
+def test_a_total_has_the_same_fate_anywhere_in_a_file_of_any_size(monkeypatch, size, place, label):
+    monkeypatch.setattr(splitting, "_LONG_TEXT", 20_000)
+    monkeypatch.setattr(splitting, "_TAIL_BYTES", 2000)
     amounts = [1 + i % 97 for i in range(size)]
     at = size if place is None else place
 

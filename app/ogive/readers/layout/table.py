@@ -20,6 +20,7 @@ from ogive.readers.layout.footer import TAIL_ROWS, are_thin, count_notes
 from ogive.readers.layout.header import Header, find_header
 from ogive.readers.layout.profile import Row, cell, reach
 from ogive.readers.layout.stacked import Break, first_break, next_break
+from ogive.readers.layout.years import is_sound
 from ogive.readers.options import FileOptions
 from ogive.readers.summaries.rule import find_summaries
 
@@ -139,7 +140,9 @@ def _locate(
 
 def _above_notes(body: Body, stop: int, header: Header, skip: int | None) -> tuple[Mask, Mask, int]:
     """The blank rows and the other asides above the notes, and the number of notes."""
-    tail = body.rows(slice(max(stop - TAIL_ROWS, 0), stop))
+    tail = body.rows(slice(max(stop - 1, 0), stop))
+    if not (tail and is_sound(tail[0], header.profile)) or count_notes(tail, header.profile):
+        tail = body.rows(slice(max(stop - TAIL_ROWS, 0), stop))
     if skip is not None or not any(map(any, tail)):
         is_blank, is_aside = find_asides(body, stop, header)
         filled = np.flatnonzero(~is_blank)

@@ -70,7 +70,8 @@ def digits_of_sum(values: Floats, rows: Ints) -> Ints:
     total = float(np.add.reduce(values))
     half = (float(np.nansum(values)) if math.isnan(total) else total) / 2
     digits = [_precision(half)[0] * math.isclose(value, half) for value in values[rows].tolist()]
-    return np.array(digits) * (any(digits) and np.count_nonzero(np.abs(values) > 0) > 3)
+    is_of_several = any(digits) and np.count_nonzero(np.abs(values) > 0) > 3
+    return np.array(digits if is_of_several else [0] * len(rows))
 
 
 def _precision(value: float) -> tuple[int, float]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import numpy as np
@@ -16,6 +17,8 @@ from ogive.readers.layout.body import Body, Selection, label_columns
 from ogive.readers.layout.footer import TAIL_ROWS
 from ogive.readers.layout.header import Header
 from ogive.readers.layout.profile import Row, cell
+from ogive.readers.layout.years import is_sound
+from ogive.readers.tally import found_in
 from ogive.readers.text.splitting import REFUSALS, Lines
 from ogive.settings import enforce
 
@@ -32,10 +35,14 @@ class TextBody(Body):
     ) -> None:
         """`numbers` are the columns to read at once as plain numbers, if they seem to be such."""
         self._lines, self._width, profile = lines, width, header.profile
-        self._tail = lines.last_rows(TAIL_ROWS)
         self._numbers: dict[int, pl.Series] = {}
         self._texts: dict[int, pl.Series] = {}
-        self.is_plain = lines.is_plain(cell(header.names or (), 0))
+        self._tail = lines.last_rows(1)
+        if not (self._tail and is_sound(self._tail[0], profile)):
+            self._tail = lines.last_rows(TAIL_ROWS)
+        # The ends of a long text tell which columns to read. The rest is searched meanwhile.
+        signs = lines.signs(cell(header.names or (), 0))
+        self.is_plain = not any(found_in(end, signs) for end in lines.ends)
         checked = [] if self.is_plain else label_columns(profile, width)
         types: Types = dict.fromkeys([*checked, *numbers, *texts], pl.String)
         for i in types.keys() & profile.types.keys() - texts:
@@ -44,8 +51,16 @@ class TextBody(Body):
                 types[i] = pl.Int64  # A key that is only checked for words.
             elif i in numbers and all(map(_is_plain_number, sample)):
                 types[i] = pl.Float64
-        if not (self._read(types) or self._read(dict.fromkeys(types, pl.String))):
-            self._read_all()
+        with ThreadPoolExecutor(1) as beside:
+            is_searched = not self.is_plain or len(lines.ends) == 1
+            search = (
+                None if is_searched else beside.submit(found_in, lines.text, signs, lines.start)
+            )
+            if not (self._read(types) or self._read(dict.fromkeys(types, pl.String))):
+                self._read_all()
+        if search and search.result():
+            self.is_plain = False
+            self.load(label_columns(profile, width))
 
     def _read_all(self) -> None:
         enforce("max_values", self._lines.count * self._width, "values")

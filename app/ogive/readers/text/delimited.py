@@ -32,7 +32,7 @@ _as_formula = re.compile(rb'"=""([^"\n]*)"""|(?<![^\n\t,;|])="([^"\n]*)"')
 
 def read_delimited(text: bytes, options: FileOptions, wanted: Wanted) -> Table:
     text = _with_line_feeds(text)
-    if b'"' in text and b'="' in text:
+    if b"=" in text and b'="' in text:
         text = _as_formula.sub(rb'"\1\2"', text)
     if len(text) > 2 * current_settings().max_values:
         enforce("max_values", tally(text, b"\n") - _MOST_HEAD_LINES, "values")

@@ -44,7 +44,7 @@ def find_dialect(opening: str, options: FileOptions) -> Dialect:
         return Dialect(options.delimiter, quote, escapes)
     if declared := _declared(opening):
         return Dialect(declared[1], quote, escapes)
-    candidates = [each for each in _DELIMITERS if _runs_through(each, sample)]
+    candidates = [each for each in _DELIMITERS if each in unquoted and _runs_through(each, sample)]
     if candidates == [","] and _are_commas_in_numbers(every, options):
         candidates = []
     if candidates == ["\t"] and _are_tabs_padding(sample, lines[0]):

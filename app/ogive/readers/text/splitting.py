@@ -14,7 +14,7 @@ from ogive.core.lazy import lazy
 from ogive.problems import RequestError
 from ogive.readers.layout.profile import Row
 from ogive.readers.summaries.labels import SIGNS
-from ogive.readers.tally import found_in, tally
+from ogive.readers.tally import tally
 from ogive.readers.text.dialect import Dialect
 from ogive.readers.text.records import as_row, records, unquoted_rows
 from ogive.settings import current_settings, enforce
@@ -24,6 +24,7 @@ REFUSALS = pl.exceptions.PolarsError, pl.exceptions.PanicException
 
 _BATCH = 50_000
 _TAIL_BYTES = 2**16
+_LONG_TEXT = 2**21
 # Polars inflates whatever starts as zlib data does, and so would a header such as x^2.
 _ZLIB_STARTS = (b"x\x01", b"x^", b"x\xda")
 
@@ -48,12 +49,12 @@ class Lines:
         return tally(self.text, b"\n") + (not self.text.endswith(b"\n")) - self.skip
 
     @lazy
-    def _start(self) -> int:
+    def start(self) -> int:
         return line_start(self.text, self.skip)
 
     @lazy
     def is_quoted(self) -> bool:
-        return self.text.find(self.dialect.quote.encode(), self._start) >= 0
+        return self.text.find(self.dialect.quote.encode(), self.start) >= 0
 
     @lazy
     def is_regular(self) -> bool:
@@ -61,18 +62,21 @@ class Lines:
         if not self.is_quoted:
             return True
         delimiter, quote, escapes = self.dialect
-        is_cut_off = tally(memoryview(self.text)[self._start :], quote.encode()) % 2
+        is_cut_off = tally(memoryview(self.text)[self.start :], quote.encode()) % 2
         return not (escapes or is_cut_off or contains(self.text, f"{delimiter} {quote}".encode()))
 
-    def is_plain(self, first_name: str) -> bool:
-        """Whether no row is blank at its start, a comment, a repeat of the header or a summary."""
+    def signs(self, first_name: str) -> set[bytes]:
+        """Without these, no row starts with a blank, or is a comment, a header or a summary."""
         delimiter, quote, _ = self.dialect
         starts = [*"\n\r\t #", delimiter or "\n", quote * 2, first_name[:50] or "\n"]
-        signs = {f"\n{mark}{start}".encode() for start in starts for mark in ("", quote)}
-        if not self.skip:  # The first line has no line end before it.
-            first = b"\n" + self.text[:_TAIL_BYTES]
-            return not found_in(first, signs | SIGNS) and not found_in(self.text, signs | SIGNS)
-        return not found_in(self.text, signs | SIGNS, self._start - 1)
+        return SIGNS | {f"\n{mark}{start}".encode() for start in starts for mark in ("", quote)}
+
+    @lazy
+    def ends(self) -> list[bytes]:
+        """The start and the end of a long text, or the whole of a short one."""
+        if len(self.text) < _LONG_TEXT:
+            return [b"\n" + self.text[self.start :]]
+        return [b"\n" + self.text[self.start : self.start + _TAIL_BYTES], self.text[-_TAIL_BYTES:]]
 
     def enforce_values(self, columns: int) -> None:
         """Before parsing. Counting takes time, so a small excess is left to be found afterwards."""
@@ -81,9 +85,10 @@ class Lines:
 
     def last_rows(self, most: int) -> list[Row]:
         """They are the last records too, if no cell spans lines."""
-        start = max(len(self.text) - _TAIL_BYTES, self._start)
-        lines = self.text[start:].splitlines(keepends=True)[start > self._start :][-most:]
-        text = b"".join(lines)
+        start = max(len(self.text) - _TAIL_BYTES, self.start)
+        lines = self.text[start:].removesuffix(b"\n").rsplit(b"\n", most)
+        lines = lines[start > self.start or len(lines) > most :] if start < len(self.text) else []
+        text = b"".join(line + b"\n" for line in lines)
         with suppress(RequestError):
             rows = unquoted_rows(text.decode(), self.dialect) or [
                 as_row(record) for record, _ in records(text, self.dialect)
