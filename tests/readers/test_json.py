@@ -22,10 +22,10 @@ def path(request):
     """Every test runs again with the readers of long text applied to short text."""
     with pytest.MonkeyPatch.context() as patch:
         if request.param == "large":
-            patch.setattr(json_numbers, "POLARS_PAYS_FROM", 0)
+            patch.setattr(json_numbers, "LEAST_BYTES_FOR_POLARS", 0)
             patch.setattr(tally, "_BLOCK", 5)
-            patch.setattr(json_columns, "POLARS_PAYS_FROM", 0)
-            patch.setattr(json_records, "_STRUCTS_PAY_FROM", 0)
+            patch.setattr(json_columns, "LEAST_BYTES_FOR_POLARS", 0)
+            patch.setattr(json_records, "_LEAST_BYTES_FOR_STRUCTS", 0)
         yield
 
 

@@ -114,7 +114,7 @@ class Source:
     skipped_above: int = 0
     """Rows above the data that were left out, apart from the header."""
     skipped_within: int = 0
-    """Blank rows, comments and repeats of the header among the data."""
+    """Blank rows, comments, subtotals and repeats of the header among the data."""
     skipped_below: int = 0
     """Notes and totals below the data."""
     reduced: bool = False

@@ -14,7 +14,7 @@ from ogive.readers.cells.numerals import Notation
 from ogive.readers.cells.spelling import MISSING
 from ogive.readers.cells.typed import NumberColumn, SeriesColumn
 from ogive.readers.cells.written import TextColumn
-from ogive.readers.json.numbers import POLARS_PAYS_FROM, flat_numbers
+from ogive.readers.json.numbers import LEAST_BYTES_FOR_POLARS, flat_numbers
 from ogive.readers.json.syntax import Span, enforce_depth, parse
 from ogive.readers.options import FileOptions
 from ogive.readers.tally import tally
@@ -82,7 +82,7 @@ def _as_text(items: list[Any]) -> pl.Series:
 
 def _flat_strings(array: Span) -> pl.Series | None:
     """A long array of strings with no commas or escapes in them, read as CSV like the numbers."""
-    if len(array) < POLARS_PAYS_FROM or array.holds(b"\\") or array.view[-1] != ord("]"):
+    if len(array) < LEAST_BYTES_FOR_POLARS or array.holds(b"\\") or array.view[-1] != ord("]"):
         return None
     text = array.body[array.start + 1 : array.stop - 1]
     if b" " in text:

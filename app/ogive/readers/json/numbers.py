@@ -11,7 +11,7 @@ from ogive.core.results import Floats
 from ogive.readers.json.syntax import WHITESPACE, Span
 from ogive.readers.tally import blocks, tally
 
-POLARS_PAYS_FROM = 200_000
+LEAST_BYTES_FOR_POLARS = 200_000
 _NOT_IN_NUMBERS = b'"[{tf'
 """Every string, array, object, true and false holds one of these."""
 _CONTROLS = bytes(c if c >= 32 else ord(" " if c in WHITESPACE else "?") for c in range(256))
@@ -20,7 +20,7 @@ _CONTROLS = bytes(c if c >= 32 else ord(" " if c in WHITESPACE else "?") for c i
 def flat_numbers(array: Span) -> Floats | None:
     """None if the array holds anything else or may be invalid: the general reader judges it."""
     try:
-        return _by_orjson(array) if len(array) < POLARS_PAYS_FROM else _by_polars(array)
+        return _by_orjson(array) if len(array) < LEAST_BYTES_FOR_POLARS else _by_polars(array)
     except (orjson.JSONDecodeError, pl.exceptions.PolarsError):
         return None
 

@@ -22,14 +22,14 @@ from ogive.settings import current_settings, enforce
 
 Items = list[tuple[str, list[Any]]]
 
-_STRUCTS_PAY_FROM = 100_000
+_LEAST_BYTES_FOR_STRUCTS = 100_000
 
 
 def read_records(span: Span, lines: bool) -> Items:
     enforce_member_count(span)
     if len(span) > 2 * current_settings().max_values:
         enforce("max_values", max(tally(span.view, byte) for byte in (b":", b"{")), "values")
-    if len(span) > _STRUCTS_PAY_FROM and (items := _uniform(span, lines)):
+    if len(span) > _LEAST_BYTES_FOR_STRUCTS and (items := _uniform(span, lines)):
         return list(flatten(items, depth=2))
     try:
         records = msgspec.json.Decoder().decode_lines(span.view) if lines else parse(span)

@@ -12,11 +12,11 @@ _is_unit_or_rule = re.compile(rf"{UNIT}|\([^0-9]+\)|\[.*\]|[-=+:*]{{3,}}|--").fu
 _starts_like_number = re.compile(r"[<>≤≥~≈]|[-+]?[0-9][^=]*$").match
 
 
-def after_descriptions(head: Sequence[Row], at: int, first_sound: int, profile: Profile) -> int:
+def after_descriptions(head: Sequence[Row], at: int, first_data: int, profile: Profile) -> int:
     """The first row below the header and any rows of units or other details that follow it."""
-    start = _after_wordy_block(head, at + 1, first_sound, profile)
+    start = _after_wordy_block(head, at + 1, first_data, profile)
     is_partial = len({cell(head[at], i) for i in profile.types} - {""}) < len(profile.types)
-    for i in range(start, first_sound):
+    for i in range(start, first_data):
         if not any(head[i]):
             continue
         # Once details have begun, those with a number, such as "Decimals,4", show by their key.
@@ -30,11 +30,11 @@ def after_descriptions(head: Sequence[Row], at: int, first_sound: int, profile: 
     return start
 
 
-def _after_wordy_block(head: Sequence[Row], start: int, first_sound: int, profile: Profile) -> int:
+def _after_wordy_block(head: Sequence[Row], start: int, first_data: int, profile: Profile) -> int:
     """Stray words in data are few and alike. Questions, codes and dates of release all differ."""
     seen: set[str] = set()
     end = start
-    for i in takewhile(lambda i: not profile.fit(head[i]).values, range(start, first_sound)):
+    for i in takewhile(lambda i: not profile.fit(head[i]).values, range(start, first_data)):
         texts = {cell(head[i], column) for column in profile.types}
         words = {text for text in texts if cell_type(text) == "word" and text[0].isalpha()}
         dates = {text for text in texts if cell_type(text) == "date"}

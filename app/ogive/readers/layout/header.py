@@ -10,7 +10,7 @@ from ogive.problems import RequestError
 from ogive.readers.cells.spelling import cell_type
 from ogive.readers.layout.descriptions import after_descriptions
 from ogive.readers.layout.profile import Profile, Row, cell, count_filled, profile_of, reach
-from ogive.readers.layout.years import hold_years, is_sound, is_year, lists_years
+from ogive.readers.layout.years import hold_years, is_clearly_data, is_year, lists_years
 from ogive.readers.options import FileOptions
 
 # A key is named by a word such as year. A unit is short or plural: nm, sec, hours.
@@ -37,17 +37,17 @@ def find_header(head: Sequence[Row], options: FileOptions, asked: set[str]) -> H
         top = filled[0]
         return Header(list(head[top]) if options.header else None, top + options.header, profile)
 
-    first_sound = next((i for i in filled if is_sound(head[i], profile)), len(head))
+    first_data = next((i for i in filled if is_clearly_data(head[i], profile)), len(head))
     top = next((i for i in filled if _may_be_data(head[i], profile)), filled[0])
     if options.header is False:
         return Header(None, top, profile)
-    at = _best_names(head, [i for i in filled if i < first_sound], profile)
+    at = _best_names(head, [i for i in filled if i < first_data], profile)
     if at is None:
         if not (options.header or _holds(head[top], asked) or _is_header(head, top, profile)):
             return Header(None, top, profile)
         at = top
-    named = _row_of(asked, head[:first_sound], at, profile)
-    start = after_descriptions(head, max(at, named), first_sound, profile)
+    named = _row_of(asked, head[:first_data], at, profile)
+    start = after_descriptions(head, max(at, named), first_data, profile)
     return Header(_names(head, named, start, profile), start, profile)
 
 

@@ -51,7 +51,7 @@ class Profile(NamedTuple):
         return Fit(values, words)
 
     def is_wide(self, row: Row) -> bool:
-        """A title fills a cell or two. The corner of a header is often blank, and counts."""
+        """A title fills a cell or two. The first name of a header is often blank, and counts."""
         return 2 * (1 + count_filled(row[1:])) > self.filled
 
     def is_keyless(self, row: Row) -> bool:

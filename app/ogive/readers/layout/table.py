@@ -20,7 +20,7 @@ from ogive.readers.layout.footer import TAIL_ROWS, are_thin, count_notes
 from ogive.readers.layout.header import Header, find_header
 from ogive.readers.layout.profile import Row, cell, reach
 from ogive.readers.layout.stacked import Break, first_break, next_break
-from ogive.readers.layout.years import is_sound
+from ogive.readers.layout.years import is_clearly_data
 from ogive.readers.options import FileOptions
 from ogive.readers.summaries.rule import find_summaries
 
@@ -62,26 +62,16 @@ class _Found(NamedTuple):
 
 def read_table(page_at: Callable[[int], Page], options: FileOptions, wanted: Wanted) -> Table:
     """Of tables that stand one below another, the one with the named columns is read."""
-
-    def after(above: _Found, following: Break) -> _Found:
-        start = above.skipped + above.page.line_of(above.header.start + following.row)
-        return _locate(page_at, start, options, wanted)
-
-    first = _locate(page_at, options.skip_rows or 0, options, wanted)
-    if (
-        first.following
-        and options.skip_rows is None
-        and _are_settings(first)
-        and not wanted.numbers
-    ):
-        first = after(first, first.following)
-    found = [first]
-    if options.skip_rows is not None or wanted.any_sheet or not found[0].following:
-        return _tabulate(found[0], options)
-    while len(found) < _MOST_TABLES and (last := found[-1]).following:
-        found.append(after(last, last.following))
-        if not wanted.numbers:
+    found = [_locate(page_at, options.skip_rows or 0, options, wanted)]
+    while len(found) < _MOST_TABLES and (last := found[-1]).following and options.skip_rows is None:
+        if not last.skipped and not wanted.numbers and _are_settings(last):
+            found.clear()
+        elif wanted.any_sheet:
             break
+        start = last.skipped + last.page.line_of(last.header.start + last.following.row)
+        found.append(_locate(page_at, start, options, wanted))
+    if len(found) == 1:
+        return _tabulate(found[0], options)
     fitting = [each for each in found if wanted.is_met_by(each.rows.names)]
     if len(fitting) == 1 and not _may_go_on(fitting[0]) and not found[-1].following:
         return _tabulate(fitting[0], options)
@@ -141,7 +131,7 @@ def _locate(
 def _above_notes(body: Body, stop: int, header: Header, skip: int | None) -> tuple[Mask, Mask, int]:
     """The blank rows and the other asides above the notes, and the number of notes."""
     tail = body.rows(slice(max(stop - 1, 0), stop))
-    if not (tail and is_sound(tail[0], header.profile)) or count_notes(tail, header.profile):
+    if not (tail and is_clearly_data(tail[0], header.profile)) or count_notes(tail, header.profile):
         tail = body.rows(slice(max(stop - TAIL_ROWS, 0), stop))
     if skip is not None or not any(map(any, tail)):
         is_blank, is_aside = find_asides(body, stop, header)
@@ -165,7 +155,7 @@ def _tabulate(found: _Found, options: FileOptions) -> Table:
     last_rows = int(np.count_nonzero(~is_out[gap:]))
     summaries = _summaries(rows, len(rows) - last_rows if last_rows else 0, options)
     if options.skip_footer is None and last_rows and len(rows) - 1 not in summaries:
-        _refuse_stragglers(rows, last_rows, notes_below)
+        _refuse_thin_end(rows, last_rows, notes_below)
     totals_below = int(
         np.count_nonzero(summaries[::-1] == len(rows) - 1 - np.arange(len(summaries)))
     )
@@ -204,7 +194,7 @@ def _summaries(rows: Rows, last_gap: int, options: FileOptions) -> Ints:
     return np.union1d(shown, doubtful) if len(doubtful) else shown
 
 
-def _refuse_stragglers(rows: Rows, count: int, notes: int) -> None:
+def _refuse_thin_end(rows: Rows, count: int, notes: int) -> None:
     if count < min(len(rows), 10) and are_thin(
         rows.take(np.arange(len(rows) - count, len(rows))), rows.profile
     ):

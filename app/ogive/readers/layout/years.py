@@ -9,7 +9,7 @@ from ogive.readers.layout.profile import Profile, Row, cell, count_filled
 is_year = re.compile(r"(?:18|19|20)[0-9]{2}|2100").fullmatch
 
 
-def is_sound(row: Row, profile: Profile) -> bool:
+def is_clearly_data(row: Row, profile: Profile) -> bool:
     """Whether a row is surely data: as full as the others, with no word where they have values."""
     values, words = profile.fit(row)
     is_full = count_filled(row) >= profile.filled

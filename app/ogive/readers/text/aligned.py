@@ -117,7 +117,7 @@ def _split(lines: pl.Series, width: int) -> pl.Series:
 
 
 def _unsplit(lines: pl.Series, width: int, rows: pl.Series) -> pl.Series:
-    """A title stays one cell. A header one name short, as R and pandas write it, gains a corner."""
+    """A title stays one cell. A header one name short, as R writes it, gains a blank first name."""
     line = pl.col("line")
     # Where rows are padded to line up, the header must leave room for their names.
     first_words = rows.filter(rows.str.contains("  ")).str.extract(r"^(\s*\S+)").to_list()
@@ -147,14 +147,14 @@ def _refuse_ragged(lines: pl.Series, is_ragged: pl.Series, is_split: pl.Series) 
 
 
 def _places(sample: pl.Series, header: str) -> list[int]:
-    """Where cells start, if gutters run down the sample. The header settles where in a gutter."""
+    """Where cells start, if blank gaps run down the sample. The header settles where in a gap."""
     rows = sample.str.head(_WIDEST_FIXED).to_list()
     length = max(map(len, rows))
-    ink = np.array([any(row[i : i + 1].strip() for row in rows) for i in range(length)])
-    starts = (ink[1:] & ~ink[:-1]).nonzero()[0] + 1
-    ends = (ink[:-1] & ~ink[1:]).nonzero()[0] + 1
+    is_used = np.array([any(row[i : i + 1].strip() for row in rows) for i in range(length)])
+    starts = (is_used[1:] & ~is_used[:-1]).nonzero()[0] + 1
+    ends = (is_used[:-1] & ~is_used[1:]).nonzero()[0] + 1
     places = []
-    for end, start in zip(ends.tolist(), starts[starts > ink.argmax()].tolist(), strict=False):
+    for end, start in zip(ends.tolist(), starts[starts > is_used.argmax()].tolist(), strict=False):
         free = [i for i in range(end, start) if header[i : i + 1] in ("", " ")]
         if free or start > end + 1:  # One blank under a name lies within a label.
             places.append(free[-1] if free else end)
@@ -162,7 +162,7 @@ def _places(sample: pl.Series, header: str) -> list[int]:
 
 
 def _cut(lines: pl.Series, places: list[int]) -> pl.Series:
-    """Null for a line that has ink in a gutter."""
+    """Null for a line that has text between two columns."""
     line = pl.col("line")
     lengths = [*np.diff(places).tolist(), None]
     cells = [line.str.slice(at, n).str.strip_chars() for at, n in zip(places, lengths, strict=True)]

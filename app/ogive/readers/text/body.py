@@ -17,7 +17,7 @@ from ogive.readers.layout.body import Body, Selection, label_columns
 from ogive.readers.layout.footer import TAIL_ROWS
 from ogive.readers.layout.header import Header
 from ogive.readers.layout.profile import Row, cell
-from ogive.readers.layout.years import is_sound
+from ogive.readers.layout.years import is_clearly_data
 from ogive.readers.tally import found_in
 from ogive.readers.text.splitting import REFUSALS, Lines
 from ogive.settings import enforce
@@ -38,7 +38,7 @@ class TextBody(Body):
         self._numbers: dict[int, pl.Series] = {}
         self._texts: dict[int, pl.Series] = {}
         self._tail = lines.last_rows(1)
-        if not (self._tail and is_sound(self._tail[0], profile)):
+        if not (self._tail and is_clearly_data(self._tail[0], profile)):
             self._tail = lines.last_rows(TAIL_ROWS)
         # The ends of a long text tell which columns to read. The rest is searched meanwhile.
         signs = lines.signs(cell(header.names or (), 0))

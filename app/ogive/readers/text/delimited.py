@@ -53,7 +53,7 @@ class _TextPage:
         self.head, self._lines_above = _head(text, dialect, len(opening))
         # With commas, an extra cell may be half a number, unless the rows are numbered as by R.
         is_numbered = any(line.startswith(b'"1",') for line in opening[:2])
-        self._may_lack_corner = delimiter != "," or is_numbered
+        self._may_have_row_names = delimiter != "," or is_numbered
 
     def line_of(self, row: int) -> int:
         if row < len(self._lines_above):
@@ -63,7 +63,7 @@ class _TextPage:
         return next(islice(records(self._text, self._dialect), row - 1, None))[1]
 
     def fit(self, header: Header, head: Sequence[Row]) -> tuple[Header, int]:
-        header = _with_corner(header) if self._may_lack_corner else header
+        header = _with_row_names(header) if self._may_have_row_names else header
         return header, _width(head, header)
 
     def body(
@@ -127,7 +127,7 @@ def _head(text: bytes, dialect: Dialect, lines: int) -> tuple[list[Row], list[in
     return head, lines_before
 
 
-def _with_corner(header: Header) -> Header:
+def _with_row_names(header: Header) -> Header:
     """R writes no name over its row names."""
     names = header.names
     rows = header.profile.rows

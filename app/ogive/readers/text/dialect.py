@@ -44,7 +44,7 @@ def find_dialect(opening: str, options: FileOptions) -> Dialect:
         return Dialect(options.delimiter, quote, escapes)
     if declared := _declared(opening):
         return Dialect(declared[1], quote, escapes)
-    candidates = [each for each in _DELIMITERS if each in unquoted and _runs_through(each, sample)]
+    candidates = [each for each in _DELIMITERS if each in unquoted and _recurs(each, sample)]
     if candidates == [","] and _are_commas_in_numbers(every, options):
         candidates = []
     if candidates == ["\t"] and _are_tabs_padding(sample, lines[0]):
@@ -52,7 +52,7 @@ def find_dialect(opening: str, options: FileOptions) -> Dialect:
     candidates = [
         each
         for each in candidates
-        if not any(_outruns(rival, each, lines) for rival in candidates if rival != each)
+        if not any(_fits_header_better(rival, each, lines) for rival in candidates if rival != each)
     ]
     if "\t" in candidates and _is_tabbed(sample):
         candidates = ["\t"]
@@ -73,7 +73,7 @@ def _without_bare_keys(lines: list[str]) -> list[str]:
     return lines[:end] if is_table else lines
 
 
-def _runs_through(delimiter: str, lines: list[str]) -> bool:
+def _recurs(delimiter: str, lines: list[str]) -> bool:
     """A delimiter is in line after line, where a comma in a title or a label is not."""
     having = [i for i, line in enumerate(lines) if delimiter in line.strip(" ")]
     if len(having) < min(2, len(lines)) or not having:
@@ -84,7 +84,7 @@ def _runs_through(delimiter: str, lines: list[str]) -> bool:
     return 2 * len(having) > having[-1] - having[0] and len(having) > figures
 
 
-def _outruns(rival: str, delimiter: str, lines: list[str]) -> bool:
+def _fits_header_better(rival: str, delimiter: str, lines: list[str]) -> bool:
     """A character in the labels is missing from the header, which the true delimiter parts too."""
     first = next(i for i, line in enumerate(lines) if delimiter in line)
     counts = {line.count(rival) for line in lines if delimiter in line}
