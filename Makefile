@@ -13,7 +13,7 @@ test: .venv/installed-dev
 test-lowest:
 	uv venv --quiet --clear --python 3.11 .venv/lowest
 	uv pip compile pyproject.toml --quiet --python-version 3.11 --resolution lowest-direct --no-deps \
-		--no-header > .venv/lowest/bounds.txt
+		--extra clickhouse --extra postgresql --extra trino --no-header > .venv/lowest/bounds.txt
 	uv pip install --quiet --python .venv/lowest --constraint .venv/lowest/bounds.txt --editable '.[dev]'
 	.venv/lowest/bin/pytest
 

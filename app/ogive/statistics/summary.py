@@ -1,9 +1,9 @@
-from functools import cached_property
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from ogive.core.deadline import check_deadline
+from ogive.core.lazy import lazy
 from ogive.core.results import Note
 from ogive.data.table import Table, Wanted
 from ogive.options import parse_options
@@ -59,7 +59,7 @@ class Summary(Analysis):
     range: Interval | None = None
     """The stretch in view."""
 
-    @cached_property
+    @lazy
     def parts(self) -> dict[str, Statistic[Any]]:
         shared = self.model_dump(exclude_unset=True, exclude={"statistics"})
         asked = self.statistics
