@@ -1,4 +1,4 @@
-"""Refusals: the ways in which a request can be wrong, and the status that each one earns."""
+"""Refusals: the ways in which a request can be wrong, and the status of each."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches

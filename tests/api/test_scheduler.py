@@ -8,9 +8,9 @@ import time
 import numpy as np
 import pytest
 
+from ogive.api import responder
 from ogive.api.capacity import scheduler
 from ogive.api.capacity.scheduler import LARGE, SLOW, SMALL, Job, Scheduler
-from ogive.api.routers import statistics
 from ogive.core.deadline import check_deadline
 from ogive.problems import RequestError
 from ogive.settings import MIB, Settings, use_settings
@@ -169,10 +169,15 @@ def test_a_column_counts_against_memory_each_time_that_it_is_named():
     assert "OGIVE_WORK_BYTES" in detail
 
 
+def test_short_columns_beside_a_long_one_count_as_short(configure):
+    configure(work_bytes=10 * MIB)
+    assert post("describe", {f"c{i}": [1] for i in range(50)} | {"x": np.arange(9000)}).is_success
+
+
 @pytest.fixture
 def threaded(monkeypatch):
     """Whether the last request's answer was computed on a thread of the pool."""
-    names, output = [], statistics.Output
+    names, output = [], responder.Output
 
     def spy(*arguments):
         names.append(threading.current_thread().name)
@@ -182,7 +187,7 @@ def threaded(monkeypatch):
         assert response.is_success, response.text
         return names[-1].startswith("ogive")
 
-    monkeypatch.setattr(statistics, "Output", spy)
+    monkeypatch.setattr(responder, "Output", spy)
     return check
 
 

@@ -7,6 +7,7 @@ from hashlib import sha256
 from hmac import compare_digest
 from ipaddress import ip_address
 
+from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ogive.api.context import Context, context_of
@@ -24,6 +25,16 @@ _LONGEST_KEYLESS_BODY = 2**16
 
 def unauthorized() -> RequestError:
     return RequestError("unauthorized", "Send a valid API key as 'Authorization: Bearer <key>'.")
+
+
+class BrowserCORSMiddleware(CORSMiddleware):
+    """Starlette's, passed over without an `Origin`, where it would only add to `Vary`."""
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http" and b"origin" in context_of(scope).headers:
+            await super().__call__(scope, receive, send)
+        else:
+            await self.app(scope, receive, send)
 
 
 class AccessMiddleware:

@@ -6,11 +6,10 @@ from contextlib import asynccontextmanager, suppress
 from functools import partial
 
 from fastapi import FastAPI
-from starlette.middleware.cors import CORSMiddleware
 
 from ogive import __version__
 from ogive.api import errors
-from ogive.api.access import LOCAL_ORIGIN, AccessMiddleware
+from ogive.api.access import LOCAL_ORIGIN, AccessMiddleware, BrowserCORSMiddleware
 from ogive.api.capacity.bodies import Bodies
 from ogive.api.capacity.scheduler import Scheduler
 from ogive.api.context import ContextMiddleware
@@ -66,7 +65,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app.add_middleware(errors.FailureMiddleware)
     app.add_middleware(NegotiatedGZipMiddleware, settings.compress_from_bytes, compresslevel=1)
     app.add_middleware(
-        CORSMiddleware,
+        BrowserCORSMiddleware,
         allow_origins=settings.cors_origins,
         allow_origin_regex=LOCAL_ORIGIN.pattern,
         allow_methods=["*"],

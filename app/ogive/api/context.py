@@ -16,7 +16,7 @@ from ogive.settings import Settings, use_settings
 
 _SAFE_ID = re.compile(rb"[\w.-]{1,64}")
 _STANDARD_HEADERS = (
-    (b"vary", b"Accept, Accept-Encoding, Authorization"),
+    (b"vary", b"Accept, Accept-Encoding, Authorization, Origin"),
     (b"x-content-type-options", b"nosniff"),
 )
 

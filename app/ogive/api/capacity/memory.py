@@ -22,9 +22,10 @@ def to_read(content: bytes) -> int:
 
 def to_compute(table: Table, selections: Iterable[Wanted]) -> int:
     """A column that is named twice counts twice, as it is copied and ranked twice."""
-    per_row = 0
+    total, rows = 0, table.source.rows
     for wanted in selections:
-        numbers = max(len(wanted.numbers), len(table.columns) if wanted.everything else 0)
-        labels = 0 if wanted.everything else len(set(wanted.labels))
-        per_row += numbers * PER_NUMBER + labels * _PER_LABEL
-    return per_row * table.source.rows
+        numbers, labels = rows * len(wanted.numbers), rows * len(set(wanted.labels))
+        if wanted.everything:  # Columns may differ in length.
+            numbers, labels = max(numbers, sum(map(len, table.columns))), 0
+        total += numbers * PER_NUMBER + labels * _PER_LABEL
+    return total

@@ -3,7 +3,6 @@
 import inspect
 from collections.abc import Callable
 from functools import cache, partial
-from time import perf_counter
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
@@ -11,15 +10,14 @@ from fastapi import APIRouter, Request, Response
 from ogive.api.caching import unless_cached
 from ogive.api.call import Call, answer, json_response
 from ogive.api.capacity import memory
-from ogive.api.capacity.bodies import HeldResponse
 from ogive.api.capacity.quick import adds_little_work
-from ogive.api.formats import FormatOptions, Output, choose_format
+from ogive.api.formats import FormatOptions
 from ogive.api.openapi.contract import EXAMPLE_TABLE, Contract
+from ogive.api.responder import Responder
 from ogive.api.tables import TABLE_OPTIONS, open_table
-from ogive.data.table import Table, Wanted
+from ogive.data.table import Wanted
 from ogive.options import validate
 from ogive.query.select import ExternalTable
-from ogive.report import Report, Reports
 from ogive.statistics.base import Analysis
 from ogive.statistics.distribution import Distribution
 from ogive.statistics.inspect import Inspection, inspect_table
@@ -27,8 +25,6 @@ from ogive.statistics.registry import REGISTRY, Entry
 from ogive.statistics.summary import Summary
 from ogive.statistics.variables import TwoVariables
 
-# A chart that is opened by itself is a page of this origin.
-_NO_SCRIPTS = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; sandbox"
 _BY_GET = "As POST, with every option in the query. The answer has an ETag."
 
 router = APIRouter(prefix="/v1")
@@ -41,17 +37,18 @@ def _analyse(declared: type[Analysis], call: Call) -> Response:
     if not adds_little_work(given):
         call.job.leave_event_loop()
     asked = validate(declared, given)
-    respond = _responder(call, asked, given)
-    with open_table(call, given, payload, asked.wanted()) as (table, version):
+    responder, wanted = Responder(call, asked, given), asked.wanted()
+    with open_table(call, given, payload, wanted) as (table, version):
         if not isinstance(table, ExternalTable):  # That reserves for each fetch.
-            call.job.reserve(memory.to_compute(table, _selections(asked)))
-        return respond(lambda: asked.report(table), version, table)
+            selections = _selections(asked) if type(asked) is Summary else [wanted]
+            call.job.reserve(memory.to_compute(table, selections))
+        return responder.respond(lambda: asked.report(table), table, version)
 
 
 def _distribution(call: Call) -> Response:
     given, _ = call.parse((Distribution, FormatOptions))
     asked = validate(Distribution, given)
-    return _responder(call, asked, given)(asked.report, None, None)
+    return Responder(call, asked, given).respond(asked.report)
 
 
 def _inspect(call: Call) -> Response:
@@ -60,6 +57,7 @@ def _inspect(call: Call) -> Response:
     Its format, dialect and sheets, the rows that were left out, and each column's type, missing
     count and first values.
     """
+    call.job.is_read_only = True
     given, payload = call.parse(TABLE_OPTIONS)
     wanted = Wanted(everything=True, any_sheet=True)
     with open_table(call, given, payload, wanted, whole=True) as (table, version):
@@ -67,47 +65,8 @@ def _inspect(call: Call) -> Response:
         return unless_cached(call, given, version, lambda: json_response(inspect_table(table)))
 
 
-def _responder(
-    call: Call, asked: Analysis | Distribution, given: dict[str, Any]
-) -> Callable[[Callable[[], Report | Reports], object, Table | None], Response]:
-    """Checks the format now, before any data is read, and renders in it later."""
-    options = validate(FormatOptions, given)
-    form = choose_format(options, call.context.header(b"accept"))
-    if form.media_type != "application/json":
-        call.job.leave_event_loop()
-
-    def render(compute: Callable[[], Report | Reports], table: Table | None) -> Response:
-        started = perf_counter()
-        report = compute()
-        computed = perf_counter()
-        content = form.render(Output(report, asked, options, table))
-        headers = {"server-timing": _server_timing(call, started, computed)}
-        if form.media_type.startswith(("image/svg", "text/html")):
-            headers["content-security-policy"] = _NO_SCRIPTS
-        return HeldResponse(content, 200, headers, form.media_type)
-
-    return lambda compute, version, table: unless_cached(
-        call, (asked.name, form.media_type, given), version, partial(render, compute, table)
-    )
-
-
-def _server_timing(call: Call, started: float, computed: float) -> str:
-    queue = call.job.queue_seconds
-    read, compute, render = (
-        started - call.context.started - queue,
-        computed - started,
-        perf_counter() - computed,
-    )
-    timing = (
-        f"read;dur={read * 1e3:.3f}, compute;dur={compute * 1e3:.3f}, render;dur={render * 1e3:.3f}"
-    )
-    return f"{timing}, queue;dur={queue * 1e3:.3f}" if queue else timing
-
-
-def _selections(asked: Analysis) -> list[Wanted]:
+def _selections(asked: Summary) -> list[Wanted]:
     """The parts of a summary that take the same rows and columns share them."""
-    if not isinstance(asked, Summary):
-        return [asked.wanted()]
     parts = asked.parts.values()
     return list({repr((each.wanted(), each.where)): each.wanted() for each in parts}.values())
 
