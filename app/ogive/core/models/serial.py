@@ -18,7 +18,7 @@ from ogive.core.results import Floats, Ints
 
 _FEWEST_ROWS = 12
 _BATCHES = 8
-_SIGNIFICANT = 2.1
+_SIGNIFICANT = 2.0
 _PLAIN_CURVE = 0.85
 """A cubic that leaves more of the residuals than this cannot be told from a slow drift."""
 _MATERIAL = 0.15
@@ -88,7 +88,7 @@ def _evidence(series: Floats, terms: int) -> float:
     totals = series[: n - n % _BATCHES].reshape(_BATCHES, -1).sum(axis=1)
     between = totals.var() * _BATCHES / (n // _BATCHES) / (_BATCHES - terms)
     p_value = fdtrc(_BATCHES - terms, n - terms, between / (series @ series / n))
-    return max(score, -float(ndtri(p_value)))
+    return max(score, -float(ndtri(min(2 * p_value, 1))))
 
 
 def _is_dependent(basis: Floats, series: Floats, effects: Floats, by_time: bool) -> bool:

@@ -151,8 +151,8 @@ class SmallSampleCovariance(Covariance):
         for units in self.rows, *self.others:
             squares = np.square(directions.T @ units.parts).sum(axis=0)
             df = min(df, units.degrees_of_freedom(squares[None])[0])
-            if units is self.rows and self.kind == "hc3":  # Take out HC3's excess over the mean.
-                total /= 1 + np.average(units.odds, weights=squares * units.copies)
+        if self.kind == "hc3":  # Take out HC3's excess over the variance, at the mean leverage.
+            total /= 1 + len(self.factor) / self.df
         df = max(min(df, 1 / (shares**2 @ (1 / each_df))), 1)
         f = float(estimates @ estimates / total)
         return f_test("anova_type_f", f, float(1 / (shares @ shares)), df)

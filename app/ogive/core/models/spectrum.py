@@ -21,7 +21,7 @@ import scipy  # scipy.fft loads on first use, which spares start-up its cost.
 from ogive.core.deadline import check_deadline
 from ogive.core.results import Floats
 
-SERIAL_DF = 5
+SERIAL_DF = 4
 
 _LOW_FREQUENCIES = 40
 _SMOOTHED_OVER = 25
