@@ -20,7 +20,7 @@ from ogive.core.models.fit import Fit
 from ogive.core.models.least_squares import Solution
 from ogive.core.models.new_values import ErrorDistribution, normality_test
 from ogive.core.models.results import ModelChecks
-from ogive.core.models.scan import Scan, leverages
+from ogive.core.models.scan import Scan
 from ogive.core.models.serial import is_sorted
 from ogive.core.results import Floats, HypothesisTest, Note
 
@@ -109,11 +109,9 @@ class AuxiliaryRegressions:
         return test
 
     def _robust_reset(self, sums: Scan, added: list[int]) -> HypothesisTest:
-        design, (rows, chances) = self._design, sums.sample
-        basis, residuals = self._solution.basis(design, rows), sums.residuals[rows]
+        basis, residuals, leverage, copies = sums.sample
         powers = self._variables(basis, residuals)[added] - sums.measured[added, 6:] @ basis
-        scores = powers * residuals / np.sqrt(np.maximum(1 - leverages(design, basis, rows), 1e-9))
-        copies = (1 if design.frame.weights is None else design.frame.weights[rows]) / chances
+        scores = powers * residuals / np.sqrt(np.maximum(1 - leverage, 1e-9))
         total = sums.measured[_RESIDUAL, added]
         statistic = float(total @ np.linalg.lstsq((scores * copies) @ scores.T, total)[0])
         return HypothesisTest("robust_reset", statistic, float(chdtrc(len(added), statistic)))
@@ -172,10 +170,8 @@ def check(
 
 def _typical_leverage(fit: Fit) -> float:
     """Σ h² / Σ h."""
-    design, (rows, chances) = fit.design, fit.sums.sample
-    leverage = leverages(design, fit.solution.basis(design, rows), rows)
-    copies = (1 if design.frame.weights is None else design.frame.weights[rows]) / chances
-    return float(np.average(leverage, weights=leverage * copies))
+    _, _, leverage, copies = fit.sums.sample
+    return float(leverage**2 @ copies / (leverage @ copies))
 
 
 def _is_only_sorted(fit: Fit) -> bool:

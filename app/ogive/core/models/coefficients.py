@@ -106,12 +106,18 @@ def _round_mean(design: Design, index: int, coding: Numeric) -> float:
     return round(coding.centre + shift, digits)
 
 
-def term_tests(design: Design, solution: Solution, covariance: Covariance) -> list[TermTest]:
+def term_tests(
+    design: Design, solution: Solution, covariance: Covariance, table: list[Coefficient]
+) -> list[TermTest]:
     """Type II tests, which depend on neither the reference levels nor the centres (Fox 2016)."""
     tests, is_kept = [], np.abs(solution.whitener).max(axis=1) > 0
     for term in design.terms:
         check_deadline()
         wider = [each for each in design.terms if set(each.members) > set(term.members)]
+        (row, *others) = table[term.columns] or [None]
+        if row and row.df and not (others or wider or solution.aliased):  # It is that row's test.
+            tests.append(TermTest(term.name, "wald_f", row.t * row.t, row.p_value, 1))
+            continue
         rows = [solution.whitener[each.columns][is_kept[each.columns]] for each in (*wider, term)]
         count = len(rows[-1])
         directions = np.concatenate(rows).T

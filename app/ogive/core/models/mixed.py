@@ -11,6 +11,7 @@ from itertools import combinations
 
 import numpy as np
 
+from ogive.core.deadline import check_deadline
 from ogive.core.models.clusters import cluster_scores, numbered_from_zero
 from ogive.core.models.covariance import Covariance, Spread, t_quantiles, wald_test
 from ogive.core.models.design import Design
@@ -81,6 +82,7 @@ def fit_mixed(design: Design, start: Solution, model: Model, budget: int) -> Fit
     coefficients = start.whitener @ along
     fitted, residuals = np.empty((2, frame.length))
     for rows in design.slices():
+        check_deadline()
         block = design.block(rows)
         random = np.einsum("ij,ji->j", columns.of(block), effects[members[rows]])
         fitted[rows] = coefficients @ block[:-1] + random

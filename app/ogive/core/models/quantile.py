@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ogive.core.deadline import check_deadline
 from ogive.core.models.interior_point import Programme, interior_point
 from ogive.core.observations import Frame
 from ogive.core.results import Floats
@@ -64,6 +65,7 @@ def _by_merging(frame: Frame, whole: Programme, tilt: Floats) -> Floats:
     while 2 * size < frame.length:
         near = distinct_rows(near, (nearness <= np.partition(nearness, size)[size]).nonzero()[0])
         for _ in range(3):
+            check_deadline()
             side = np.sign(distance)
             side[near] = 0
             fit = interior_point(whole.merged(side), tilt)

@@ -41,7 +41,8 @@ def regress(
     else:
         fit = (fit_linear if model.loss == "squared" else fit_robust)(design, start, model)
     solution, covariance = fit.solution, fit.covariance
-    terms = term_tests(design, solution, covariance)
+    table = coefficient_table(design, solution, covariance, model)
+    terms = term_tests(design, solution, covariance, table)
     if len(terms) == 1:
         overall = HypothesisTest(terms[0].method, terms[0].statistic, terms[0].p_value)
     else:
@@ -53,7 +54,7 @@ def regress(
         loss=model.loss,
         covariance=covariance.kind,
         df=covariance.df if "cluster" in frame else frame.effective_n - solution.rank,
-        coefficients=coefficient_table(design, solution, covariance, model),
+        coefficients=table,
         centred=centred_form(design, solution),
         terms=terms,
         f=overall,

@@ -10,6 +10,7 @@ from typing import Literal
 
 import numpy as np
 
+from ogive.core.deadline import check_deadline
 from ogive.core.models.coefficients import estimates
 from ogive.core.models.design import Design
 from ogive.core.models.least_squares import least_squares
@@ -78,6 +79,7 @@ def risk_of_lines(
     intercept, slope = _best_line(frame, loss, notes)
 
     def risks(slope: float, intercepts: Floats) -> Floats:
+        check_deadline()
         return _mean_loss(Sample.like(frame, y - slope * x), loss, intercepts)
 
     if slopes is None:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ogive.core.deadline import check_deadline
 from ogive.core.models.checks import no_checks
 from ogive.core.models.covariance import Covariance
 from ogive.core.models.design import Design
@@ -43,6 +44,7 @@ def refit(
     whitener = start.whitener * signs
     basis, y = np.empty((start.rank, frame.length)), np.empty(frame.length)
     for rows in design.slices():
+        check_deadline()
         block = design.block(rows)
         basis[:, rows], y[rows] = whitener.T @ block[:-1], block[-1]
     fit = start.effects * signs

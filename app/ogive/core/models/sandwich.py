@@ -17,7 +17,7 @@ from ogive.core.models.design import Design
 from ogive.core.models.least_squares import Solution
 from ogive.core.models.model import Model
 from ogive.core.models.results import CovarianceKind
-from ogive.core.models.scan import FULL_LEVERAGE, Scan, leverages
+from ogive.core.models.scan import FULL_LEVERAGE, Scan
 from ogive.core.models.serial import serial_meat
 from ogive.core.models.small_sample import Shape, SmallSampleCovariance, Units
 from ogive.core.models.spectrum import SERIAL_DF
@@ -72,7 +72,8 @@ def covariance_of(
     noise = max(1e-7 * np.abs(factor).max(), 1e-11 * np.abs(influence.classical.factor).max())
     if model.is_textbook:
         return Covariance(kind, factor, df, noise, blind)
-    rows = _row_units(design, solution, sums)
+    parts, _, leverage, copies = sums.sample
+    rows = Units(parts, np.where(leverage > FULL_LEVERAGE, 0, leverage / (1 - leverage)), copies)
     return SmallSampleCovariance(
         kind,
         factor,
@@ -84,17 +85,6 @@ def covariance_of(
         shape=influence.shape,
         is_weighted=frame.sampled,
     )
-
-
-def _row_units(design: Design, solution: Solution, sums: Scan) -> Units:
-    frame, (rows, chances) = design.frame, sums.sample
-    parts, copies = solution.basis(design, rows), 1 / chances
-    leverage = leverages(design, parts, rows)
-    if frame.weights is not None and frame.sampled:
-        parts *= frame.weights[rows]
-    elif frame.weights is not None:
-        copies *= frame.weights[rows]
-    return Units(parts, np.where(leverage > FULL_LEVERAGE, 0, leverage / (1 - leverage)), copies)
 
 
 def residual_shape(design: Design, sums: Scan, std: float) -> Shape:

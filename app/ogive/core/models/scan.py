@@ -14,7 +14,7 @@ from ogive.core.results import Floats, Ints
 FULL_LEVERAGE = 1 - 1e-10
 """Beyond this, 1 − leverage is mostly rounding error."""
 
-SAMPLED_PER_TERM = 2000
+_SAMPLED_PER_TERM = 2000
 
 Measure = Callable[[Floats, Floats, Floats | None], Floats]
 """From a block's orthonormal columns, residuals and weights to some sums over its rows."""
@@ -23,8 +23,11 @@ Measure = Callable[[Floats, Floats, Floats | None], Floats]
 class RowSample(NamedTuple):
     """Rows drawn with a chance in proportion to their leverage: all of them, in a short frame."""
 
-    rows: Ints
-    chances: Floats
+    basis: Floats
+    residuals: Floats
+    leverage: Floats
+    copies: Floats
+    """How many observations each stands for. A sampling weight is part of the basis instead."""
 
 
 @dataclass
@@ -64,7 +67,7 @@ def scan(
     mixer[:rank, :-1] = solution.whitener.T
     mixer[rank, :-1], mixer[rank, -1] = -solution.coefficients, 1
 
-    def visit(rows: slice) -> tuple[Floats, Floats, Floats, Ints, Ints, Floats]:
+    def visit(rows: slice) -> tuple[Floats, Floats, Floats, Ints, Floats]:
         if solution.residuals is None:
             mixed = mixer @ design.block(rows)
             basis, residuals[rows] = mixed[:rank], mixed[rank]
@@ -89,25 +92,36 @@ def scan(
         influence[rows][full] = np.inf
         meat = products(basis * (pull if weights is None else pull * weights), basis)
 
-        share = leverage if weights is None or frame.sampled else leverage * weights
-        picks, chances = draw_by_leverage(share, frame.length)
-        return moments, meat, measured, full + rows.start, picks + rows.start, chances
+        counts = None if frame.sampled else weights
+        picks, chances = draw_by_leverage(
+            leverage if counts is None else leverage * counts, frame.length
+        )
+        drawn = np.empty((rank + 3, len(picks)))
+        drawn[:rank] = basis[:, picks] * (
+            weights[picks] if frame.sampled and weights is not None else 1
+        )
+        drawn[rank:] = (
+            residual[picks],
+            leverage[picks],
+            (1 if counts is None else counts[picks]) / chances,
+        )
+        return moments, meat, measured, full + rows.start, drawn
 
     parts = list(zip(*design.over_slices(visit), strict=True))
     (rss, cubes), meat, measured = (sum(each[1:], each[0]) for each in parts[:3])
-    full, picks, chances = map(np.concatenate, parts[3:])
-    sample = RowSample(picks, chances)
+    full, drawn = np.concatenate(parts[3]), np.concatenate(parts[4], axis=1)
+    sample = RowSample(drawn[:rank], *drawn[rank:])
     return Scan(residuals, influence, float(rss), float(cubes), meat, full, sample, measured)
 
 
-def draw_by_leverage(leverage: Floats, total: int) -> RowSample:
-    """Poisson sampling, from some of `total` rows or clusters."""
-    if total <= SAMPLED_PER_TERM:
-        return RowSample(np.arange(len(leverage)), np.ones(len(leverage)))
+def draw_by_leverage(leverage: Floats, total: int) -> tuple[Ints, Floats]:
+    """Poisson sampling from some of `total` rows or clusters: positions, and their chances."""
+    if total <= _SAMPLED_PER_TERM:
+        return np.arange(len(leverage)), np.ones(len(leverage))
     picks = (leverage > _thresholds(len(leverage))).nonzero()[0]
-    return RowSample(picks, np.minimum(leverage[picks] * SAMPLED_PER_TERM, 1))
+    return picks, np.minimum(leverage[picks] * _SAMPLED_PER_TERM, 1)
 
 
 @lru_cache(maxsize=4)
 def _thresholds(count: int) -> Floats:
-    return np.random.default_rng(0).random(count) / SAMPLED_PER_TERM
+    return np.random.default_rng(0).random(count) / _SAMPLED_PER_TERM

@@ -64,8 +64,11 @@ def _time_order(design: Design, model: Model) -> Ints | slice | None:
         places = (x[:32] - coding.low) / step
         if index not in model.times and not np.abs(places - np.rint(places)).max() < 1e-3:
             continue
-        order = slice(None) if (x[1:] >= x[:-1]).all() else x.argsort(kind="stable")
-        if index in model.times or np.diff(x[order]).min() > step / 2:
+        order: Ints | slice = slice(None)
+        if (least := np.diff(x).min()) < 0:
+            order = x.argsort(kind="stable")
+            least = np.diff(x[order]).min()
+        if index in model.times or least > step / 2:
             return order
     return None
 
