@@ -2,7 +2,7 @@
 
 python -m benchmarks.models [--lme4]
 
-lme4 needs R, and takes a minute and a half, so it runs only when asked.
+lme4 needs R, and takes a minute and a half, so it runs only when asked. Its figure is CPU time.
 """
 
 import io
@@ -24,7 +24,7 @@ PREDICTORS = [f"x{k}" for k in range(10)]
 _LME4 = """
 d <- as.data.frame(matrix(readBin("{path}", "double", 3 * {rows}), ncol = 3))
 names(d) <- c("y", "x0", "g"); d$g <- factor(d$g); invisible(loadNamespace("lme4"))
-seconds <- system.time(m <- lme4::lmer({formula}, d))[["elapsed"]]
+seconds <- sum(system.time(m <- lme4::lmer({formula}, d))[1:2])
 cat(sprintf("%.12g", c(seconds, coef(summary(m))[2, 1:2])))
 """
 

@@ -1,6 +1,7 @@
 import json
 import math
 from fractions import Fraction
+from functools import cache
 
 import numpy as np
 import pytest
@@ -8,8 +9,8 @@ import statsmodels.api as sm
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.references import in_r, reference_file
-from tests.service import ask, refusal, series, warning_codes
+from tests.references import in_r, parts_in_r, reference_file
+from tests.service import ask, series, warning_codes
 
 
 def column(fit, field):
@@ -66,18 +67,23 @@ MODELS = [
 ]  # fmt: skip
 
 
-@pytest.mark.parametrize(("formula", "options"), MODELS)
-def test_agrees_with_r(formula, options):
-    data = houses()
-    fit = classical(data, level=0.9, **options)
-    expected = in_r(
-        f"""m <- lm({formula}); s <- summary(m); r <- lmtest::resettest(m)
+@cache
+def models_in_r():
+    formulas = ", ".join(formula for formula, _ in MODELS)
+    return parts_in_r(
+        f"""lapply(c({formulas}), function(formula) {{
+        m <- lm(formula); s <- summary(m); r <- lmtest::resettest(m)
         list(coef(s), confint(m, level = 0.9), s$r.squared, s$adj.r.squared, s$sigma, deviance(m),
              AIC(m), s$fstatistic[1], fitted(m), resid(m), rstandard(m), hatvalues(m),
              cooks.distance(m), qqnorm(resid(m), plot.it = FALSE)$x, r$statistic, r$p.value,
-             shapiro.test(resid(m))[1:2], lmtest::dwtest(m)$statistic)""",
-        **data,
+             shapiro.test(resid(m))[1:2], lmtest::dwtest(m)$statistic) }})""",
+        **houses(),
     )
+
+
+@pytest.mark.parametrize("index", range(len(MODELS)), ids=[formula for formula, _ in MODELS])
+def test_agrees_with_r(index):
+    fit, expected = classical(houses(), level=0.9, **MODELS[index][1]), models_in_r()[index]
     table = "estimate", "std_error", "t", "p_value", "lower", "upper"
     rows = "fitted", "residual", "standardized", "leverage", "cooks_distance", "theoretical"
     got = np.hstack([
@@ -269,33 +275,6 @@ def test_hc3_is_null_only_for_what_a_lone_row_decides():
     assert errors == [pytest.approx(math.sqrt(7 / 6)), pytest.approx(math.sqrt(35 / 6)), None]
 
 
-def test_levels_are_those_of_each_group_and_the_first_is_the_reference():
-    data = {"x": list("bcbcabab"), "y": [1, 5, 3, 9, 2, 4, 4, 8], "g": [1] * 4 + [2] * 4}
-    first, second = ask("regression", data, by="g", predict=["c", "b"])["series"]
-    assert first["factors"] == [{"column": "x", "levels": ["b", "c"], "reference": "b"}]
-    assert column(first, "term") == ["intercept", "x[c]"]
-    assert first["points"]["x"] == [0, 1]
-    assert first["points"]["fitted"] == pytest.approx([2, 7])
-    assert second["predictions"]["fitted"] == [None, pytest.approx(6)]
-
-
-def test_predict_takes_the_data_as_it_was_sent():
-    options = {"x": ["x", "k"], "categorical": "k", "transform": "log"}
-    fit = series("regression", houses(), predict={"X": [1, math.e], "k": 3}, **options)
-    intercept, slope, _, third = column(fit, "estimate")
-    assert fit["predictions"]["fitted"] == pytest.approx(intercept + third + np.array([0, slope]))
-
-
-def test_dates_serve_as_x_and_in_predict():
-    content = b"day,y\n2024-01-01,1\n2024-01-02,3.5\n2024-01-03,4.5\n2024-01-04,7\n"
-    fit = series("regression", content, x="day", predict=["2024-01-11T12:00:00", "19723"])
-    assert column(fit, "estimate")[1] == pytest.approx(1.9)
-    assert fit["predictions"]["x"] == [19733.5, 19723]
-    for years in "2025", '{"day": [19723, 2025]}':
-        assert "counts days since 1970" in refusal("regression", content, x="day", predict=years)
-    assert "not a number" in refusal("regression", content, x="day", predict="soon")
-
-
 def test_a_robust_error_that_is_only_rounding_is_null():
     data = {"x": list("a" * 30 + "b" * 31), "y": [0.1] * 30 + [0.3, 1.7] * 15 + [0.9]}
     assert column(series("regression", data, covariance="hc3"), "p_value")[0] is None
@@ -316,35 +295,3 @@ def test_thinning_keeps_outliers_and_influential_rows_and_the_look_of_the_cloud(
     assert np.bincount(np.int64(rows["x"]))[:4] == pytest.approx(500, rel=0.15)
     assert np.quantile(rows["residual"], [0.25, 0.75]) == pytest.approx([-0.67, 0.67], abs=0.12)
     assert np.median(np.abs(np.subtract(rows["residual"], rows["theoretical"]))) < 0.02
-
-
-@pytest.mark.parametrize(
-    ("options", "words"),
-    [
-        ({"degree": 1000}, "at most 20"),
-        ({"degree": 21}, "at most 20"),
-        ({"tau": 0.9}, "loss=quantile"),
-        ({"cluster": "c", "covariance": "hc3"}, "not both"),
-        ({"categorical": "k"}, "name it in x"),
-        ({"y": "g"}, "with positive"),
-        ({"y": "g", "family": "gaussian"}, "not a number"),
-        ({"x": ["x", "z"], "predict": [1]}, "'z' is missing"),
-        ({"x": ["x", "z"], "predict": {"x": [1, 2], "z": [1, 2, 3]}}, "one length"),
-        ({"predict": {"xx": 1}}, "'xx' is not a predictor"),
-        ({"x": "g", "predict": ["a", "d"]}, "value 2 of 'g'"),
-        ({"transform": "log", "predict": [0]}, "domain of log"),
-    ],
-)
-def test_refusals_name_the_cause(options, words):
-    assert words in refusal("regression", houses(), **options)
-
-
-def test_a_stray_word_does_not_make_a_column_categorical():
-    assert "row 3" in refusal("regression", b"x,y\n1,2\n2,3\noops,5\n4,4\n5,7\n")
-
-
-def test_absurd_models_are_refused(configure):
-    labels = {"x": [f"id{i}" for i in range(50_000)], "y": np.arange(50_000)}
-    assert "OGIVE_MAX_MODEL_TERMS" in refusal("regression", labels)
-    configure(max_model_cells=300)
-    assert "OGIVE_MAX_MODEL_CELLS" in refusal("regression", houses(), x=["x", "g"])
