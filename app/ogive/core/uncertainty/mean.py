@@ -47,7 +47,7 @@ def mean_limits(
     else:
         error, skewness, df = sample.moments.std / math.sqrt(size), _skewness(sample), size - 1
     t = -float(stdtrit(df, tail))
-    far = _hall_quantile(t, abs(skewness) / 3 * (1.2 + 3 / size))
+    far = hall_quantile(t, abs(skewness) / 3 * (1.2 + 3 / size))
     below, above = (t, far) if skewness > 0 else (far, t)
     lower, upper = sample.moments.mean - below * error, sample.moments.mean + above * error
     if 0.5**size > tail:  # So few values may all lie on one side of the mean, or of 0.
@@ -85,7 +85,7 @@ def _skewness(sample: Sample) -> float:
     return 0.0 if math.isnan(adjusted) else adjusted * (n - 2) / (n * math.sqrt(n - 1))
 
 
-def _hall_quantile(t: float, a: float) -> float:
+def hall_quantile(t: float, a: float) -> float:
     """The distance to the far limit in standard errors: from t, for no skew, to about 4t.
 
     The inverse of the transformation falls again as a grows, so a stops at the peak.
