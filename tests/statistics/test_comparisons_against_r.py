@@ -92,9 +92,12 @@ def limits_and_p(got):
 def test_welch_and_paired_t(r):
     sleep = {"data": r.table("sleep"), "x": "extra", "factor": "group"}
     assert limits_and_p(series("compare", **sleep)) == pytest.approx(r["welch sleep"], rel=1e-9)
-    assert limits_and_p(series("compare", **sleep, paired="ID")) == pytest.approx(
-        r["paired"], rel=1e-9
-    )
+    textbook = series("compare", **sleep, paired="ID", method="t")
+    assert limits_and_p(textbook) == pytest.approx(r["paired"], rel=1e-9)
+    # One patient gained far more than the rest, which moves only the upper limit.
+    lower, upper, p_value = limits_and_p(series("compare", **sleep, paired="ID"))
+    assert [lower, p_value] == pytest.approx(r["paired"][::2], rel=1e-9)
+    assert upper > r["paired"][1]
     teeth = series("compare", r.table("teeth"), x="len", factor="supp")
     assert limits_and_p(teeth) == pytest.approx(r["welch teeth"], rel=1e-9)
 

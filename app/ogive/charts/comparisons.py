@@ -133,7 +133,7 @@ def _close_open_ends(rows: list[Row], field: str, neutral: float) -> dict[str, l
 
 def _shift(panel: Panel) -> View:
     names, title = _names(panel)
-    rows = []
+    rows: list[Row] = []
     for i, (name, series) in enumerate(zip(names, panel.series, strict=True)):
         offset = 0.04 * (i - (len(names) - 1) / 2) / len(names)  # So that intervals do not overlap.
         points = vars(series["points"])

@@ -58,6 +58,8 @@ class Compare(Statistic[Frame]):
     """A column that names each pair or subject, which has one row at each level."""
     covariate: str | None = None
     """A column measured beforehand. Adjusting for it narrows the intervals."""
+    method: Literal["t"] | None = None
+    """`t` compares means by the textbook's test, with no allowance for skew or 0/1 data."""
     correction: Literal["holm", "none"] = "holm"
     """How `adjusted_p_value` allows for comparing several levels."""
     positive: Label | None = None
@@ -71,7 +73,7 @@ class Compare(Statistic[Frame]):
     def _has_a_sound_method(self) -> Self:
         if (self.prob is None) == (self.measure == "quantile"):
             raise ValueError("Give measure=quantile and prob together")
-        for option in ("denominator", "covariate"):
+        for option in ("denominator", "covariate", "method"):
             if self.measure != "mean" and getattr(self, option) is not None:
                 raise ValueError(f"{option} needs measure=mean: a {self.measure} has no such form")
         if self.paired is not None and self.counts is not None:
@@ -137,6 +139,7 @@ class Compare(Statistic[Frame]):
             prob=0.5 if measure == "median" else self.prob,
             positive=positive_value(frames[0], "x") if measure == "proportion" else None,
             level=self.level,
+            is_textbook=self.method == "t",
             is_corrected=self.correction == "holm",
             budget=self.max_points or 9,
         )
@@ -147,6 +150,8 @@ class Compare(Statistic[Frame]):
             return self.measure
         if self.denominator is not None:
             return "ratio_of_sums"
+        if self.method == "t":
+            return "mean"
         outcomes = (frame["x"].values for frame in frames)
         return "proportion" if all(((x == 0) | (x == 1)).all() for x in outcomes) else "mean"
 

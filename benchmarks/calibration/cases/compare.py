@@ -1,5 +1,7 @@
 """n is the size of the level that is compared. The reference is as large, or ten times as large."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.special import expit, ndtr, ndtri, stdtrit
 
@@ -90,6 +92,15 @@ def _normal(spread, times):
     return Case(name, draw, checks, BASE, (10, 50, 1000), quick=50 if spread == 3 else None)
 
 
+def _unlike(rng, n):
+    return _table(rng.normal(of.SKEWED.mean, 1, 10 * n), of.SKEWED.draw(rng, n))
+
+
+def _skewed_gains(rng, n):
+    before = rng.normal(10, 3, n)
+    return _table(before, before + of.SKEWED.draw(rng, n), id=np.tile(np.arange(n), 2))
+
+
 def _shares(first, second):
     def draw(rng, n):
         return _table(*(1.0 * (rng.random(n) < share) for share in (first, second)))
@@ -120,7 +131,7 @@ def _clustered(count, treated, outcome, measure, options=None):
     name = f"{outcome.__name__[1:]}, {'all' if treated is None else treated} of {count} clusters"
     options = BASE | {"cluster": "c"} | (options or {})
     checks = _alike(f"{measure}, clustered", has_ratio=False)
-    return Case(name, draw, checks, options, (10 * count,), np.inf if count < 40 else 0, effort=0.7)
+    return Case(name, draw, checks, options, (10 * count,), np.inf if count < 40 else 0)
 
 
 def _gaussian(rng, effects):
@@ -142,7 +153,7 @@ def _paired(outcome, measure, options=None):
 
     checks = _alike(f"{measure}, paired", has_ratio=outcome is _skewed)
     options = BASE | {"paired": "id"} | (options or {})
-    return Case(f"{outcome.__name__[1:]} pairs", draw, checks, options, SIZES[:3], 100, effort=0.7)
+    return Case(f"{outcome.__name__[1:]} pairs", draw, checks, options, SIZES[:3], 100)
 
 
 def _with_covariate(outcome, measure):
@@ -171,7 +182,7 @@ def _four_levels(population, options=None, spreads=(1, 1, 1, 1)):
 
     checks = [keeps_level("test of all levels", "omnibus.p_value")]
     name = f"{population.name}, four levels" + ", medians" * bool(options)
-    return Case(name, draw, checks, BASE | (options or {}), SIZES[:3], 30, effort=0.7)
+    return Case(name, draw, checks, BASE | (options or {}), SIZES[:3], 30)
 
 
 MEDIAN, P95 = {"measure": "median"}, {"measure": "quantile", "prob": 0.95}
@@ -183,7 +194,7 @@ CASES = [
     _same(of.RARE, 10, quick=30),
     *(_same(each, 10, may_decline_below=100) for each in (of.REVENUE, of.VERY_SKEWED)),
     *(_same(each, 1) for each in (of.SKEWED, of.ROUNDED)),
-    _same(of.REVENUE, 1, sizes=(100, 10_000), effort=0.5),
+    _same(of.REVENUE, 1, sizes=(100, 10_000)),
     *(_doubled(each) for each in (of.EXPONENTIAL, of.SKEWED, of.ZERO_HEAVY, of.VERY_SKEWED)),
     *(_shares(*each) for each in ((0.02, 0.08), (0.3, 0.9))),
     *(_same(each, 3, weighted=True, sizes=SIZES[:3]) for each in (of.SKEWED, of.BINARY, of.RARE)),
@@ -209,6 +220,20 @@ CASES = [
         for count, treated in ((20, 4), (100, 50), (20, None))
     ),
     *(_clustered(40, treated, _skewed, "medians", MEDIAN) for treated in (15, None)),
+    Case(
+        "lognormal against normal, 1 to 10",
+        _unlike,
+        [covers("difference of means", "difference.lower", 0)],
+        BASE,
+        SIZES[:3],
+    ),
+    Case(
+        "lognormal gains",
+        _skewed_gains,
+        [covers("difference of means, paired", "difference.lower", of.SKEWED.mean)],
+        BASE | {"paired": "id"},
+        SIZES[:3],
+    ),
     _paired(_skewed, "means"),
     _paired(_binary, "proportions"),
     _paired(_gaussian, "medians", MEDIAN),
@@ -227,3 +252,4 @@ CASES = [
     *(_four_levels(each) for each in (of.SKEWED, of.RATINGS, of.RARE, of.REVENUE)),
     _four_levels(of.SKEWED, MEDIAN),
 ]
+CASES = [replace(case, effort=0.5) for case in CASES]

@@ -1,5 +1,7 @@
 """Lifetimes are Weibull with a median of 1. Follow-up is a uniform time up to `horizon`."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from benchmarks.calibration import populations as of
@@ -72,3 +74,4 @@ CASES = [
     *(_alike((1, 3), 4, weighted) for weighted in ("at random", "heavy rows")),
     _alike((1, 10), 0.3, "at random"),
 ]
+CASES = [replace(case, effort=0.5) for case in CASES]

@@ -43,7 +43,7 @@ def present_codes(labels: Variable) -> Codes:
 def occurring_codes(labels: Variable) -> Ints:
     codes = labels.values.astype(np.min_scalar_type(len(labels.levels or ())))
     codes.sort(kind="stable")  # By radix, on small integers.
-    return codes[np.append(True, codes[1:] != codes[:-1])].astype(np.int64)
+    return np.asarray(codes[np.append(True, codes[1:] != codes[:-1])], np.int64)
 
 
 class Error(NamedTuple):

@@ -28,6 +28,8 @@ class Question(NamedTuple):
     prob: float | None
     positive: str | None
     level: float
+    is_textbook: bool
+    """Whether means get Student's t with no allowance for skew."""
     is_corrected: bool
     budget: int
 
@@ -114,13 +116,14 @@ def _contrast(both: TwoArms, means: Means, question: Question, notes: list[Note]
         message = "Each level has one row, read as successes among independent trials."
         notes.append(Note("totals_as_trials", message, "method"))
         return compare_totals(both, question.level)
-    first, second = means.of(both.level), means.of(both.reference)
     if question.measure == "proportion":
-        return compare_proportions(both, first, second, question.level)
+        return compare_proportions(
+            both, means.of(both.level), means.of(both.reference), question.level
+        )
     if any(map(has_unreliable_mean, both.arms)):
         message = "A few extreme values decide a mean here, so its intervals may be too narrow."
         notes.append(Note("heavy_tail", message, "difference"))
-    return compare_means(both, first, second, means.unit, question.level)
+    return compare_means(both, means, question.level, question.is_textbook)
 
 
 def _omnibus(arms: Sequence[Arm], means: Means, question: Question) -> HypothesisTest | None:
@@ -132,4 +135,5 @@ def _omnibus(arms: Sequence[Arm], means: Means, question: Question) -> Hypothesi
         events = np.rint([each.value * arm.n for each, arm in zip(estimates, arms, strict=True)])
         table = np.column_stack([events, [arm.n for arm in arms] - events])
         return independence_test(table) if table.any(axis=0).all() else None
-    return welch_anova(estimates) if all(each.error.variance > 0 for each in estimates) else None
+    is_varied = all(each.error.variance > 0 for each in estimates)
+    return welch_anova(estimates, question.is_textbook) if is_varied else None

@@ -56,9 +56,9 @@ class Means:
 def _estimate(arm: Arm, unit: float, centre: Centre | None) -> Mean:
     if arm.is_plain and (n := arm.n) > 1:
         moments = arm.sample.moments
-        error = moments.std / unit / math.sqrt(n)
-        cubes = moments.skewness * error**3 * (n - 1) * (n - 2) / n**2.5 if error and n > 2 else 0.0
-        return Mean(moments.mean / unit, Error(error**2, n - 1.0, cubes))
+        sem = moments.std / unit / math.sqrt(n)
+        cubes = moments.skewness * sem**3 * (n - 1) * (n - 2) / n**2.5 if sem and n > 2 else 0.0
+        return Mean(moments.mean / unit, Error(sem**2, n - 1.0, cubes))
     values = arm["x"].values / unit
     value = arm.mean(values)
     if "denominator" in arm:

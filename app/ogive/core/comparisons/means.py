@@ -2,11 +2,12 @@
 
 The ratio's interval is Fieller's (1954): the ratios r for which the test accepts x̄ − r ȳ = 0.
 
-Skewness g misleads Welch's test in two ways, and each limit allows for the worse of them. Only
-the part of g² beyond two standard errors counts, so most near-normal data gets Welch's figures.
+Skewed data misleads Welch's test in three ways, and each limit allows for the worst of them.
 
-- If the difference has skewness γ, the critical value on that side grows by γ (2t² + 1) / 6
-  (Johnson 1978). The levels are taken to have one shape, so that a large one informs a small one.
+- The difference may be skewed. The limit on that side then uses Hall's (1992) transformation, as
+  for one mean. A skewness under 0.1 does little harm, and is ignored.
+- A small level may hide its skewness. So the levels are also taken to have one shape, with their
+  average skewness g. Only the part of g² beyond two standard errors counts.
 - A small level may have missed the long tail altogether, like 30 visitors who bought nothing. Its
   variance is then far too small. So both variances are also tried nearer to their pooled value,
   by a share that grows with g² / n.
@@ -21,16 +22,13 @@ from scipy.special import stdtr, stdtrit
 
 from ogive.core.comparisons.arms import Arm, Error, TwoArms
 from ogive.core.comparisons.contrast import Contrast, contrast, untested
-from ogive.core.comparisons.estimators import Mean
+from ogive.core.comparisons.estimators import Mean, Means
+from ogive.core.families.solving import positive_root
 from ogive.core.results import HypothesisTest
-from ogive.core.uncertainty.mean import has_too_heavy_a_tail
+from ogive.core.uncertainty.mean import hall_quantile, has_too_heavy_a_tail
 
-_NOISE = 24.0
-"""Four times the variance of a normal sample's skewness, times n."""
-_SMALL_SAMPLE = 13
-"""That variance is nearer to 6 / (n + 13) than to 6 / n."""
-_UNDERSTATEMENT = 1.5
-"""A sample that lacks the rare large values understates the skewness. Set by simulation."""
+_HARMLESS_SKEWNESS = 0.1
+_LEAST_T = 1e-9
 _POOLING = 4.0
 """Variances are fully pooled where the smaller n is at most this many times g²."""
 
@@ -51,13 +49,17 @@ class _Approximation(NamedTuple):
     def reach(self, side: int, level: float) -> float:
         """Standard errors from the estimate to its lower (−1) or upper (1) limit."""
         t = -float(stdtrit(self.df, (1 - level) / 2))
-        return t + max(side * self.skewness, 0.0) * (2 * t * t + 1) / 6
+        return hall_quantile(t, self.skewness * side / 3) if self.skewness * side > 0 else t
 
     def p_value(self, difference: float) -> float:
         """The inverse of `reach`, on the side that faces 0."""
-        skew = max(-math.copysign(1, difference) * self.skewness, 0.0)
-        excess = max(abs(difference) / self.standard_error - skew / 6, 0.0)
-        return 2 * float(stdtr(self.df, -2 * excess / (1 + math.sqrt(1 + 4 * skew * excess / 3))))
+        t = observed = abs(difference) / self.standard_error
+        if self.skewness * difference < 0:
+            a = abs(self.skewness) / 3
+            if hall_quantile(_LEAST_T, a) >= observed:
+                return 1.0
+            t = positive_root(lambda t: hall_quantile(t, a) - observed, observed)
+        return 2 * float(stdtr(self.df, -t))
 
 
 def has_unreliable_mean(arm: Arm) -> bool:
@@ -66,17 +68,18 @@ def has_unreliable_mean(arm: Arm) -> bool:
     return squared > max(n / 2, 4) or (squared > n / 100 and has_too_heavy_a_tail(arm.sample))
 
 
-def compare_means(both: TwoArms, first: Mean, second: Mean, unit: float, level: float) -> Contrast:
+def compare_means(both: TwoArms, means: Means, level: float, is_textbook: bool) -> Contrast:
+    first, second, unit = means.of(both.level), means.of(both.reference), means.unit
     values = first.value * unit, second.value * unit
     method = "paired_t" if "paired" in both.level else "welch"
     method = "cr2" if "cluster" in both.level else method
     if not 0 < first.error.variance + second.error.variance < math.inf:
         return untested(values, method)
-    accounts = _approximations(both, first, second)
+    accounts = _approximations(both, first, second)[: 1 if is_textbook else None]
     own, difference = accounts[0], first.value - second.value
     if own.standard_error**2 <= 1e-14 * (own.first + own.second):  # Each pair differs alike.
         return untested(values, method)
-    if own.skewness or len(accounts) > 1:
+    if len(accounts) > 1:
         method += "_skew_corrected"
     p_value = max(each.p_value(difference) for each in accounts)
     test = HypothesisTest(method, difference / own.standard_error, p_value)
@@ -86,9 +89,8 @@ def compare_means(both: TwoArms, first: Mean, second: Mean, unit: float, level: 
     limits = (difference - below) * unit, (difference + above) * unit
     lowest = min(_fieller(first.value, second.value, each, -1, level) for each in accounts)
     highest = max(_fieller(first.value, second.value, each, 1, level) for each in accounts)
-    if (
-        limits[0] <= 0 <= limits[1]
-    ):  # Of an unbounded set, only the part with the estimate is given.
+    # Of an unbounded set only the part with the estimate is given, and 1 may lie in the other.
+    if limits[0] <= 0 <= limits[1]:
         lowest, highest = min(lowest, 1.0), max(highest, 1.0)
     if first.value >= 0 and all(arm.sample.min >= 0 for arm in both.arms):
         lowest = max(lowest, 0.0)
@@ -96,38 +98,42 @@ def compare_means(both: TwoArms, first: Mean, second: Mean, unit: float, level: 
 
 
 def _approximations(both: TwoArms, first: Mean, second: Mean) -> list[_Approximation]:
-    def account(a: Error, b: Error, skewness: float = 0.0) -> _Approximation:
+    """The textbook's comes first."""
+
+    def account(a: Error, b: Error) -> _Approximation:
         covariance = both.covariance(a, b) + first.drift * second.drift
         variances = a.variance + first.drift**2, b.variance + second.drift**2
-        return _Approximation(*variances, covariance, both.df(a, b), skewness)
+        return _Approximation(*variances, covariance, both.df(a, b))
 
     a, b = first.error, second.error
-    variance = a.variance + b.variance - 2 * both.covariance(a, b)
-    if both.shared is not None:
-        u, v = both.shared_terms(a, b)
-        cubes = a.cubes - b.cubes - 3 * float((u * v) @ (u - v))
-        n = both.df(a, b) + 1
-        shape = _beyond_noise(cubes / variance**1.5 * math.sqrt(n), n) if variance > 0 else 0.0
-        return [account(a, b, shape / math.sqrt(n))]
-    shape = shared_skewness([first, second])
-    cubes = shape * (a.variance**1.5 / math.sqrt(a.df + 1) - b.variance**1.5 / math.sqrt(b.df + 1))
-    own = account(a, b, _UNDERSTATEMENT * cubes / variance**1.5)
-    if not shape:
-        return [own]
-    a, b = nearer_to_pooled([a, b], shape)
-    return [own, account(a, b)]
+    accounts = [textbook := account(a, b)]
+    u, v = both.shared_terms(a, b)
+    cubes = [a.cubes - b.cubes - 3 * float((u * v) @ (u - v))]
+    if both.shared is None and (shape := shared_skewness([first, second])):
+        here, there = (each.variance**1.5 / math.sqrt(each.df + 1) for each in (a, b))
+        cubes.append(shape * (here - there))
+        pooled = nearer_to_pooled([a, b], shape)
+        accounts.append(account(pooled[0], pooled[1]))
+    # A sample that lacks the rare large values understates the skewness, and the other level's
+    # variance then dilutes it. These factors are the least that kept the level in simulation.
+    understatement = 1.2 + (5 if both.shared else 16) / (min(a.df, b.df) + 1)
+    cubed_error = textbook.standard_error**3
+    return accounts + [
+        textbook._replace(skewness=understatement * each / cubed_error)
+        for each in cubes
+        if abs(each) > _HARMLESS_SKEWNESS * cubed_error > 0
+    ]
 
 
 def shared_skewness(means: Sequence[Mean]) -> float:
     """Of one row or cluster: the average over the levels that vary, less its noise."""
     varied = [(each.error, each.error.df + 1) for each in means if each.error.variance**1.5 > 0]
-    total = sum(n for _, n in varied)
+    if not varied:
+        return 0.0
     summed = sum(each.cubes / each.variance**1.5 * n**1.5 for each, n in varied)
-    return _beyond_noise(summed / total, total + _SMALL_SAMPLE * len(varied)) if varied else 0.0
-
-
-def _beyond_noise(skewness: float, n: float) -> float:
-    return math.copysign(math.sqrt(max(skewness**2 - _NOISE / n, 0.0)), skewness)
+    skewness = summed / sum(n for _, n in varied)
+    noise = 6 / sum(n + 13 for _, n in varied)  # Its variance on normal data, nearly.
+    return math.copysign(math.sqrt(max(skewness**2 - 4 * noise, 0.0)), skewness)
 
 
 def nearer_to_pooled(errors: Sequence[Error], skewness: float) -> list[Error]:

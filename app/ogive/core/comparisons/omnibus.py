@@ -12,11 +12,11 @@ from ogive.core.comparisons.means import nearer_to_pooled, shared_skewness
 from ogive.core.results import Floats, HypothesisTest
 
 
-def welch_anova(means: Sequence[Mean]) -> HypothesisTest:
+def welch_anova(means: Sequence[Mean], is_textbook: bool) -> HypothesisTest:
     """Welch (1951). On skewed data it must also reject with variances nearer to the pooled one."""
     values, errors = np.array([each.value for each in means]), [each.error for each in means]
     own = _welch_f(values, errors)
-    if not (skewness := shared_skewness(means)):
+    if is_textbook or not (skewness := shared_skewness(means)):
         return HypothesisTest("welch_anova", *own)
     p_value = max(own[1], _welch_f(values, nearer_to_pooled(errors, skewness))[1])
     return HypothesisTest("welch_anova_skew_corrected", own[0], p_value)
