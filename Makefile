@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# The tests of a file share their servers, so each file goes to one process.
+PARALLEL ?= --numprocesses 2 --dist loadfile
 
 .PHONY: serve test test-lowest test-sources lint bench openapi lock
 
@@ -7,7 +9,7 @@ serve: .venv/installed
 	$(BIN)/ogive serve
 
 test: .venv/installed-dev
-	$(BIN)/pytest
+	$(BIN)/pytest $(PARALLEL)
 
 # Needs uv. Ogive's own dependencies are at their lower bounds, and the test tools at their latest.
 test-lowest:
@@ -15,7 +17,7 @@ test-lowest:
 	uv pip compile pyproject.toml --quiet --python-version 3.11 --resolution lowest-direct --no-deps \
 		--extra clickhouse --extra postgresql --extra trino --no-header > .venv/lowest/bounds.txt
 	uv pip install --quiet --python .venv/lowest --constraint .venv/lowest/bounds.txt --editable '.[dev]'
-	.venv/lowest/bin/pytest
+	.venv/lowest/bin/pytest $(PARALLEL)
 
 # The tests start each engine on loopback, and stop it when they end.
 test-sources: .venv/installed-engines .engines/installed
