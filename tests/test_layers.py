@@ -8,12 +8,13 @@ import pytest
 from tests.service import ROOT
 
 PACKAGE = ROOT / "app" / "ogive"
-SHARED = {"problems", "settings", "options", "children"}
+SHARED = {"problems", "settings", "options", "children", "budget"}
 BELOW = {
     "core": [],
     "problems": ["core"],
     "settings": ["problems"],
     "options": ["problems"],
+    "budget": [],
     "children": ["problems"],
     "data": [*SHARED],
     "readers": ["data"],

@@ -169,6 +169,13 @@ def test_a_column_counts_against_memory_each_time_that_it_is_named():
     assert "OGIVE_WORK_BYTES" in detail
 
 
+def test_a_model_counts_its_terms_against_memory(configure):
+    configure(work_bytes=4 * MIB)
+    data = {"x": np.arange(5000) % 100, "y": np.arange(5000) % 7}
+    assert post("regression", data, format="csv").is_success
+    assert "OGIVE_WORK_BYTES" in refusal("regression", data, categorical="x")
+
+
 def test_short_columns_beside_a_long_one_count_as_short(configure):
     configure(work_bytes=10 * MIB)
     assert post("describe", {f"c{i}": [1] for i in range(50)} | {"x": np.arange(9000)}).is_success

@@ -3,6 +3,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ogive.budget import need_memory
 from ogive.core.models.model import Family, Model
 from ogive.core.models.regression import regress
 from ogive.core.models.results import RegressionFit
@@ -179,15 +180,17 @@ def _require_not_negative(frame: Frame) -> None:
 
 
 def _enforce_size(frames: list[Frame], model: Model, predictions: int) -> None:
-    cells = coefficients = 0
+    cells = coefficients = largest = 0
     for frame in frames:
         terms = count_coefficients(frame, model)
         enforce("max_model_terms", terms, "terms in the model (one for each level or power)")
         # A model costs at least its square of terms, however few its rows.
         cells += terms * (max(frame.length, terms) + predictions)
         coefficients += terms
+        largest = max(largest, terms * frame.length)
     enforce("max_model_cells", cells, "cells in the model (rows times terms)")
     enforce("max_response_points", coefficients, "coefficients in the response")
+    need_memory(16 * largest)  # Iterative fits hold the design, and a weighted copy of it.
 
 
 def _with_advice(note: Note) -> Note:

@@ -21,6 +21,7 @@ from typing import Any, TypeVar
 
 from starlette.types import Receive
 
+from ogive.budget import current_claim
 from ogive.core.deadline import Deadline, DeadlineError, current_deadline
 from ogive.problems import RequestError
 from ogive.settings import MIB, Settings, enforce
@@ -101,6 +102,7 @@ class Job:
         self.queue_seconds = 0.0
         self.is_read_only = False
         """If the work sets this, its refusal at the deadline does not wait for it to stop."""
+        self._awaited_memory = 0
         self._thread: asyncio.Future[Any] | None = None
         self._time_limit = "max_compute_seconds"
         self._hang_up: asyncio.Future[Any] | None = None
@@ -110,8 +112,10 @@ class Job:
     def reserve(self, memory: int) -> None:
         """Claim this much memory in all, before using it."""
         _refuse_past_budget(memory)
-        self.memory = memory
+        # Work that waited for memory keeps it, or it could lose it again at the same step.
+        self.memory = memory = max(memory, self._awaited_memory)
         if self.lane != EVENT_LOOP and not self._scheduler.grant(self, memory):
+            self._awaited_memory = memory
             raise _RestartError(LARGE if self.lane == SMALL else self.lane, memory)
 
     def leave_event_loop(self) -> None:
@@ -187,8 +191,10 @@ class Job:
         seconds = getattr(self._settings, self._time_limit)
         deadline, context = Deadline(monotonic() + seconds), copy_context()
         context.run(current_deadline.set, deadline)
+        context.run(current_claim.set, lambda size: self.reserve(max(size, self.memory)))
         last_moment = deadline.at + _GRACE_SECONDS
-        done = self._thread = asyncio.wrap_future(self._scheduler.threads.submit(context.run, work))
+        done = asyncio.wrap_future(self._scheduler.threads.submit(context.run, work))
+        self._thread = done
         interruption = None
         try:
             await asyncio.wait([done], timeout=_SLOW_AFTER_SECONDS)
