@@ -1,9 +1,13 @@
 """What becomes of the user's data, and what the page says when it is out of reach."""
 
 import os
+import re
 
 import httpx2
+import polars as pl
 from playwright.sync_api import expect
+
+from tests.service import running_server
 
 CONTENT = "a,b\n0,0\n1,1\n12,24\n"
 
@@ -78,3 +82,18 @@ def test_a_service_that_stops_can_be_tried_again(playground):
     playground.press("Try again")
     assert (playground.text("#error"), playground.has_chart()) == ("", True)
     assert playground.answer()["series"][0]["column"] == "b"
+
+
+def test_a_source_is_offered_and_can_be_filtered_but_not_deleted(unopened, tmp_path):
+    pl.DataFrame({"ms": range(100), "path": ["/a", "/b"] * 50}).write_parquet(
+        tmp_path / "a.parquet"
+    )
+    with running_server("--source", f"logs={tmp_path}") as process:
+        playground = unopened.open(process.url)
+        playground.choose("Or one of this service's sources", "logs")
+        playground.press(re.compile("^ms number"))
+        playground.keep_only("path", "/a")
+        playground.page.reload()
+        playground.settle()
+        assert (playground.numbers("n"), playground.has_chart()) == (["50"], True)
+        expect(playground.page.get_by_role("button", name="Delete now")).to_be_hidden()

@@ -119,17 +119,16 @@ function changedOnDisk() {
 /** A browser reports no answer where the service refuses an upload before its end. */
 async function explainCutOff(error) {
   if (error.kind !== "no-answer") throw error;
-  await listSources();
+  await checkAccess();
   const message = "The upload was cut off. The file may be larger than this service takes.";
   throw new Problem("cut-off", message);
 }
 
-/** Also the cheapest way to learn whether the service is there, and takes the key. */
-export async function listSources() {
-  data.sources = (await json("v1/sources").catch(noSources)).sources;
-}
+/** The cheapest call that tells whether the service is there, and takes the key. */
+export const checkAccess = () =>
+  request("v1/distribution", { parameters: ['{"mu": 0, "sigma": 1}'], at: ["0"] });
 
-function noSources(error) {
-  if (error.status === 404) return { sources: [] };
-  throw error;
+/** A source that is slow or down must not keep the user from a file. */
+export async function listSources() {
+  data.sources = (await json("v1/sources").catch(() => ({ sources: [] }))).sources;
 }

@@ -40,7 +40,7 @@ export class DataCard {
   }
 
   show() {
-    const { id, name, info, sources } = data;
+    const { id, name, info } = data;
     const size = [
       info?.source && count(info.source.rows, "row"),
       count(columns().length, "column"),
@@ -54,14 +54,19 @@ export class DataCard {
     if (isOwn) byId("expiry").textContent = when(info.expires_at);
     byId("sample-file").hidden = !data.isSample;
     byId("reading").hidden = isShare() || isSource() || !name;
-    byId("sources-field").hidden = !sources.length;
-    const choices = sources.map((source) => new Option(source.name));
-    byId("sources").replaceChildren(new Option("—", ""), ...choices);
-    byId("sources").value = isSource() ? id : "";
+    this.showSources();
     this.#showLink();
     const earlier = storedHere().filter((each) => each.id !== id);
     byId("earlier").hidden = !earlier.length;
     byId("earlier-files").replaceChildren(...earlier.map((each) => this.#earlier(each)));
+  }
+
+  showSources() {
+    const { id, sources } = data;
+    byId("sources-field").hidden = !sources.length;
+    const choices = sources.map((source) => new Option(source.name));
+    byId("sources").replaceChildren(new Option("—", ""), ...choices);
+    byId("sources").value = isSource() ? id : "";
   }
 
   showReading() {

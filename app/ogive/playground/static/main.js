@@ -5,6 +5,7 @@ import { CALLS } from "./calls.js";
 import {
   SAMPLE,
   canStore,
+  checkAccess,
   columns,
   data,
   describe,
@@ -230,7 +231,11 @@ function followAddress() {
 async function start(how) {
   byId("results").ariaBusy = true;
   try {
-    if (!isShare()) await listSources();
+    if (!isShare()) {
+      await checkAccess();
+      const listed = listSources().then(() => card.showSources());
+      if (data.id && !data.name) await listed; // The address may name a source.
+    }
   } catch (error) {
     if (isUploading()) return;
     show((shown = { error }));
