@@ -99,3 +99,9 @@ def test_a_png_draws_each_script_and_not_empty_boxes(pair):
         return Image.open(io.BytesIO(png)).crop((0, 0, 100, 60)).tobytes()
 
     assert ink(pair[0]) != ink(pair[1])
+
+
+def test_more_groups_than_colours_get_a_panel_each_but_rows_stay_together():
+    data = DATA | {"name": [f"n{i % 24}" for i in range(120)]}
+    assert len(panels("qq", data, x="x", by="name")) == 24
+    assert len(panels("boxplot", data, x="x", by="name")) == 1

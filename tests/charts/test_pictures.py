@@ -100,3 +100,8 @@ def test_the_bars_behind_a_fit_are_the_shares_of_rounded_values(family):
     (panel,) = panels("fit", values, family=family)
     shares = {round(bar["x"] + 0.5): bar["pdf"] for bar in marks(panel, "rect") if bar["pdf"]}
     assert shares == pytest.approx({v: np.mean(values == v) for v in np.unique(values).tolist()})
+
+
+def test_values_with_no_date_are_counted_under_a_chart_over_time():
+    data = {"x": [1, 2, 3, 4, 5], "t": ["2026-01-01", "2026-01-02", "2026-01-03", None, None]}
+    assert "2 values with no date are not drawn." in drawn_text("describe", data, x="x", by="t:1d")

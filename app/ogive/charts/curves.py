@@ -6,17 +6,10 @@ from ogive.charts import trends
 from ogive.charts.layers import PAPER, Row, Spec, band, end, layer, number, rule, stacked
 from ogive.charts.panel import Panel, View, views
 from ogive.charts.tails import wants_log
-from ogive.charts.theme import MOST_COLOURS
 
 _MOST_BANDS = 4
 _MOST_OUTLINED_BARS = 70
 _HEAD = {"type": "circle", "size": 50, "opacity": 1}
-
-
-def overlays(panel: Panel) -> list[Panel]:
-    """The groups together or, where there are too many to tell apart by colour, each alone."""
-    is_ordered = panel.colour().get("hints", {}).get("ordered")
-    return panel.each_group() if len(panel.groups) > MOST_COLOURS and not is_ordered else [panel]
 
 
 @views("overlaid", "stacked", "apart")
@@ -26,7 +19,7 @@ def histogram(panel: Panel) -> list[View]:
     usual = "stacked" if is_dates else "apart" if len(panel.groups) > 2 else "overlaid"
     picture = panel.picture or ("overlaid" if usual == "apart" and panel.is_faceted else usual)
     draw = _overlaid_bars if picture == "overlaid" and len(panel.groups) > 1 else _stacked_bars
-    return [draw(each) for each in (panel.each_group() if picture == "apart" else overlays(panel))]
+    return [draw(each) for each in (panel.each_group() if picture == "apart" else [panel])]
 
 
 def _overlaid_bars(panel: Panel) -> View:
@@ -67,10 +60,6 @@ def _out_of_view(panel: Panel) -> str:
 
 
 def kde(panel: Panel) -> list[View]:
-    return [view for each in overlays(panel) for view in _kde(each)]
-
-
-def _kde(panel: Panel) -> list[View]:
     rows, colour = panel.points(), panel.colour()
     masses = panel.points("masses")
     positions = [row["value"] for row in masses] + [row["x"] for row in rows]
@@ -106,7 +95,7 @@ def _masses(panel: Panel, masses: list[Row], x: Spec, is_alone: bool) -> View:
 def ecdf(panel: Panel) -> list[View]:
     if panel.time:
         return trends.shares(panel)
-    return [_ecdf(each) for each in overlays(panel)]
+    return [_ecdf(panel)]
 
 
 def _ecdf(panel: Panel) -> View:

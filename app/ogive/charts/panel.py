@@ -52,6 +52,8 @@ class Panel:
     """Whether the caller chose the facets, so that a chart should make no more."""
     time: Spec | None = None
     """The axis, where a key of dates has become each series' `time`."""
+    undated: int = 0
+    """How many values that leaves out, as their key is missing."""
 
     def __post_init__(self) -> None:
         self.groups = self.groups or list(dict.fromkeys(map(group_label, self.series)))
@@ -84,7 +86,7 @@ class Panel:
         return self.split(self.keys)
 
     def over_time(self) -> "Panel":
-        """With its first key of dates as an axis, if it has one. Rows with no date are left out."""
+        """With its first key of dates as an axis, if it has one."""
         for key in self.keys:
             times = {text: _time(text) for s in self.series if (text := s["group"][key])}
             if len(times) < 2 or not all(times.values()):
@@ -102,7 +104,8 @@ class Panel:
                 if (group := dict(each["group"]))[key]
             ]
             axis = self._time_axis("time", key, Clock(unit), has_zone)
-            return replace(self, series=series, groups=[], time=axis)
+            undated = sum(each["n"] for each in self.series if not each["group"][key])
+            return replace(self, series=series, groups=[], time=axis, undated=undated)
         return self
 
     def points(self, part: str = "points", *fields: str) -> list[Row]:

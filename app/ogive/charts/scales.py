@@ -6,7 +6,7 @@ from typing import Any
 
 from ogive.charts.labels import fitted, text_width
 from ogive.charts.layers import Spec
-from ogive.charts.theme import palette
+from ogive.charts.theme import MOST_COLOURS, palette
 from ogive.charts.ticks import log_ticks
 
 _LEAST_ROOM = 8
@@ -103,6 +103,8 @@ def legend(colour: Scale, width: float, has_legend: bool) -> float:
     if not has_legend or len(colour.labels) < 2:
         colour.guide = {}
         return 0
+    if colour.hints.get("ordered") and len(colour.labels) > MOST_COLOURS:  # A few give the rest.
+        colour.labels = colour.guide["values"] = colour.labels[:: len(colour.labels) // 8]
     beside = width - 40 - text_width((colour.title or "")[:200]) * 1.2
     fits_in_a_row = sum(text_width(label) + 32 for label in colour.labels) < beside
     columns = (

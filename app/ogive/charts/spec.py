@@ -10,7 +10,7 @@ from ogive.charts.layout import GAP, LINE_HEIGHT, grid
 from ogive.charts.options import ChartOptions
 from ogive.charts.panel import Chart, Panel, Series, View, group_label
 from ogive.charts.tails import REFRAMED
-from ogive.charts.theme import PADDING, themed
+from ogive.charts.theme import MOST_COLOURS, PADDING, themed
 from ogive.formats.json_text import to_json
 from ogive.problems import RequestError, quoted, suggestion
 from ogive.report import Section
@@ -29,12 +29,18 @@ def to_vega_lite(sections: list[Section], options: ChartOptions) -> bytes:
     enforce("max_chart_points", points, "points in a chart")
     _check_choices(sections, options)
     columns = [(_chart(s), panel) for s in sections for panel in _panels(s, options)]
-    drawn = sum(len(_without_repeats_in_time(panel)) for _, panel in columns)
+    # A line over time counts as one series.
+    drawn = sum(len(panel.groups if panel.time else panel.series) for _, panel in columns)
     enforce("max_chart_series", drawn, "series in a chart")
     with np.errstate(all="ignore"):  # What overflows becomes null, and is not drawn.
         blocks = [block for chart, panel in columns for block in _blocks(chart, panel, options)]
+    enforce("max_chart_series", len(blocks), "pictures in a chart")
     names = ", ".join(dict.fromkeys(section.report.statistic for section in sections))
-    whole = _arranged(blocks, _footnotes(sections), options)
+    undated = sum(panel.undated for _, panel in columns)
+    footnotes = _footnotes(sections) + [f"{undated:,} values with no date are not drawn."] * bool(
+        undated
+    )
+    whole = _arranged(blocks, footnotes, options)
     head = {"$schema": _SCHEMA, "description": f"Ogive: {names}"}
     return to_json(head | whole | themed(options.theme))
 
@@ -83,10 +89,6 @@ def _panels(section: Section, options: ChartOptions) -> list[Panel]:
     return [panel.over_time() for panel in panels] if chart.over_time(section.options) else panels
 
 
-def _without_repeats_in_time(panel: Panel) -> list[object]:
-    return list({group_label(each) for each in panel.series} if panel.time else panel.series)
-
-
 def _blocks(chart: Chart, panel: Panel, options: ChartOptions) -> list[list[View]]:
     """The views of one column, in sets of facets."""
     if options.facet is None:
@@ -98,9 +100,19 @@ def _blocks(chart: Chart, panel: Panel, options: ChartOptions) -> list[list[View
         ]
     blocks: dict[str, list[View]] = {}
     for facet in panel.split(keys):
-        for view in chart(facet):
+        drawn = chart(facet)
+        if _has_too_many_colours(facet, drawn):
+            drawn = [view for group in facet.each_group() for view in chart(group)]
+        for view in drawn:
             blocks.setdefault(view.notes[0], []).append(view)
     return list(blocks.values())
+
+
+def _has_too_many_colours(panel: Panel, views: list[View]) -> bool:
+    if len(panel.groups) <= MOST_COLOURS or panel.colour()["hints"]["ordered"]:
+        return False
+    colours = (each["encoding"].get("color", {}) for view in views for each in view.layers)
+    return any(colour.get("field") == "group" for colour in colours)
 
 
 def _footnotes(sections: list[Section]) -> list[str]:
