@@ -86,6 +86,7 @@ def survival(panel: Panel) -> list[View]:
         title += f" = {printable(positive)}"
     y = number("survival", title, percent=True, domain=[0, 1])
     if panel.options.at:  # What lies between the times is not in the answer.
+        y = number("survival", title, percent=True)
         limits = layer(rows, rule(2), y=y | {"field": "lower"}, y2=end("upper"), **shared)
         dots = layer(rows, {"type": "circle", "size": 60, "opacity": 1}, y=y, **shared)
         return [panel.view([limits, dots], f"with {panel.level} confidence intervals")]
