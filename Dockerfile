@@ -6,9 +6,10 @@ COPY app app
 RUN /opt/ogive/bin/pip install --no-cache-dir --constraint constraints.txt .
 
 FROM python:3.13-slim
-# The renderer's own font has no Japanese, Korean, Arabic or Hindi for the labels of a PNG.
+# Fonts and a renderer for the labels of a PNG in Japanese, Korean, Arabic, Hindi and other scripts.
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends fontconfig-config fonts-noto-core fonts-noto-cjk \
+    && apt-get install -y --no-install-recommends fonts-liberation fonts-noto-core \
+        fonts-noto-cjk librsvg2-bin \
     && rm -rf /var/lib/apt/lists/*
 RUN useradd --uid 10001 --user-group --no-create-home ogive \
     && install -d -o ogive -g ogive -m 0700 /data

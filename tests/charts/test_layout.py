@@ -1,6 +1,7 @@
 """The chart option, facets, colours and legends."""
 
 import io
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -89,10 +90,10 @@ def test_points_that_thinning_forced_in_are_rings():
 
 
 @pytest.mark.skipif(
-    not Path("/usr/share/fonts/opentype/noto").exists(),
-    reason="It needs fonts-noto-core and fonts-noto-cjk",
+    not (Path("/usr/share/fonts/opentype/noto").exists() and shutil.which("rsvg-convert")),
+    reason="It needs fonts-noto-core, fonts-noto-cjk and librsvg2-bin",
 )
-@pytest.mark.parametrize("pair", ["東京", "서울", "عص", "कम"])
+@pytest.mark.parametrize("pair", ["東京", "서울", "عص", ("क्षेत्र (km)", "श्रेत्र (km)")])
 def test_a_png_draws_each_script_and_not_empty_boxes(pair):
     def ink(label):
         png = post("kde", [1, 2, 4], format="png", chart={"title": label, "width": 240}).content

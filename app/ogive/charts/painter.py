@@ -1,12 +1,16 @@
 """What the child process that draws charts runs. It imports nothing else of the service."""
 
 import re
+import shutil
+import subprocess
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 from zlib import crc32
 
-_MOST_PIXELS = 32e6
+_MOST_PIXELS, _LONGEST_SIDE = 32e6, 32_000
+_OTHER_SCRIPT = re.compile(r"[\u0530-\u1dff\u2e80-\U0010ffff]")
+"""Beyond Latin, Greek, Cyrillic and symbols."""
 _ID = re.compile(r'( id="|="url\(#)([^")]+)')
 _SIZE = re.compile(
     r'width="(\d+)" height="(\d+)" viewBox="[^"]*">(<rect )width="[\d.]+" height="[\d.]+"'
@@ -22,12 +26,20 @@ def paint(kind: str, spec: str, width: int | None, height: int | None) -> bytes 
         # With no allowed address, the renderer fetches nothing.
         svg = vl_convert.vega_to_svg(vega, allowed_base_urls=[])
         svg = _resized(_renumbered(svg), width, height)
-        if kind == "svg":
-            return svg.encode()
-        across, down = map(int, _SIZE.findall(svg)[0][:2])
-        scale = min(2, (_MOST_PIXELS / (across * down)) ** 0.5)
-        return vl_convert.svg_to_png(svg, scale=scale, ppi=72)
+        return svg.encode() if kind == "svg" else _png(svg)
     return None
+
+
+def _png(svg: str) -> bytes:
+    """vl-convert needs nothing installed, but garbles Indic scripts and labels that mix scripts."""
+    import vl_convert
+
+    across, down = map(int, _SIZE.findall(svg)[0][:2])
+    scale = min(2, (_MOST_PIXELS / (across * down)) ** 0.5, _LONGEST_SIDE / down)
+    if _OTHER_SCRIPT.search(svg) and (program := shutil.which("rsvg-convert")):
+        command = [program, f"--zoom={scale}"]
+        return subprocess.check_output(command, input=svg.encode(), timeout=60)
+    return vl_convert.svg_to_png(svg, scale=scale, ppi=72)
 
 
 def _describe_axes(group: dict[str, Any]) -> None:
