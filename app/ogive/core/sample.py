@@ -118,6 +118,11 @@ class Sample(Observations):
         """The sample of ln x, for positive values. It inherits this one's order."""
         return Sample.like(self, np.log(self.x), self.w, ascending=True)
 
+    def unlog(self, positions: Floats) -> Floats:
+        """From ln x back to x. An observation comes back exactly, which exp alone does not give."""
+        nearest = np.minimum(self.logged.x.searchsorted(positions), self.length - 1)
+        return np.where(self.logged.x[nearest] == positions, self.x[nearest], np.exp(positions))
+
     def span_of(self, low: float, high: float) -> tuple[int, int]:
         """The start and stop of the slice of `x` that lies in [low, high]."""
         x = self.x.data  # For one number, bisect on a buffer is quicker than NumPy.
