@@ -100,6 +100,19 @@ def test_a_random_walk_has_the_error_of_a_walk_in_any_order_of_rows(seed):
     assert slope({"x": x, "y": y + x / 2})["p_value"] < 0.01
 
 
+def test_rows_that_come_in_groups_are_a_time_series_only_if_the_caller_says_so():
+    data = {"x": list("a" * 30 + "b" * 30), "y": np.arange(60) // 10 % 3 * 2 + shuffled(z(60))}
+    answer = ask("regression", data)
+    assert answer["series"][0]["covariance"] == "hc3"
+    assert "row_order" in warning_codes(answer)
+    assert slope(data, covariance="serial")["std_error"] > 2 * slope(data)["std_error"]
+
+
+def test_one_random_walk_on_another_is_a_time_series():
+    x, y = np.random.default_rng(0).normal(size=(2, 200)).cumsum(axis=1)
+    assert series("regression", {"x": x, "y": y})["covariance"] == "serial"
+
+
 def test_a_slow_drift_under_noise_is_noticed():
     steps, noise = np.random.default_rng(0).normal(size=(2, 3000))
     fit = series("regression", {"x": np.arange(3000), "y": steps.cumsum() / 50 + noise})

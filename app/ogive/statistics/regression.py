@@ -28,6 +28,7 @@ from ogive.statistics.regression_options import RegressionOptions
 _ADVICE = {
     "binary_response": "For probabilities and odds ratios, send family=binomial.",
     "errors_understated": "Add that slope to random_slopes, or send cluster in place of random.",
+    "row_order": "If they are in time order, send covariance=serial; if in groups, send cluster.",
     "serial_dependence": "If the rows are independent after all, send covariance=hc3.",
 }
 

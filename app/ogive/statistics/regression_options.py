@@ -15,6 +15,9 @@ _HIGHEST_DEGREE = 20
 
 _EXCLUDED = {
     ("cluster", "covariance=hc3"): "clustered errors are robust",
+    ("cluster", "covariance=serial"): "clustered errors allow for any dependence within a cluster",
+    ("counts", "covariance=serial"): "tallies have no order",
+    ("random", "covariance=serial"): "for dependent errors on repeated rows, send cluster",
     ("family", "loss"): "a binomial or Poisson model is fitted by likelihood",
     ("family", "y_transform"): "the family's link transforms the mean",
     ("family", "random"): "for repeated rows in a binomial or Poisson model, send cluster",
@@ -58,8 +61,8 @@ class RegressionOptions(TwoVariables):
     """`absolute` fits the median, `quantile` the quantile `tau`; `huber` resists outliers in y."""
     tau: Level | None = None
     """The quantile that `loss=quantile` fits. Default: 0.5."""
-    covariance: Literal["classical", "hc3"] | None = None
-    """Default: robust to unequal variances and serial dependence. `classical` is R's `lm`."""
+    covariance: Literal["classical", "hc3", "serial"] | None = None
+    """Default: `hc3`, or `serial` for what is plainly a time series. `classical` is R's `lm`."""
     small_sample: bool = True
     """Whether robust errors allow for few rows or clusters, and for skewed residuals."""
     cluster: str | None = None
@@ -85,14 +88,13 @@ class RegressionOptions(TwoVariables):
 
     def conflict(self, family: Family) -> str | None:
         """Why two of the options have no sound method together."""
-        named = "cluster", "random", "weights", "y_transform"
+        named = "cluster", "counts", "random", "weights", "y_transform"
         given = {name: name for name in named if getattr(self, name) is not None}
         if family != "gaussian":
             given["family"] = f"family={family}"
         if self.loss != "squared":
             given["loss"] = f"loss={self.loss}"
-        if self.covariance == "hc3":
-            given["covariance=hc3"] = "covariance=hc3"
+        given[f"covariance={self.covariance}"] = f"covariance={self.covariance}"
         for (first, second), reason in _EXCLUDED.items():
             if first in given and second in given:
                 return f"Give {given[first]} or {given[second]}, not both: {reason}"

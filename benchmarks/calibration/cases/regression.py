@@ -209,6 +209,11 @@ def _series(persistence, on_time=True):
     return draw
 
 
+def _panel(rng, n):
+    times = np.arange(n) // 5
+    return {"x": times * 1.0, "y": rng.normal(size=n).cumsum()[times] + rng.normal(size=n)}
+
+
 def _simple(population, draw, label, options, sizes, truth=0.0, **settings):
     return Case(population, draw, [_slope(label, truth)], _FEW_POINTS | options, sizes, **settings)
 
@@ -237,6 +242,7 @@ _DEPENDENT = [
     _simple("random walk on time", _series(1), _SERIAL, {}, (30, 100, 1000), quick=100),
     _simple("autoregression of 0.5 on time", _series(0.5), _SERIAL, {}, (100, 1000)),
     _simple("autoregression of 0.9 on time", _series(0.9), _SERIAL, {}, (100,)),
+    _simple("five rows at each step of a walk", _panel, _SERIAL, {}, (300,)),
     _simple("one random walk on another", _series(1, on_time=False), _SERIAL, {}, (100,)),
 ]
 

@@ -137,6 +137,12 @@ def _remarks(answer: RegressionFit, fit: Fit, model: Model) -> Iterator[Note]:
         yield Note("skewed", message, "coefficients")
     if answer.method != "least_squares" or fit.solution.exact:
         return
+    order = answer.checks.independence if answer.checks else None
+    if order and order.statistic < 1.5 and order.p_value < 0.001 and covariance.kind == "hc3":
+        message = (
+            "Neighbouring rows have similar residuals, but the errors take them as independent."
+        )
+        yield Note("row_order", message, "covariance")
     y = design.frame["y"].values
     if (design.response.low, design.response.high) == (0, 1) and (np.rint(y) == y).all():
         yield Note("binary_response", "y is 0 or 1, and a line through it can leave that range.")

@@ -114,9 +114,9 @@ def term_tests(
     for term in design.terms:
         check_deadline()
         wider = [each for each in design.terms if set(each.members) > set(term.members)]
-        (row, *others) = table[term.columns] or [None]
-        if row and row.df and not (others or wider or solution.aliased):  # It is that row's test.
-            tests.append(TermTest(term.name, "wald_f", row.t * row.t, row.p_value, 1))
+        own = table[term.columns]
+        if len(own) == 1 and own[0].df and not (wider or solution.aliased):  # It is that t test.
+            tests.append(TermTest(term.name, "wald_f", own[0].t * own[0].t, own[0].p_value, 1))
             continue
         rows = [solution.whitener[each.columns][is_kept[each.columns]] for each in (*wider, term)]
         count = len(rows[-1])

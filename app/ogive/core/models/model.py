@@ -27,7 +27,7 @@ class Model:
     """The predictors that are known to be dates."""
     loss: Loss = "squared"
     tau: float = 0.5
-    covariance: Literal["classical", "hc3"] | None = None
+    covariance: Literal["classical", "hc3", "serial"] | None = None
     """None chooses one that suits the data."""
     small_sample: bool = True
     """Whether robust errors allow for few rows or clusters, and for skewed residuals."""

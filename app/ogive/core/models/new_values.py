@@ -27,7 +27,7 @@ from ogive.core.spread_rows import spread_rows
 _MOST_SCALED = 30_000
 _LARGEST_FOR_SHAPIRO = 5000
 _LEAST_SCALE = 0.15
-"""As a share of the mean scale, since a straight fit of |residual| can fall below 0."""
+"""As a share of the mean scale."""
 _GOLDEN = (math.sqrt(5) - 1) / 2
 
 
@@ -38,19 +38,23 @@ class ErrorDistribution:
         self._frame = fit.design.frame
         self._df = self._frame.effective_n - fit.solution.rank
 
-    def _scales(self, directions: Floats) -> Floats | float:
+    def _fitted_sizes(self, directions: Floats) -> Floats:
         if self._scale is None:
-            return 1.0
+            return np.ones(directions.shape[1])
         effects, mean = self._scale
-        scales: Floats = np.maximum(effects @ directions / mean, _LEAST_SCALE)
-        return scales
+        return effects @ directions / mean
 
     @lazy
-    def _scaled(self) -> tuple[Sample, Floats | float]:
-        """Some rows' residuals over their scales, and those scales."""
+    def _scaled(self) -> tuple[Sample, Floats, float]:
+        """Some rows' residuals over their scales, those scales, and the least scale of any row."""
         rows, weights = _some_rows(self._frame)
-        scales = self._scales(self._fit.solution.basis(self._fit.design, rows))
-        return Sample(self._fit.sums.residuals[rows] / scales, None, weights), scales
+        residuals = self._fit.sums.residuals[rows]
+        scales, least = self._fitted_sizes(self._fit.solution.basis(self._fit.design, rows)), 1.0
+        if self._scale is not None:  # A straight fit runs too low where the true scale levels off.
+            lowest = scales <= np.partition(scales, len(rows) // 10)[len(rows) // 10] + 1e-9
+            least = max(min(np.abs(residuals[lowest]).mean() / self._scale[1], 1), _LEAST_SCALE)
+        scales = np.maximum(scales, least)
+        return Sample(residuals / scales, None, weights), scales, least
 
     @lazy
     def normality(self) -> HypothesisTest:
@@ -59,22 +63,23 @@ class ErrorDistribution:
         is_rounded = self._frame.n * (step / self._fit.std) ** 2 > 1.5
         if self._frame.sampled or (self._scale is None and not is_rounded):
             return normality_test(self._fit.ranked)
-        sample, scales = self._scaled
+        sample, scales, _ = self._scaled
         shifts = np.zeros(sample.length)
         if is_rounded:
             shifts[sample.values.argsort()] = np.arange(sample.length) * _GOLDEN % 1 - 0.5
         values = sample.values + shifts * step / scales
         # A scale near 0 is too uncertain to divide by.
-        return normality_test(Sample(values[np.broadcast_to(scales, len(values)) > 0.3]))
+        return normality_test(Sample(values[scales > 0.3]))
 
     def limits(self, forecast: Forecast) -> tuple[Floats, Floats]:
-        scaled = self._fit.ranked if self._scale is None else self._scaled[0]
-        scales = self._scales(forecast.directions)
+        scaled, scales = self._fit.ranked, self._fitted_sizes(forecast.directions)
         stretch = math.sqrt(
             self._frame.effective_n / self._df
         )  # Residuals are smaller than errors.
         std = self._fit.std
         if self._scale is not None:
+            scaled, _, least = self._scaled
+            scales = np.maximum(scales, least)
             std = stretch * math.sqrt(np.average(scaled.values**2, weights=scaled.weights))
             # A scale rests on as many rows as the fitted value does.
             rows = 1 / np.einsum("ij,ij->j", forecast.directions, forecast.directions)

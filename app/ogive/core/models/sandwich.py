@@ -57,7 +57,7 @@ def covariance_of(
             others.append(units)
         meat = scores.T @ scores
     else:
-        if model.covariance is None and model.small_sample:
+        if model.covariance == "serial" or (model.covariance is None and model.small_sample):
             serial = serial_meat(design, solution, sums.residuals, influence.scores, model)
             if serial is not None:
                 return Covariance("serial", bread @ root_of(serial), SERIAL_DF)

@@ -21,31 +21,46 @@ _BATCHES = 8
 _SIGNIFICANT = 2.0
 _PLAIN_CURVE = 0.85
 """A cubic that leaves more of the residuals than this cannot be told from a slow drift."""
-_MATERIAL = 0.15
-"""The product of two autocorrelations at which a variance is about a third too small."""
+_WANDERING = 0.55
+"""The product of two autocorrelations that rows in groups seldom reach, and random walks do."""
 
 
 def serial_meat(
     design: Design, solution: Solution, residuals: Floats, scores: Floats, model: Model
 ) -> Floats | None:
-    """The middle of the sandwich, if the scores are serially dependent."""
-    frame = design.frame
-    if frame.length < _FEWEST_ROWS or (frame.weights is not None and not frame.sampled):
+    """The middle of the sandwich, if the scores are serially dependent or are said to be."""
+    frame, is_asked = design.frame, model.covariance == "serial"
+    if not is_asked and (
+        frame.length < _FEWEST_ROWS or (frame.weights is not None and not frame.sampled)
+    ):
         return None
     order = _time_order(design, model)
-    by_time, rows = order is not None, slice(None) if order is None else order
-    series = scores[rows]
-    if not by_time and (_autocorrelation(series) < _MATERIAL or is_sorted(frame["y"].values)):
+    if order is None and not (is_asked or _wanders_with_a_predictor(design, scores)):
         return None
-    if not _evidence(series, solution.rank) > _SIGNIFICANT:
+    rows = slice(None) if order is None else order
+    series = scores[rows]
+    if not (is_asked or _evidence(series, solution.rank) > _SIGNIFICANT):
         return None
     basis, residuals = solution.basis(design, rows), residuals[rows]
     is_new = np.append(True, np.abs(np.diff(residuals)) > 1e-12 * np.abs(residuals[1:]))
-    if not _is_dependent(basis[:, is_new], series[is_new], solution.effects, by_time):
+    if not (is_asked or _is_dependent(basis[:, is_new], series[is_new], solution.effects)):
         return None
     if frame.weights is not None:
         series, basis = (each * np.sqrt(frame.weights[rows]) for each in (series, basis))
     return spectral_meat(basis, series)
+
+
+def _wanders_with_a_predictor(design: Design, scores: Floats) -> bool:
+    """With no time to go by, only this marks the rows' own order as that of a time series."""
+    persistence = _autocorrelation(scores)
+    if not persistence > _WANDERING or is_sorted(design.frame["y"].values):
+        return False
+    for coding, x in zip(design.codings, design.predictors, strict=True):
+        if isinstance(coding, Numeric) and np.mean(x.values[1:] != x.values[:-1]) > 0.6:
+            scaled = x.values * 2.0**-coding.exponent
+            if persistence * _autocorrelation(scaled - scaled.mean()) > _WANDERING:
+                return True
+    return False
 
 
 def is_sorted(y: Floats) -> bool:
@@ -55,22 +70,28 @@ def is_sorted(y: Floats) -> bool:
 
 
 def _time_order(design: Design, model: Model) -> Ints | slice | None:
-    """The order of the first predictor that is a date, or takes even steps with no ties."""
+    """That of the first predictor that is a date, rises down the rows, or takes even steps."""
     for index, coding in enumerate(design.codings):
         if not isinstance(coding, Numeric) or coding.low == coding.high:
             continue
-        x = design.predictors[index].values
+        x, is_date = design.predictors[index].values, index in model.times
+        if np.diff(x[:32]).min() >= 0 and _runs_forward(x, design.frame["y"].values, is_date):
+            return slice(None)
         step = (coding.high - coding.low) / (len(x) - 1)
         places = (x[:32] - coding.low) / step
-        if index not in model.times and not np.abs(places - np.rint(places)).max() < 1e-3:
-            continue
-        order: Ints | slice = slice(None)
-        if (least := np.diff(x).min()) < 0:
+        if is_date or np.abs(places - np.rint(places)).max() < 1e-3:
             order = x.argsort(kind="stable")
-            least = np.diff(x[order]).min()
-        if index in model.times or least > step / 2:
-            return order
+            if is_date or np.diff(x[order]).min() > step / 2:
+                return order
     return None
+
+
+def _runs_forward(x: Floats, y: Floats, is_date: bool) -> bool:
+    """Rows may share a time, if there are many times and the rows of each are not sorted by y."""
+    steps = np.diff(x)
+    if (least := steps.min()) != 0 or is_date:
+        return bool(least >= 0)
+    return bool(np.count_nonzero(steps) >= 20 and (np.diff(y)[steps == 0] < 0).any())
 
 
 def _autocorrelation(series: Floats) -> float:
@@ -94,20 +115,12 @@ def _evidence(series: Floats, terms: int) -> float:
     return max(score, -float(ndtri(min(2 * p_value, 1))))
 
 
-def _is_dependent(basis: Floats, series: Floats, effects: Floats, by_time: bool) -> bool:
-    """False where a bend in the fit explains it, or where it leaves every slope's error alone."""
+def _is_dependent(basis: Floats, series: Floats, effects: Floats) -> bool:
+    """False where a bend in the fit explains it."""
     n = len(series)
     if n < _FEWEST_ROWS or not _evidence(series, len(basis)) > _SIGNIFICANT:
         return False
-    centred = basis - basis.mean(axis=1, keepdims=True)
-    varying = centred[np.vecdot(centred, centred) > 1e-9 * np.vecdot(basis, basis)]
-    if not len(varying):
-        return False
-    if not by_time:
-        persistence = max(map(_autocorrelation, varying))
-        if persistence < 3 / math.sqrt(n) or persistence * _autocorrelation(series) < _MATERIAL:
-            return False
-    fitted = effects @ centred
+    fitted = effects @ (basis - basis.mean(axis=1, keepdims=True))
     cubic = np.vander(fitted / (np.abs(fitted).max() or 1.0), 4)
     rest = series - cubic @ np.linalg.lstsq(cubic, series)[0]
     unexplained = rest @ rest / (series @ series)
