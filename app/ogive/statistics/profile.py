@@ -24,7 +24,7 @@ from ogive.data.types import ColumnType
 from ogive.problems import RequestError, quoted
 from ogive.query.model import Use
 from ogive.query.options import Names
-from ogive.query.select import ExternalTable, Group, select_frames, select_samples
+from ogive.query.select import Group, select_frames, select_samples
 from ogive.report import Report
 from ogive.settings import enforce
 from ogive.statistics.base import Statistic
@@ -66,12 +66,13 @@ class Profile(Statistic[Sample]):
         lenient = self.model_copy(update={"invalid": "drop"})
 
         def select(column: Column) -> list[Group[Sample]] | RequestError:
+            use = _use(column)
             try:
-                use = _use(column)
-                _ = column.labels if use.labels and not isinstance(table, ExternalTable) else None
-            except RequestError as refusal:  # Its type is unknown, like a list's.
-                return refusal
-            groups = select_samples(table, lenient, use)
+                groups = select_samples(table, lenient, use)
+            except RequestError as refusal:
+                if refusal.kind not in ("invalid-value", "unreadable-file") or not use.labels:
+                    raise
+                return refusal  # Its type is unknown, like a list's.
             enforce("max_series", len(columns) * len(groups), "series (columns times groups)")
             for group in () if use.labels else groups:
                 _ = group.data.x  # Sorted here, where two columns can be at once.
@@ -123,7 +124,8 @@ class Profile(Statistic[Sample]):
             series["associations"] = []
             if report.source and series["unit"]:
                 report.source.units[column.name] = series["unit"]
-        self._add_associations(table, report)
+        with np.errstate(all="ignore"):
+            self._add_associations(table, report)
         return report
 
     def _add_associations(self, table: Table, report: Report) -> None:
