@@ -238,7 +238,7 @@ class Sample(Observations):
 def quantiles_of(samples: Sequence[Sample], probs: Floats) -> Floats:
     """A row for each sample: linear interpolation between order statistics, which is Hyndman and
     Fan's type 7. Taking all groups at once saves most of the time that a small one would cost."""
-    last = np.array([[sample.effective_n - 1] for sample in samples])
+    last = np.array([sample.effective_n - 1 for sample in samples])[:, None]
     ranks = last * probs
     whole = np.floor(ranks)
     neighbours = np.concatenate([whole, np.minimum(whole + 1, last)], axis=1)

@@ -42,6 +42,8 @@ class Cleaned(NamedTuple):
 def clean(rows: OrderedRows, use: Use) -> Cleaned:
     """The column in the order of `rows`."""
     whole = _as_levels(rows.table, use) if use.labels else _as_numbers(rows.table, use)
+    if rows.rows is None and whole.missing is None and not whole.faults:
+        return whole
     return whole._replace(
         values=rows.take(whole.values),
         missing=rows.take(whole.missing)
@@ -105,6 +107,8 @@ def refuse_faults(
     rows: OrderedRows, name: str, faults: dict[str, Mask], chosen: Mask | None
 ) -> None:
     """Refuses the first invalid value among the `chosen` rows, if there is one."""
+    if not faults:
+        return
     found = {
         cause: rows.input_rows(mask if chosen is None else mask & chosen)
         for cause, mask in faults.items()

@@ -1,12 +1,12 @@
 """Running a query on a table in memory: order the rows, filter them, and cut them into groups."""
 
-from collections.abc import Callable, Iterable
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ogive.core.observations import Frame, Observations, Variable
+from ogive.core.lazy import lazy
+from ogive.core.observations import Frame, InputRows, Observations, Variable
 from ogive.core.results import Floats, Ints, Mask
 from ogive.core.sample import Sample, SortedSample
 from ogive.data.table import Table
@@ -22,53 +22,47 @@ from ogive.query.filters import passing_rows, unreadable_rows
 from ogive.query.groups import Axis, Group
 from ogive.query.model import EXACT_INTEGERS, Query, Use
 from ogive.query.ordering import OrderedRows, compress
+from ogive.query.partition import TOO_MANY_GROUPS, partition
 from ogive.settings import current_settings, enforce
-
-TOO_MANY_GROUPS = "groups (buckets such as by=ts:1h or by=price:100 make fewer)"
 
 
 def run(table: Table, query: Query) -> list[Group[Any]]:
-    length = _common_length(table, query)
-    _refuse_many_keys_early(table, length, query)
+    length, uses = _common_length(table, query), query.uses
+    if query.keys:
+        _refuse_many_keys_early(table, length, query)
     # Sorting with row numbers costs five plain sorts, which only later filters repay. Weights
     # would be summed in another order, and so differ in the last bit from those of an upload.
     is_sorted = (
         table.is_kept and query.shape == "sample" and bool(query.filters) and not query.weight
     )
-    sorted_by = query.uses[0]._replace(transform=None, domain="real") if is_sorted else None
+    sorted_by = uses[0]._replace(transform=None, domain="real") if is_sorted else None
     rows = OrderedRows(table, length, query.keys, sorted_by)
-    cleaned = [_cleaned(rows, use, query) for use in query.uses]
+    cleaned = [_cleaned(rows, use, query) for use in uses]
     weight = _cleaned(rows, query.weight, query) if query.weight else None
     chosen = passing_rows(rows, query.filters)
     if not query.drop_invalid:
         _refuse_invalid(rows, query, [*cleaned, *([weight] if weight else [])], chosen)
 
-    missing, dropped = _left_out(cleaned, weight, query)
-    unused = _union([missing, dropped, weight.values == 0 if weight else None])
-    kept = chosen if unused is None else ~unused if chosen is None else chosen & ~unused
-    present = rows.count(chosen).nonzero()[0] if query.keys else np.zeros(1, np.int64)
-    enforce("max_groups", len(present), TOO_MANY_GROUPS)
-    bounds = np.append(0, rows.count(kept)[present].cumsum()).tolist()
-    left_out = (_total(rows, each, chosen, weight, query)[present] for each in (missing, dropped))
+    kept, parts = partition(rows, query, cleaned, weight, chosen)
 
     variables = [
         Variable(use.column, compress(each.values, kept), each.levels)
-        for use, each in zip(query.uses, cleaned, strict=True)
+        for use, each in zip(uses, cleaned, strict=True)
     ]
     weights = compress(weight.values, kept) if weight else None
-    input_rows = cache(partial(_input_rows, rows.rows, kept))
-    build = partial(_observations, query, variables, weights, input_rows, is_sorted)
-    datas = list(map(build, map(slice, bounds, bounds[1:])))
-    for variable, each in zip(variables, cleaned, strict=True):
-        for data in datas if each.is_huge else ():
-            refuse_rounded_integers(
-                table.column(variable.name), data.row_numbers(np.arange(data.length)) - 1
-            )
-    if query.is_counted and any(data.n > EXACT_INTEGERS for data in datas):
-        raise RequestError("limit-exceeded", "The counts of a group may total at most 2^53.")
-    counts = (each.tolist() for each in left_out)
-    group = partial(Group, series_name(query), axes=axes_of(table, query))
-    return list(map(group, rows.group_keys(present), datas, *counts))
+    input_rows = _InputRows(rows.rows, kept)
+    name, axes, groups = series_name(query), axes_of(table, query), []
+    huge = [use.column for use, each in zip(uses, cleaned, strict=True) if each.is_huge]
+    for key, span, missing, dropped in parts:
+        data = _observations(
+            query, variables, weights, partial(input_rows.of, span), is_sorted, span
+        )
+        for column in huge:
+            refuse_rounded_integers(table.column(column), input_rows.of(span))
+        if data.n > EXACT_INTEGERS:
+            raise RequestError("limit-exceeded", "The counts of a group may total at most 2^53.")
+        groups.append(Group(name, key, data, missing, dropped, axes))
+    return groups
 
 
 def series_name(query: Query) -> str | None:
@@ -144,67 +138,31 @@ def _refuse_invalid(
         refuse_faults(rows, use.column, column.faults, chosen)
 
 
-def _union(masks: Iterable[Mask | None]) -> Mask | None:
-    given = [mask for mask in masks if mask is not None]
-    return None if not given else given[0] if len(given) == 1 else np.logical_or.reduce(given)
+class _InputRows:
+    """The input's row for each kept one. Few statistics ask, so it is worked out on first use."""
 
+    def __init__(self, order: Any, kept: Mask | None) -> None:
+        self._order, self._kept = order, kept
 
-def _left_out(
-    cleaned: list[Cleaned], weight: Cleaned | None, query: Query
-) -> tuple[Mask | None, Mask | None]:
-    """The rows that count as missing, and the others that count as dropped."""
-    gaps = [each.missing for each in cleaned]
-    faults = [mask for each in cleaned for mask in each.faults.values()]
-    if query.shape == "pairs" and (known := [gap for gap in gaps if gap is not None]):
-        gaps = [np.sum(known, axis=0) > len(cleaned) - 2]
-    if weight:
-        gaps.append(weight.missing)
-        faults += [*weight.faults.values(), *([] if query.is_counted else [weight.values == 0])]
-    missing, dropped = _union(gaps), _union(faults)
-    return missing, dropped if missing is None or dropped is None else dropped & ~missing
+    @lazy
+    def _all(self) -> Ints | None:
+        if self._order is None:
+            return None if self._kept is None else self._kept.nonzero()[0]
+        rows: Ints = compress(self._order, self._kept)
+        return rows
 
-
-def _total(
-    rows: OrderedRows,
-    marked: Mask | None,
-    chosen: Mask | None,
-    weight: Cleaned | None,
-    query: Query,
-) -> Ints:
-    """How many observations the marked rows stand for, in each group."""
-    size = len(rows.bounds) - 1
-    if marked is None:
-        return np.zeros(size, np.int64)
-    marked = marked if chosen is None else marked & chosen
-    if not (weight and query.is_counted):
-        return rows.count(marked)
-    unknown = _union([weight.missing, *weight.faults.values()])
-    counts = (
-        weight.values[marked] if unknown is None else np.where(unknown, 1, weight.values)[marked]
-    )
-    groups = np.arange(size).repeat(rows.count(marked))
-    return np.bincount(groups, counts, size).clip(max=2**62).astype(np.int64)
-
-
-def _input_rows(order: Any, kept: Mask | None) -> Ints | None:
-    if order is None:
-        return None if kept is None else kept.nonzero()[0]
-    rows: Ints = compress(order, kept)
-    return rows
+    def of(self, span: slice) -> Ints | None:
+        return None if self._all is None else self._all[span]
 
 
 def _observations(
     query: Query,
     variables: list[Variable],
     weights: Floats | None,
-    input_rows: Callable[[], Ints | None],
+    rows: InputRows,
     is_sorted: bool,
     part: slice,
 ) -> Observations:
-    def rows() -> Ints | None:
-        every = input_rows()
-        return None if every is None else every[part]
-
     mass = None if weights is None else weights[part]
     counts, mass = (mass, None) if query.is_counted else (None, mass)
     if query.shape == "sample":

@@ -89,7 +89,7 @@ def _query(
     def bind(use: Use) -> Use:
         if use.labels and not use.buckets:
             return bind_key(table, use.column, options.timezone)
-        return use._replace(column=table.column(use.column).name)
+        return Use(table.column(use.column).name, *use[1:])
 
     weight = None
     for name in options.weight_columns():

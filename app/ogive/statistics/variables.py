@@ -58,7 +58,7 @@ class TwoVariables(Statistic[Frame]):
 
 def free_columns(table: Table, options: RowOptions) -> list[Column]:
     """Those that are neither keys nor weights."""
-    keys = [key.column for key in bind_keys(table, options)]
+    keys = [key.column for key in bind_keys(table, options)] if options.by else []
     taken = {table.column(name) for name in (*keys, *options.weight_columns())}
     return [column for column in table.columns if column not in taken]
 

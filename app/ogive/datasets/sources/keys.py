@@ -17,7 +17,8 @@ from ogive.datasets.sources.sql import LARGEST, Sql, call, divide, double, is_fi
 from ogive.query.buckets import Cuts, Periods, Widths
 from ogive.query.model import Query, Use
 from ogive.query.ordering import GroupKey
-from ogive.query.run import TOO_MANY_GROUPS, run
+from ogive.query.partition import TOO_MANY_GROUPS
+from ogive.query.run import run
 from ogive.query.times import DAY
 from ogive.readers.cells.declared import series_column
 from ogive.readers.options import FileOptions
