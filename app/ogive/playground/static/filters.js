@@ -19,13 +19,14 @@ function operand(condition, column) {
 }
 
 export function showFilters(form) {
-  const { where = [], range, y_range } = form.question.options;
+  const { where = [], range, y_range, sample } = form.question.options;
   const chip = (text, remove) =>
     element("li", {}, text, Object.assign(button("×", remove), { ariaLabel: `Remove ${text}` }));
   const without = (condition) => where.filter((each) => each !== condition);
   const zooms = Object.entries({ range, y_range }).filter(([, ends]) => ends);
   byId("in-force").replaceChildren(
     ...where.map((each) => chip(each, () => form.set("where", without(each)))),
+    ...(sample ?? []).map((rows) => chip(`sample of ${rows}`, () => form.set("sample", []))),
     ...zooms.map(([name, ends]) => {
       const text = `${name === "range" ? "zoom" : "y zoom"} ${`${ends}`.replace(/,\s*/, " to ")}`;
       return chip(text, () => form.set(name, []));

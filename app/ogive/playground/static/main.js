@@ -118,7 +118,6 @@ function show(outcome) {
   showWarnings(reports, messages);
   byId("to-profile").hidden = question.name === "profile";
   byId("empty").hidden = Boolean(answer || error);
-  byId("no-chart").hidden = !error || error.status !== 422 || Boolean(answer);
   byId("numbers-card").hidden = byId("downloads").hidden = !answer;
   for (const format of CHARTS) byId(`save-${format}`).hidden = Boolean(error);
   const positions = (report) => question.statistics.get(report.statistic)["x-positions"];
@@ -128,6 +127,7 @@ function show(outcome) {
   );
   showCall();
   fail(error, data.info || outcome.cause !== undefined ? outcome.cause : "data");
+  byId("no-chart").hidden = !error || Boolean(answer) || byId("chart-error").hasChildNodes();
   clearTimeout(expiry);
   const left = new Date(data.info?.expires_at) - Date.now();
   if (left > 0 && left < 2 ** 31) expiry = setTimeout(expire, left);

@@ -18,6 +18,7 @@ export class Messages {
     const sentences = message.split(/(?<=\.) (?=[A-Z]|curl)/);
     const text = sentences.filter((each) => !FOR_PROGRAMS.test(each)).join(" ") || message;
     const parts = text
+      .replace(/\b(with|matches) where\b/, "$1 a filter")
       .replace(/\b([Ss])end (?=[a-z_]+=)/g, (_, s) => `${s === "S" ? "C" : "c"}hoose `)
       .split(OPTION);
     return parts.flatMap((part, i) => {

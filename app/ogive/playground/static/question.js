@@ -3,6 +3,8 @@ import { columnNamed, columns } from "./data.js";
 
 const SET_BY_THE_PAGE = ["dataset", "format", "table"];
 const ALSO_SHARED = ["range", "scale", "y", "y_range", "y_scale", "y_transform"];
+// A sample that one statistic needs must not make the next one inexact.
+const NEVER_SHARED = ["chart", "sample"];
 const IN_THE_UNITS_OF_X = ["range", "bandwidth", "width", "edges", "bounds", "at"];
 const IN_THE_UNITS_OF_Y = ["y_range", "y_width"];
 /** The options that a change of each makes meaningless. */
@@ -160,7 +162,7 @@ export class Question {
     const isOptionalColumn =
       ["x", "y"].includes(name) && !(this.parameter(name) && this.#isNeeded(name));
     const isShared = this.needsData && (this.isCommon(name) || ALSO_SHARED.includes(name));
-    const isOwn = !isShared || isOptionalColumn || name === "chart";
+    const isOwn = !isShared || isOptionalColumn || NEVER_SHARED.includes(name);
     return (this.chosen[isOwn ? this.name : ""] ??= {});
   }
 
