@@ -18,7 +18,7 @@ from tests.sources.asking import serving
 QUESTION = "/v1/describe?dataset=t&x=x&where=x>0"
 
 
-@pytest.mark.parametrize("scheme", ["postgresql", "clickhouse", "trino"])
+@pytest.mark.parametrize("scheme", ["s3", "postgresql", "clickhouse", "trino"])
 def test_a_source_that_is_down_is_a_502_that_keeps_its_secrets(scheme, caplog):
     client = serving(loading.location(scheme, port := free_port(), "t"))
     answer, listing = client.get(QUESTION), client.get("/v1/sources")
@@ -133,10 +133,10 @@ def test_all_passes_on_postgresql_read_one_snapshot(start, monkeypatch):
         port, "live", pl.DataFrame({"x": 1e6 + pl.arange(20_001, eager=True)})
     )
 
-    def insert_then_refine(reduction):
+    def insert_then_refine(reduction, columns):
         with loading.postgresql_connection(port) as connection:
             connection.execute("INSERT INTO live SELECT * FROM live")
-        return refine(reduction)
+        return refine(reduction, columns)
 
     monkeypatch.setattr(Reduction, "refine", insert_then_refine)
     (found,) = serving(location, max_values=100).get(QUESTION).json()["series"]
@@ -149,10 +149,10 @@ def test_a_table_that_changes_between_passes_is_named_in_a_warning(start, monkey
         port, "live", pl.DataFrame({"x": 1e6 + pl.arange(20_001, eager=True)})
     )
 
-    def insert_then_refine(reduction):
+    def insert_then_refine(reduction, columns):
         if not reduction.has_changed:
             loading.clickhouse_command(port, "INSERT INTO live VALUES (1005000.5)")
-        return refine(reduction)
+        return refine(reduction, columns)
 
     monkeypatch.setattr(Reduction, "refine", insert_then_refine)
     assert "source_changed" in serving(location, max_values=100).get(QUESTION).text

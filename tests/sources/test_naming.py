@@ -111,3 +111,11 @@ def test_too_large_an_upload_points_to_sources(configure):
     assert "for a source" in refusal("describe", dataset=store([1]), sample=5)
     configure(max_values=2)
     assert "--source" in refusal("describe", [1, 2, 3])
+
+
+def test_columns_that_do_not_fit_in_memory_together_are_reduced(tmp_path):
+    rows = 800_000
+    write(tmp_path / "a.parquet", x=pl.arange(rows, eager=True), y=pl.arange(rows, eager=True) % 3)
+    answer = ask_source(serving(str(tmp_path), work_bytes=128 * 2**20), "describe")
+    assert [each["median"] for each in answer["series"]] == [(rows - 1) / 2, 1]
+    assert answer["source"]["reduced"]

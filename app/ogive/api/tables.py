@@ -77,7 +77,7 @@ def _open_source(
 
     use_source_lane(call)
     reserve(0)
-    most_values = min(source.max_values, (settings.work_bytes - fixed) // memory.PER_NUMBER)
+    room = (settings.work_bytes - fixed) // memory.PER_NUMBER
     with connected(source) as remote:
-        table = SourceTable(remote, most_values, sample, reserve)
+        table = SourceTable(remote, sample, room, reserve)
         yield table.whole() if whole else table

@@ -77,8 +77,16 @@ class ReducedSample(Sample):
         """The values around these positions, which a quantile needs."""
         found = self._coarse_cells_at(positions)[0]
         self.is_wanted[found], self.parts[found] = True, FINEST
-        nearby = (found[:, None] + np.arange(-2, 3)).clip(0, len(self.parts) - 1)
-        self.is_nearby[nearby] = self.is_coarse[nearby]
+
+    def want_values_near(self, positions: Floats, anchors: Floats) -> None:
+        """For positions that follow from others, and so move a little once those are exact."""
+        self.want_values(positions)
+        slack = 0.7 * self.widest_cell_at(anchors)
+        firsts = self.cells.high.searchsorted(positions - slack)
+        stops = self.cells.low.searchsorted(positions + slack, "right")
+        for near in map(slice, firsts, stops):
+            self.is_nearby[near] = self.is_coarse[near]
+        self.divide(self.is_nearby, FINEST)
 
     def want_counts(self, positions: Floats) -> None:
         """The counts below, at and above these positions, which a bin needs."""

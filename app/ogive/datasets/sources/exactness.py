@@ -30,8 +30,10 @@ _KERNEL_WIDTHS = {"gaussian": 1.0}
 
 
 def _describe(series: Series, sample: ReducedSample, _: Any) -> list[Note]:
-    marks = *sample.quartiles, *fences(sample, TUKEY_COEF)[:2]
-    sample.want_values(np.concatenate([series["points"].value, marks, _mad_positions(sample)]))
+    quartiles, around_median = np.array(sample.quartiles), _mad_positions(sample)
+    sample.want_values(np.append(series["points"].value, quartiles))
+    sample.want_values_near(around_median, np.append(around_median, quartiles[1]))
+    sample.want_values_near(np.array(fences(sample, TUKEY_COEF)[:2]), quartiles)
     sample.want_moments()
     series["mode"] = series["distinct"] = None
     message = "This needs every value, and there are too many to fetch."
@@ -88,6 +90,8 @@ def _kde(series: Series, sample: ReducedSample, options: Any) -> list[Note]:
 
 def _box(series: Series, sample: ReducedSample, _: Any) -> list[Note]:
     sample.want_values(_numbers(*(series[field] for field in _BOX)))
+    limits = _numbers(series["lower_fence"], series["upper_fence"])
+    sample.want_values_near(limits, np.array(sample.quartiles))
     return []
 
 

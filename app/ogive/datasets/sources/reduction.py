@@ -36,13 +36,14 @@ from ogive.datasets.sources.sql import (
 from ogive.problems import RequestError, quoted
 from ogive.query.model import EXACT_INTEGERS, Query, Use
 
-FIRST_CELLS = 600_000
+FIRST_CELLS = 300_000
 """The first pass aims at no more cells than this, over all groups."""
-NEW_CELLS = 300_000
-FETCHED_VALUES = 1_500_000
+NEW_CELLS = 150_000
+FETCHED_VALUES = 1_000_000
 """A later pass adds up to so many cells by dividing, and so many single values."""
 
 _MOST_CELLS = 4_000_000
+_LEAST_PARTS = 8
 _FIRST_ROWS = 20_000
 _INVALID = 1e15
 """The cell of values that are infinite or outside the domain. That of missing ones is null."""
@@ -116,7 +117,7 @@ class Reduction:
         distances = np.abs(first[first != centre] - centre)
         scale = np.quantile(distances, 0.01, method="lower") if len(distances) else 1.0
         # Values span about ten factors of e. Finer cells for more rows keep a cell's count level.
-        fineness = min(max(largest_group / 50_000, 1000), 20_000, FIRST_CELLS / 10 / self._groups)
+        fineness = min(max(largest_group / 150_000, 1000), 10_000, FIRST_CELLS / 10 / self._groups)
         return _Grid(float(centre), float(np.clip(scale, 1e-300, 1e150)), fineness)
 
     def _celled_rows(self) -> exp.Select:
@@ -185,9 +186,12 @@ class Reduction:
                         "cannot tell apart. Subtract a common offset from them first.",
                     )
 
-    def refine(self) -> bool:
-        """Divides the cells that the samples have been asked for. False if there are none."""
-        plan = self._plan()
+    def refine(self, columns: int) -> bool:
+        """Divides the cells that the samples have been asked for. False if there are none.
+
+        So many columns share the request's budget of values.
+        """
+        plan = self._plan(FETCHED_VALUES // columns)
         if plan.is_empty():
             return False
         batch = self._remote.dialect.longest_query // 2 // _PLAN_ROW_CHARACTERS
@@ -201,19 +205,18 @@ class Reduction:
         self._set_cells(pl.concat([kept, children]))
         return True
 
-    def _plan(self) -> pl.DataFrame:
+    def _plan(self, most_fetched: int) -> pl.DataFrame:
         """A row for each cell to divide. A `step` of 0 sets each distinct value apart."""
         parts, cuts, is_wanted, is_nearby = (
             np.concatenate([getattr(sample, name) for sample in self.samples])
             for name in ("parts", "cuts", "is_wanted", "is_nearby")
         )
         size = self._cells["size"].to_numpy()
-        if size[is_wanted | is_nearby].sum() <= FETCHED_VALUES:
-            is_fetched = is_wanted | is_nearby
-        else:
-            is_fetched = is_wanted & (size <= _largest_within(size[is_wanted], FETCHED_VALUES))
+        choices = is_wanted | is_nearby, is_wanted
+        fitting = (each for each in choices if size[each].sum() <= most_fetched)
+        is_fetched = next(fitting, is_wanted & (size <= _LEAST_PARTS))
         is_divided = (parts > 0) & ~is_fetched
-        parts = parts.clip(1, max(_largest_part(parts[is_divided], NEW_CELLS), 4))
+        parts = parts.clip(1, _most_parts(parts[is_divided]))
         width = pl.col("high") - pl.col("low")
         # A little more than the width, so that the greatest value gets no part of its own.
         step = pl.when(pl.Series(is_fetched)).then(0.0).otherwise(width / pl.Series(parts - 1e-6))
@@ -248,17 +251,10 @@ def _with_moments(sums: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _largest_within(sizes: Floats, budget: int) -> float:
-    """The largest size such that all those up to it total at most `budget`."""
-    ordered = np.sort(sizes)
-    too_large = ordered[ordered.cumsum() > budget]
-    return float(too_large[0] - 1) if len(too_large) else math.inf
-
-
-def _largest_part(parts: Floats, budget: int) -> int:
-    """The largest cap, a power of two, under which the parts total at most `budget`."""
-    caps = (2**power for power in range(10, 0, -1))
-    return next((cap for cap in caps if np.minimum(parts, cap).sum() <= budget), 1)
+def _most_parts(parts: Floats) -> int:
+    """The largest cap, a power of two, under which the parts total at most NEW_CELLS."""
+    caps = (2**power for power in range(10, 2, -1))
+    return next((cap for cap in caps if np.minimum(parts, cap).sum() <= NEW_CELLS), _LEAST_PARTS)
 
 
 def _literal(value: str | int | float) -> Sql:

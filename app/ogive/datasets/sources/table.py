@@ -35,13 +35,14 @@ _CHANGED = Note(
 
 
 class SourceTable(ExternalTable):
-    """Made for one request. `reserve` is told how many values are held, before each fetch."""
+    """Made for one request. `reserve` is told how many values it holds, which `room` bounds."""
 
     def __init__(
-        self, remote: Remote, most_values: int, sample: int | None, reserve: Callable[[int], None]
+        self, remote: Remote, sample: int | None, room: int, reserve: Callable[[int], None]
     ) -> None:
-        self.remote, self._most_values, self._sample = remote, most_values, sample
-        self._reserve, self._held = reserve, 0
+        self.remote, self._sample = remote, sample
+        self._most_values = min(remote.session.source.max_values, room)
+        self._room, self._reserve, self._held = room, reserve, 0
         self._reductions: dict[Query, Reduction] = {}
         self._statistic: str | None = None
         """The one that is being computed."""
@@ -56,7 +57,7 @@ class SourceTable(ExternalTable):
         outer = self._statistic
         try:
             for _ in range(_MOST_PASSES):
-                self._statistic, self._given = statistic, []
+                self._statistic, self._given, self.source.reduced = statistic, [], False
                 report = compute()
                 if isinstance(report, Report):
                     settle(report, self._given)
@@ -71,20 +72,19 @@ class SourceTable(ExternalTable):
         )
 
     def _refine(self) -> bool:
-        refined = [reduction.refine() for reduction in self._reductions.values()]
+        refined = [each.refine(len(self._reductions)) for each in self._reductions.values()]
         if any(each.has_changed for each in self._reductions.values()):
             self.notes = list(dict.fromkeys([*self.notes, _CHANGED]))
         return any(refined)
 
     def groups(self, query: Query) -> list[Group[Any]]:
         where, count = self._selection(query.filters)
-        unfiltered, size = replace(query, filters=()), min(self._sample or count, count)
-        names = unfiltered.columns
-        self.source.rows, self.source.sampled = count, size if size < count else None
-        self.source.reduced = size * len(names) > self._most_values
-        if not self.source.reduced:
-            rows = self._fetched(names, query.filters, size)
+        unfiltered = replace(query, filters=())
+        names, self.source.rows = unfiltered.columns, count
+        self.source.sampled = self._sample if (self._sample or count) < count else None
+        if rows := self._fetched(names, query.filters):
             return self.remember(query, lambda: _run(rows, unfiltered))
+        self.source.reduced = True
         if self._sample or query.weight:
             raise self._too_many_rows(len(names))
         use = query.uses[0]
@@ -103,16 +103,24 @@ class SourceTable(ExternalTable):
 
         return self.remember(("selection", filters), find)
 
-    def _fetched(self, names: Sequence[str], filters: tuple[Filter, ...], size: int) -> Table:
-        def fetch() -> Table:
+    def _fetched(self, names: Sequence[str], filters: tuple[Filter, ...]) -> Table | None:
+        """None if the rows do not fit."""
+
+        def fetch() -> Table | None:
             where, count = self._selection(filters)
-            self._held += size * len(names)
-            self._reserve(self._held)
+            size = min(self._sample or count, count)
+            if size * len(names) > min(self._most_values, self._room - self._held):
+                return None
+            self._hold(size * len(names))
             if size < count:
                 return fetch_sample(self.remote, names, where, size, count)
             return fetch_rows(self.remote, names, where, size)
 
         return self.remember(("rows", filters, *names), fetch)
+
+    def _hold(self, values: int) -> None:
+        self._held += values
+        self._reserve(min(self._held, self._room))
 
     def _tallied(self, query: Query, where: list[Sql]) -> list[Group[Any]] | None:
         """Where few rows are distinct, they and their counts give every answer exactly."""
@@ -124,6 +132,7 @@ class SourceTable(ExternalTable):
         found = self.remote.session.tally(key_columns(self.remote, uses, where), where, most)
         if found is None:
             return None
+        self._hold(found.height * found.width)
         table, counts = tallied_table(self.remote, uses, found, found["n"])
         return _run(table, replace(query, filters=(), weight=Use(counts.name, domain="count")))
 
@@ -138,6 +147,7 @@ class SourceTable(ExternalTable):
         key = replace(query, drop_invalid=False)
         if key not in self._reductions:
             self._reductions[key] = Reduction(self.remote, query, where, count)
+            self._hold(sum(sample.length for sample in self._reductions[key].samples))
         reduction = self._reductions[key]
         reduction.refuse_bad_values(query.drop_invalid)
         parts = reduction.keys, reduction.samples, reduction.missing, reduction.invalid
@@ -176,12 +186,11 @@ class SourceTable(ExternalTable):
     def whole(self) -> Table:
         """Every row of every column, for the few requests that are not queries."""
         names = [name for name, field in self.remote.fields.items() if field.family != "nested"]
-        count = self._selection(())[1]
-        size = min(self._sample or count, count)
-        if size * len(names) > self._most_values:
+        if not (table := self._fetched(names, ())):
             raise self._too_many_rows(len(names))
-        table = self._fetched(names, (), size)
-        source = replace(self.source, rows=size, sampled=size if size < count else None)
+        size = len(table.columns[0])
+        is_sampled = size < self._selection(())[1]
+        source = replace(self.source, rows=size, sampled=size if is_sampled else None)
         return Table(table.columns, source, self.notes)
 
 

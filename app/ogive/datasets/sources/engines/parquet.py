@@ -47,6 +47,8 @@ class Parquet(Engine):
                 "temp_directory": "",
                 "enable_external_file_cache": False,
                 "autoinstall_known_extensions": False,
+                # It cannot tell the size of an inline table, and might hash the files instead.
+                "disabled_optimizers": "join_order,build_side_probe_side",
                 "python_enable_replacements": False,
             }
         )

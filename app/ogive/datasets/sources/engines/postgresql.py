@@ -55,7 +55,7 @@ class PostgreSQL(Engine):
             "password": location.password,
             "application_name": "ogive",
             "client_encoding": "utf8",
-            "connect_timeout": math.ceil(self.max_seconds),
+            "connect_timeout": math.ceil(min(self.max_seconds, 10)),
             **location.options,
         }
         connection = psycopg.connect(**{k: v for k, v in given.items() if v and k != "table"})
