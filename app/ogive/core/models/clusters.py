@@ -2,8 +2,8 @@
 
 CR1 sums each cluster's scores (Cameron and Miller 2015). CR2 first multiplies the cluster's
 residuals by (I − H)^−½, where H is its block of the hat matrix (Bell and McCaffrey 2002). That is
-done along the axes of QᵀQ for the cluster's rows, whose eigenvalues are those of H. A cluster with
-less than 1/2000 of a term's leverage is left as it is.
+done along the axes of QᵀQ for the cluster's rows, whose eigenvalues are those of H. Among over
+2,000 clusters, those of little leverage are left as they are.
 """
 
 from typing import NamedTuple
@@ -53,7 +53,7 @@ def bias_reduced(
     design: Design, solution: Solution, clusters: Clusters
 ) -> tuple[Floats, Units, Floats | None]:
     """CR2's scores, the clusters as units, and the directions that one cluster alone decides."""
-    drawn, chances = draw_by_leverage(clusters.leverage, len(clusters.leverage))
+    drawn, chances = draw_by_leverage(clusters.leverage, len(clusters.leverage), solution.rank)
     owners, leverage, axes = _axes(design, solution, clusters.members, drawn)
     alone = leverage > FULL_LEVERAGE
     slack = np.where(alone, np.inf, 1 - leverage)

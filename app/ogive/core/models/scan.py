@@ -15,6 +15,7 @@ FULL_LEVERAGE = 1 - 1e-10
 """Beyond this, 1 − leverage is mostly rounding error."""
 
 _SAMPLED_PER_TERM = 2000
+_MOST_SAMPLED = 20_000
 
 Measure = Callable[[Floats, Floats, Floats | None], Floats]
 """From a block's orthonormal columns, residuals and weights to some sums over its rows."""
@@ -94,7 +95,7 @@ def scan(
 
         counts = None if frame.sampled else weights
         picks, chances = draw_by_leverage(
-            leverage if counts is None else leverage * counts, frame.length
+            leverage if counts is None else leverage * counts, frame.length, rank
         )
         drawn = np.empty((rank + 3, len(picks)))
         drawn[:rank] = basis[:, picks] * (
@@ -114,14 +115,15 @@ def scan(
     return Scan(residuals, influence, float(rss), float(cubes), meat, full, sample, measured)
 
 
-def draw_by_leverage(leverage: Floats, total: int) -> tuple[Ints, Floats]:
+def draw_by_leverage(leverage: Floats, total: int, rank: int) -> tuple[Ints, Floats]:
     """Poisson sampling from some of `total` rows or clusters: positions, and their chances."""
     if total <= _SAMPLED_PER_TERM:
         return np.arange(len(leverage)), np.ones(len(leverage))
-    picks = (leverage > _thresholds(len(leverage))).nonzero()[0]
-    return picks, np.minimum(leverage[picks] * _SAMPLED_PER_TERM, 1)
+    per_term = min(_SAMPLED_PER_TERM, max(_MOST_SAMPLED // rank, 40))
+    picks = (leverage > _thresholds(len(leverage), per_term)).nonzero()[0]
+    return picks, np.minimum(leverage[picks] * per_term, 1)
 
 
 @lru_cache(maxsize=4)
-def _thresholds(count: int) -> Floats:
-    return np.random.default_rng(0).random(count) / _SAMPLED_PER_TERM
+def _thresholds(count: int, per_term: int) -> Floats:
+    return np.random.default_rng(0).random(count) / per_term
