@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
+from scipy.special import expit
+from scipy.stats import chi2
 
 from tests.references import parts_in_r
 from tests.service import ask, refusal, series, warning_codes
@@ -96,6 +98,26 @@ def test_firths_penalty_adds_a_half_to_each_cell_of_a_table(size):
     data = {"x": list("aabb"), "y": [1, 0, 1, 0], "k": cells}
     odds = series("regression", data, counts="k", family="binomial")["coefficients"][1]["ratio"]
     assert odds["estimate"] == pytest.approx((c + 0.5) * (b + 0.5) / (d + 0.5) / (a + 0.5), 1e-3)
+
+
+def test_under_separation_the_interval_and_the_tests_follow_the_penalised_likelihood():
+    x = np.arange(1.0, 21)
+    y, columns = x > 10, np.array([x**0, x - 10.5])
+
+    def cost(slope):
+        """The intercept is 0 at any slope, by symmetry."""
+        p = expit(slope * columns[1])
+        information = (columns * p * (1 - p)) @ columns.T
+        return -np.log(np.where(y, p, 1 - p)).sum() - np.linalg.slogdet(information)[1] / 2
+
+    fit = series("regression", {"x": x, "y": y}, family="binomial")
+    row = fit["coefficients"][1]
+    least = cost(row["estimate"])
+    assert cost(row["lower"]) - least == pytest.approx(chi2.isf(0.05, 1) / 2, rel=1e-6)
+    assert 0 < row["lower"] < row["estimate"] < row["upper"]
+    assert [row["p_value"], fit["f"]["p_value"]] == pytest.approx(
+        [chi2.sf(2 * (cost(0) - least), 1)] * 2, rel=1e-5
+    )
 
 
 def test_a_level_with_no_counts_has_a_finite_rate_and_a_wide_interval():

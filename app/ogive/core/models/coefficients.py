@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from fractions import Fraction
 
 import numpy as np
-from scipy.special import stdtr
 
 from ogive.core.deadline import check_deadline
 from ogive.core.models.codings import Numeric
@@ -25,19 +24,16 @@ def coefficient_table(
 ) -> list[Coefficient]:
     """Without a covariance, errors are NaN."""
     values = estimates(design, solution)
-    errors = margins = t = p_values = df = np.full(design.width, np.nan)
+    errors = below = above = p_values = df = np.full(design.width, np.nan)
     if covariance is not None:
-        spread = covariance.spread(_recentred(design, solution, solution.whitener).T)
-        errors, df, margins = spread.errors, spread.df, spread.margins(model.level)
-        t = np.where(errors > 0, values / errors, np.nan)
-        p_values = 2 * stdtr(df, -np.abs(t))
-    in_units = _in_units(design, np.array([values, errors, margins]))
+        directions = _recentred(design, solution, solution.whitener).T
+        errors, below, above, p_values, df = covariance.intervals(values, directions, model.level)
+    t = np.where(errors > 0, values / errors, np.nan)
+    columns = *_in_units(design, np.array([values, errors, below, above])), t, p_values, df
     table = []
-    for term, *row in zip(
-        design.column_names(), *np.vstack([in_units, t, p_values, df]).tolist(), strict=True
-    ):
-        value, error, margin, score, p_value, freedom = row
-        lower, upper = value - margin, value + margin
+    for term, row in zip(design.column_names(), np.transpose(columns).tolist(), strict=True):
+        value, error, down, up, score, p_value, freedom = row
+        lower, upper = value - down, value + up
         ratio = None
         if model.family != "gaussian":
             ratio = Estimate(*np.exp([value, lower, upper]).tolist())

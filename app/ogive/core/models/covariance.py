@@ -11,7 +11,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtrc, fdtrc, stdtrit
+from scipy.special import chdtrc, fdtrc, stdtr, stdtrit
 
 from ogive.core.models.results import CovarianceKind
 from ogive.core.results import Floats, HypothesisTest, Mask
@@ -26,6 +26,15 @@ class Spread(NamedTuple):
     def margins(self, level: float) -> Floats:
         quantiles = partial(t_quantiles, level=level)
         return interpolated(quantiles, self.df, self.stride) * self.errors
+
+
+class Intervals(NamedTuple):
+    errors: Floats
+    below: Floats
+    """With `above`, how far each interval reaches from its estimate."""
+    above: Floats
+    p_values: Floats
+    df: Floats
 
 
 @dataclass
@@ -53,6 +62,11 @@ class Covariance:
         if self.blind is not None:
             errors[self.is_blind(directions)] = np.nan
         return Spread(errors, df, stride)
+
+    def intervals(self, estimates: Floats, directions: Floats, level: float) -> Intervals:
+        errors, df, _ = spread = self.spread(directions)
+        margins, t = spread.margins(level), np.where(errors > 0, estimates / errors, np.nan)
+        return Intervals(errors, margins, margins.copy(), 2 * stdtr(df, -np.abs(t)), df)
 
     def is_blind(self, directions: Floats) -> Mask:
         if self.blind is None:

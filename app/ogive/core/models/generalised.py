@@ -19,6 +19,7 @@ from ogive.core.models.least_squares import Solution
 from ogive.core.models.likelihood import Likelihood, Point
 from ogive.core.models.links import LINKS
 from ogive.core.models.model import Model
+from ogive.core.models.profile_likelihood import MOST_PROFILED_CELLS, ProfiledCovariance
 from ogive.core.models.results import FitMethod
 from ogive.core.models.sandwich import Influence, covariance_of, residual_shape
 from ogive.core.models.scan import scan
@@ -60,6 +61,12 @@ def fit_generalised(design: Design, start: Solution, model: Model) -> Fit:
         sums.residuals, identity, Covariance("classical", identity, math.inf), shape
     )
     covariance = covariance_of(design, solution, sums, influence, model)
+    if (
+        is_penalised
+        and covariance.kind == "classical"
+        and frame.length * rank <= MOST_PROFILED_CELLS
+    ):
+        covariance = _profiled(likelihood, point)
 
     rss = _total(frame, (y - fitted) ** 2)
     method: FitMethod = "firth" if is_penalised else "maximum_likelihood"
@@ -114,6 +121,18 @@ def _linearised(likelihood: Likelihood, point: Point) -> tuple[Solution, Floats,
         root_weights=roots,
     )
     return solution, linear, _total(design.frame, costs)
+
+
+def _profiled(likelihood: Likelihood, point: Point) -> Covariance:
+    factor = np.linalg.cholesky(point.information, upper=True)
+    back = np.linalg.inv(factor)
+
+    def at(effects: Floats) -> Point:
+        _, cost, score, information = likelihood.penalised_at(back @ effects)
+        return Point(effects, cost, score @ back, back.T @ information @ back)
+
+    best = at(factor @ point.effects)
+    return ProfiledCovariance("classical", np.eye(len(back)), math.inf, at=at, best=best)
 
 
 def _auc(frame: Frame, linear: Floats, slopes: int, level: float) -> Estimate:

@@ -100,7 +100,7 @@ class Likelihood:
             first = effects if pilot is None else pilot.effects
         if (point := _newton(self.at, first)) is not None:
             return point, False
-        if (point := _quasi_newton(self.penalised_at, effects)) is not None:
+        if (point := quasi_newton(self.penalised_at, effects)) is not None:
             return point, True
         raise UndefinedError("not_converged", "The fit did not settle.")
 
@@ -136,7 +136,7 @@ def _newton(at: Callable[[Floats], Point], effects: Floats) -> Point | None:
     return None
 
 
-def _quasi_newton(at: Callable[[Floats], Point], effects: Floats) -> Point | None:
+def quasi_newton(at: Callable[[Floats], Point], effects: Floats) -> Point | None:
     """BFGS from the inverse information, which alone ignores the curvature of the penalty."""
     point = at(effects)
     if math.isinf(point.cost):
