@@ -9,9 +9,7 @@ from ogive.core.results import Floats, Ints, Mask
 from ogive.data.table import Column, Table
 from ogive.problems import RequestError, quoted
 from ogive.query.levels import levels_of
-from ogive.query.model import EXACT_INTEGERS, Domain
-from ogive.query.model import Transform as Transform
-from ogive.query.model import Use as Use
+from ogive.query.model import EXACT_INTEGERS, Domain, Transform, Use
 from ogive.query.ordering import OrderedRows
 from ogive.settings import enforce
 

@@ -10,8 +10,7 @@ from ogive.core.results import Note
 from ogive.core.sample import Sample
 from ogive.data.table import Table
 from ogive.query.binding import bind_filters, bind_key, bind_keys
-from ogive.query.groups import Data as Data
-from ogive.query.groups import Group as Group
+from ogive.query.groups import Group
 from ogive.query.model import Filter, Query, Use
 from ogive.query.options import RowOptions
 from ogive.query.run import run

@@ -6,7 +6,7 @@ from pydantic import model_validator
 
 from ogive.core.histograms.bins import View
 from ogive.data.table import Column
-from ogive.query.cleaning import Use
+from ogive.query.model import Use
 from ogive.statistics.fields import Interval
 from ogive.statistics.variables import OneVariable
 

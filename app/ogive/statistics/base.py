@@ -12,8 +12,9 @@ from ogive.core.results import Note, OptionError, Result, UndefinedError
 from ogive.data.table import Table, Wanted
 from ogive.options import Options
 from ogive.problems import RequestError
+from ogive.query.groups import Data, Group
 from ogive.query.options import RowOptions
-from ogive.query.select import Data, Group, made_exact, selection_warnings
+from ogive.query.select import made_exact, selection_warnings
 from ogive.report import Report, Reports
 from ogive.statistics.date_options import with_numeric_positions
 from ogive.statistics.fields import Budget

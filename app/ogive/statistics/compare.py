@@ -15,9 +15,10 @@ from ogive.data.names import fold
 from ogive.data.table import Table, Wanted
 from ogive.problems import RequestError
 from ogive.query.binding import bind_key, bind_keys
+from ogive.query.groups import Group
 from ogive.query.model import Transform, Use
 from ogive.query.options import Names
-from ogive.query.select import Group, select_frames, selection_warnings
+from ogive.query.select import select_frames, selection_warnings
 from ogive.query.syntax import read_key
 from ogive.settings import enforce
 from ogive.statistics.base import Outcome, Statistic

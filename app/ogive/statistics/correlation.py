@@ -9,9 +9,10 @@ from ogive.core.observations import Frame
 from ogive.core.results import OBSERVATION_POINTS, Note
 from ogive.data.table import Table, Wanted
 from ogive.problems import RequestError
-from ogive.query.cleaning import Transform, Use
+from ogive.query.groups import Group
+from ogive.query.model import Transform, Use
 from ogive.query.options import Names
-from ogive.query.select import Group, select_frames
+from ogive.query.select import select_frames
 from ogive.settings import enforce
 from ogive.statistics.base import Statistic
 from ogive.statistics.variables import numeric_columns

@@ -9,8 +9,9 @@ from ogive.core.comparisons.crosstab import ContingencyTable, crosstab
 from ogive.core.observations import Frame
 from ogive.core.results import OBSERVATION_POINTS, Note
 from ogive.data.table import Table, Wanted
+from ogive.query.groups import Group
 from ogive.query.model import Use
-from ogive.query.select import Group, select_frames
+from ogive.query.select import select_frames
 from ogive.query.syntax import read_key
 from ogive.settings import enforce
 from ogive.statistics.base import Statistic

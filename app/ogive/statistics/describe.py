@@ -4,7 +4,7 @@ import numpy as np
 
 from ogive.core.sample import Sample
 from ogive.core.summaries.describe import Description, describe, quantiles_of_groups
-from ogive.query.select import Group
+from ogive.query.groups import Group
 from ogive.settings import enforce
 from ogive.statistics.fields import Probabilities
 from ogive.statistics.missing_codes import missing_code_notes

@@ -11,7 +11,7 @@ from ogive.core.families.table import FAMILIES, FamilyName
 from ogive.core.lazy import lazy
 from ogive.core.observations import Observations
 from ogive.core.results import CURVE_POINTS, UndefinedError
-from ogive.query.select import Group
+from ogive.query.groups import Group
 from ogive.report import Report
 from ogive.settings import enforce
 from ogive.statistics.base import PointOptions

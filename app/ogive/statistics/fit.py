@@ -10,7 +10,7 @@ from ogive.core.lazy import lazy
 from ogive.core.results import CURVE_POINTS, Note
 from ogive.core.sample import Sample
 from ogive.data.table import Table
-from ogive.query.select import Group
+from ogive.query.groups import Group
 from ogive.settings import enforce
 from ogive.statistics.base import Outcome
 from ogive.statistics.rounding import RoundingOptions

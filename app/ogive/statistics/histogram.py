@@ -8,7 +8,7 @@ from ogive.core.histograms.bins import Rule
 from ogive.core.histograms.histogram import Binned, histogram
 from ogive.core.results import CURVE_POINTS
 from ogive.core.sample import Sample
-from ogive.query.select import Group
+from ogive.query.groups import Group
 from ogive.statistics.axes import ScaledAndZoomed
 from ogive.statistics.binning import AxisBins
 from ogive.statistics.fields import Count, Edges, Width

@@ -11,8 +11,9 @@ from ogive.core.observations import Frame
 from ogive.core.results import OBSERVATION_POINTS, Note
 from ogive.core.sample import Sample
 from ogive.data.table import Table
+from ogive.query.groups import Group
 from ogive.query.model import Use
-from ogive.query.select import Group, select_frames
+from ogive.query.select import select_frames
 from ogive.settings import enforce
 from ogive.statistics.binning import AxisBins
 from ogive.statistics.fields import Count, Interval, Width

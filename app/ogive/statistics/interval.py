@@ -10,7 +10,7 @@ from ogive.core.summaries.interval import (
     confidence_intervals,
     is_zero_or_one,
 )
-from ogive.query.select import Group
+from ogive.query.groups import Group
 from ogive.statistics.fields import Level, Probabilities
 from ogive.statistics.missing_codes import missing_code_notes
 from ogive.statistics.variables import OneVariable

@@ -11,7 +11,7 @@ from ogive.core.kde.kernels import KernelName
 from ogive.core.results import CURVE_POINTS, Note
 from ogive.core.sample import Sample
 from ogive.data.table import Table
-from ogive.query.select import Group
+from ogive.query.groups import Group
 from ogive.settings import enforce
 from ogive.statistics.axes import ScaledAndZoomed
 from ogive.statistics.fields import Position, Positions, Positive

@@ -11,8 +11,8 @@ from ogive.core.results import Note
 from ogive.data.names import fold
 from ogive.data.table import Table
 from ogive.problems import RequestError, quoted
+from ogive.query.groups import Group
 from ogive.query.model import Use
-from ogive.query.select import Group
 
 Label = str | bool
 """As a request names a level. A number arrives as its text."""

@@ -2,7 +2,7 @@ from ogive.core.results import CURVE_POINTS
 from ogive.core.sample import Sample
 from ogive.core.summaries.pmf import Frequencies, pmf
 from ogive.data.table import Column
-from ogive.query.cleaning import Use
+from ogive.query.model import Use
 from ogive.statistics.variables import OneVariable
 
 

@@ -22,9 +22,10 @@ from ogive.core.threads import each_of
 from ogive.data.table import Column, Table, Wanted
 from ogive.data.types import ColumnType
 from ogive.problems import RequestError, quoted
+from ogive.query.groups import Group
 from ogive.query.model import Use
 from ogive.query.options import Names
-from ogive.query.select import Group, select_frames, select_samples
+from ogive.query.select import select_frames, select_samples
 from ogive.report import Report
 from ogive.settings import enforce
 from ogive.statistics.base import Statistic

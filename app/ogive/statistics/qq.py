@@ -13,8 +13,9 @@ from ogive.core.results import OBSERVATION_POINTS, Note, UndefinedError
 from ogive.core.sample import Sample
 from ogive.data.table import Table, Wanted
 from ogive.problems import RequestError, quoted
-from ogive.query.cleaning import Transform, Use
-from ogive.query.select import Group, select_samples
+from ogive.query.groups import Group
+from ogive.query.model import Transform, Use
+from ogive.query.select import select_samples
 from ogive.statistics.fields import Level
 from ogive.statistics.rounding import RoundingOptions
 from ogive.statistics.variables import OneVariable

@@ -11,8 +11,9 @@ from ogive.core.observations import Frame
 from ogive.core.results import Floats, Note
 from ogive.data.table import Table, Wanted
 from ogive.problems import RequestError, quoted, suggestion
+from ogive.query.groups import Group
 from ogive.query.model import Use
-from ogive.query.select import Group, select_frames
+from ogive.query.select import select_frames
 from ogive.report import Report
 from ogive.settings import enforce
 from ogive.statistics.new_rows import Cell, cells_by_column, level_codes, read_levels, read_numbers

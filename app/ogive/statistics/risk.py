@@ -14,8 +14,9 @@ from ogive.core.observations import Frame
 from ogive.core.results import CURVE_POINTS, Floats, Note
 from ogive.core.sample import Sample
 from ogive.data.table import Table, Wanted
-from ogive.query.cleaning import Transform, Use
-from ogive.query.select import Group, Roles, select_frames
+from ogive.query.groups import Group
+from ogive.query.model import Transform, Use
+from ogive.query.select import Roles, select_frames
 from ogive.settings import enforce
 from ogive.statistics.fields import NumberList, Positions
 from ogive.statistics.variables import OneVariable

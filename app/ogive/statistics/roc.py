@@ -4,9 +4,10 @@ from ogive.core.comparisons.roc import RocCurve, roc
 from ogive.core.observations import Frame
 from ogive.core.results import CURVE_POINTS, Note
 from ogive.data.table import Table, Wanted
+from ogive.query.groups import Group
 from ogive.query.model import Use
 from ogive.query.options import Names
-from ogive.query.select import Group, select_frames
+from ogive.query.select import select_frames
 from ogive.settings import enforce
 from ogive.statistics.base import Statistic
 from ogive.statistics.fields import Level

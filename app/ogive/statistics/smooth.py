@@ -6,8 +6,9 @@ from ogive.core.observations import Frame
 from ogive.core.results import Note
 from ogive.core.smoothing.smooth import Smoothed, Smoother, SmoothOptions, smooth
 from ogive.data.table import Table
+from ogive.query.groups import Group
 from ogive.query.model import Use
-from ogive.query.select import Group, select_frames
+from ogive.query.select import select_frames
 from ogive.statistics.variables import TwoVariables
 
 

@@ -8,7 +8,7 @@ from ogive.core.results import Note
 from ogive.data.table import Table, Wanted
 from ogive.options import parse_options
 from ogive.problems import RequestError, quoted, suggestion
-from ogive.query.cleaning import Transform
+from ogive.query.model import Transform
 from ogive.query.options import Names
 from ogive.query.select import made_exact
 from ogive.report import Report, Reports

@@ -10,8 +10,9 @@ from ogive.core.observations import Frame
 from ogive.core.results import CURVE_POINTS, Note
 from ogive.data.table import Table, Wanted
 from ogive.problems import RequestError, quoted
+from ogive.query.groups import Group
 from ogive.query.model import Use
-from ogive.query.select import Group, select_frames
+from ogive.query.select import select_frames
 from ogive.settings import current_settings
 from ogive.statistics.base import Statistic
 from ogive.statistics.fields import Level, NumberList

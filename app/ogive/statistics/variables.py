@@ -10,9 +10,10 @@ from ogive.core.sample import Sample
 from ogive.data.table import Column, Table, Wanted
 from ogive.problems import RequestError, quoted
 from ogive.query.binding import bind_keys
-from ogive.query.cleaning import Transform, Use
+from ogive.query.groups import Group
+from ogive.query.model import Transform, Use
 from ogive.query.options import Names, RowOptions
-from ogive.query.select import ExternalTable, Group, select_frames, select_samples
+from ogive.query.select import ExternalTable, select_frames, select_samples
 from ogive.settings import enforce
 from ogive.statistics.base import Statistic
 
