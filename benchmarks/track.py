@@ -1,7 +1,6 @@
 """Starting the contestants, and timing requests to them over loopback."""
 
 import os
-import re
 import socket
 import statistics
 import subprocess
@@ -29,7 +28,6 @@ class Service:
 
     def __init__(self, process, port):
         self.process, self.port, self._socket, self._used = process, port, None, 0.0
-        self.last_head = b""
 
     def request(self, path, body=None, content_type="application/json"):
         head = f"{'GET' if body is None else 'POST'} {path} HTTP/1.1\r\nhost: localhost\r\n"
@@ -46,7 +44,6 @@ class Service:
         started = time.perf_counter()
         self._socket.sendall(message)
         head, _, start = self._socket.recv(2**16).partition(b"\r\n\r\n")
-        self.last_head = head
         size = int(head.lower().partition(b"content-length:")[2].split()[0])
         body = bytearray(size)
         body[: len(start)], received = start, len(start)
@@ -118,16 +115,6 @@ def race(*requests, seconds=1.5):
             # A service frees its memory after it answers, which must not slow the next in turn.
             request.service.request("/healthz").send()
     return [1000 * statistics.median(own) for own in times]
-
-
-def stages(request, repeats):
-    """Median milliseconds to read, compute and render, by Server-Timing, and for all the rest."""
-    rows = []
-    for _ in range(repeats):
-        total = 1000 * request.send()[0]
-        parts = [float(each) for each in re.findall(rb"dur=([0-9.]+)", request.service.last_head)]
-        rows.append([*parts[:3], total - sum(parts[:3])])
-    return np.median(rows, axis=0)
 
 
 def as_json(data, **options):
