@@ -31,7 +31,7 @@ spec:
         seccompProfile: { type: RuntimeDefault }
       containers:
         - name: ogive
-          image: ogive:0.1.0
+          image: ogive:0.2.0
           ports:
             - { name: http, containerPort: 8000 }
           env:

@@ -1,3 +1,3 @@
 """Ogive: statistical summaries and ready-to-draw points over HTTP."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
