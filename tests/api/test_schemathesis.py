@@ -34,6 +34,11 @@ ON_A_DATASET = [
     if any(each["name"] == "dataset" for each in SPEC["paths"][path][method].get("parameters", ()))
     and method == "get"
 ]
+REQUIRED = {
+    "/v1/compare": {"factor": "arm"},
+    "/v1/survival": {"x": ["x"], "event": "event"},
+    "/v1/roc": {"x": ["x"], "y": "event"},
+}
 seeded_and_quick = settings(
     max_examples=int(os.environ.get("FUZZ_EXAMPLES", 8)),
     phases=[Phase.generate],
@@ -57,13 +62,15 @@ def test_valid_and_invalid_requests(server, path, method):
 def test_each_option_on_real_data(server, path):
     """Made-up column names stop most requests early. These reach the statistics."""
     columns = {"x": [1, 2, 2, 3, 5, 8, 13, 21.5], "y": [2, 1, 4, 3, 9, None, 20, 18]}
-    dataset, operation, answered = store(columns), API[path]["get"], []
+    columns |= {"arm": list("abababab"), "event": [1, 0, 1, 1, 0, 1, 1, 0]}
+    needed = {"dataset": store(columns)} | REQUIRED.get(path, {})
+    operation, answered = API[path]["get"], []
 
     @seeded_and_quick
     @given(operation.as_strategy())
     def attempt(case):
         for option in [{}, *({name: value} for name, value in case.query.items())]:
-            narrowed = operation.Case(query=option | {"dataset": dataset})
+            narrowed = operation.Case(query=option | needed)
             answered.append(narrowed.call_and_validate(base_url=server, checks=CHECKS).status_code)
 
     attempt()
