@@ -4,7 +4,8 @@ import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from threading import Event
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from threading import Event, Thread
 
 import httpx2
 import pytest
@@ -85,6 +86,32 @@ def test_behind_the_proxy_the_sites_own_pages_may_post_and_no_others(site):
         return httpx2.post(f"{site[0]}/stats/v1/describe", json=[1], headers=headers).status_code
 
     assert (status("http://stats.example.com"), status("http://example.org")) == (200, 403)
+
+
+def test_an_append_whose_answer_is_lost_is_repeated_but_adds_its_rows_once(site, tmp_path):
+    _, first, _ = site
+    path = "/v1/datasets/" + httpx2.post(f"{first.url}/v1/datasets", json=[1]).json()["id"]
+    lost = []
+
+    class DiesBeforeAnswering(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            self.end_headers()
+
+        def do_POST(self):
+            body = self.rfile.read(int(self.headers["content-length"]))
+            lost.append(
+                httpx2.post(first.url + self.path, content=body, headers=dict(self.headers))
+            )
+
+    with HTTPServer(("127.0.0.1", 0), DiesBeforeAnswering) as dying:
+        Thread(target=dying.serve_forever, args=[0.01], daemon=True).start()
+        with nginx(tmp_path, f"127.0.0.1:{dying.server_port}", first.url) as url:
+            for _ in range(2):  # The proxy takes the replicas in turn.
+                assert httpx2.post(f"{url}/stats{path}/rows", json=[2]).is_success
+        dying.shutdown()
+    assert lost[0].is_success
+    assert httpx2.get(first.url + path).json()["columns"][0]["length"] == 3
 
 
 def test_the_proxy_refuses_a_huge_body_as_a_problem(site):
