@@ -26,6 +26,8 @@ from ogive.core.spread_rows import spread_rows
 
 _MOST_SCALED = 30_000
 _LARGEST_FOR_SHAPIRO = 5000
+_FEW_FOR_A_SCALE = 100
+"""On fewer rows a fitted scale is so rough that dividing by it can itself spoil normality."""
 _LEAST_SCALE = 0.15
 """As a share of the mean scale."""
 _GOLDEN = (math.sqrt(5) - 1) / 2
@@ -46,15 +48,14 @@ class ErrorDistribution:
 
     @lazy
     def _scaled(self) -> tuple[Sample, Floats, float]:
-        """Some rows' residuals over their scales, those scales, and the least scale of any row."""
+        """Some rows' residuals over their scales, their fitted sizes, and the least scale."""
         rows, weights = _some_rows(self._frame)
         residuals = self._fit.sums.residuals[rows]
         scales, least = self._fitted_sizes(self._fit.solution.basis(self._fit.design, rows)), 1.0
         if self._scale is not None:  # A straight fit runs too low where the true scale levels off.
             lowest = scales <= np.partition(scales, len(rows) // 10)[len(rows) // 10] + 1e-9
             least = max(min(np.abs(residuals[lowest]).mean() / self._scale[1], 1), _LEAST_SCALE)
-        scales = np.maximum(scales, least)
-        return Sample(residuals / scales, None, weights), scales, least
+        return Sample(residuals / np.maximum(scales, least), None, weights), scales, least
 
     @lazy
     def normality(self) -> HypothesisTest:
@@ -63,13 +64,16 @@ class ErrorDistribution:
         is_rounded = self._frame.n * (step / self._fit.std) ** 2 > 1.5
         if self._frame.sampled or (self._scale is None and not is_rounded):
             return normality_test(self._fit.ranked)
-        sample, scales, _ = self._scaled
+        sample, sizes, least = self._scaled
         shifts = np.zeros(sample.length)
         if is_rounded:
             shifts[sample.values.argsort()] = np.arange(sample.length) * _GOLDEN % 1 - 0.5
-        values = sample.values + shifts * step / scales
+        values = sample.values + shifts * step / np.maximum(sizes, least)
         # A scale near 0 is too uncertain to divide by.
-        return normality_test(Sample(values[scales > 0.3]))
+        tests = [normality_test(Sample(values[sizes > 0.4]))]
+        if self._frame.n < _FEW_FOR_A_SCALE:
+            tests.append(normality_test(self._fit.ranked))
+        return max(tests, key=lambda test: np.nan_to_num(test.p_value, nan=-1))
 
     def limits(self, forecast: Forecast) -> tuple[Floats, Floats]:
         scaled, scales = self._fit.ranked, self._fitted_sizes(forecast.directions)
