@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.references import parts_in_r
-from tests.service import ask, series, warning_codes
+from tests.service import ask, post, series, warning_codes
 from tests.statistics.test_model_identities import assert_alike
 from tests.statistics.test_regression import classical, column
 
@@ -82,8 +82,19 @@ def test_groups_that_do_not_differ_give_a_singular_fit_that_is_least_squares():
     answer = ask("regression", data, random="id")
     (fit,) = answer["series"]
     assert (fit["random_effects"]["singular"], warning_codes(answer)) == (True, {"singular"})
-    assert fit["random_effects"]["std"]["intercept"] == pytest.approx(0, abs=1e-6)
+    assert (fit["random_effects"]["std"], fit["random_effects"]["icc"]) == ({"intercept": 0}, 0)
     assert column(fit, "p_value") == pytest.approx(column(classical(data), "p_value"))
+
+
+def test_with_no_predictor_each_group_has_its_shrunken_mean():
+    data = {name: panel()[name] for name in ("y", "id")}
+    answer = ask("regression", data, random="id")
+    (fit,), table = answer["series"], data["y"].reshape(8, 5)
+    kept = 1 - table.var(axis=1, ddof=1).mean() / 5 / table.mean(axis=1).var(ddof=1)
+    assert (column(fit, "estimate"), answer["warnings"]) == ([pytest.approx(table.mean())], [])
+    assert fit["group_effects"]["effect"] == pytest.approx(kept * (table.mean(1) - table.mean()))
+    for format in "csv", "vega-lite":
+        assert post("regression", data, random="id", format=format).is_success
 
 
 def test_counts_equal_repeated_rows():

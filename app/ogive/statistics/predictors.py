@@ -75,10 +75,11 @@ def _members(table: Table, entry: str) -> list[Column]:
 
 
 def count_coefficients(frame: Frame, model: Model) -> int:
+    predictors = frame.roles.get("x", [])
     widths = [
         model.degree if each.levels is None else max(len(present_levels(each)) - 1, 0)
-        for each in frame.roles["x"]
+        for each in predictors
     ]
-    has_constant = model.intercept or any(each.levels is not None for each in frame.roles["x"])
+    has_constant = model.intercept or any(each.levels is not None for each in predictors)
     crossed = sum(prod(widths[k] for k in members) for members in model.interactions)
     return has_constant + sum(widths) + crossed

@@ -61,7 +61,9 @@ class Regression(RegressionOptions):
 
     def report(self, table: Table) -> Report:
         labelled = [table.column(name) for name in self.categorical or ()]
-        predictors = read_predictors(table, self.x, labelled)
+        has_no_x = "x" not in self.model_fields_set and not table.has("x")
+        is_mean_only = has_no_x and self.random and self.intercept and self.predict is None
+        predictors = read_predictors(table, [] if is_mean_only else self.x, labelled)
         for column in labelled:
             predictors.position(column, "categorical")
         is_outcome = table.column(self.y).kind == "text" or self.positive is not None

@@ -50,13 +50,13 @@ def _fields_with_nulls(answer: RegressionFit, fit: Fit) -> set[str]:
         gaps.add("coefficients")
     if not all(math.isfinite(each.estimate) for each in answer.centred):
         gaps.add("centred")
-    if math.isnan(answer.f.p_value):
+    if answer.predictors and math.isnan(answer.f.p_value):
         gaps.add("f")
     if any(math.isnan(term.p_value) for term in answer.terms):
         gaps.add("terms")
     if answer.checks and (answer.loss != "squared" or fit.solution.exact):
         gaps.add("checks")
-    expected = {"x"} if len(answer.predictors) > 1 else set()
+    expected = {"x"} if len(answer.predictors) != 1 else set()
     if answer.method == "reml":
         expected |= {"leverage", "cooks_distance"}
     for name in ("residuals", "predictions", "points"):

@@ -41,7 +41,7 @@ class Design:
 
     def __init__(self, frame: Frame, model: Model) -> None:
         self.frame, self.intercept, self.degree = frame, model.intercept, model.degree
-        self.predictors, y = frame.roles["x"], frame["y"]
+        self.predictors, y = frame.roles.get("x", []), frame["y"]
         self.variables = [*self.predictors, y]
         self.response = numeric(y.values, 1, model.intercept)
         if model.family != "gaussian":

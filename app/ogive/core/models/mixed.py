@@ -76,7 +76,7 @@ def fit_mixed(design: Design, start: Solution, model: Model, budget: int) -> Fit
     covariance = MixedCovariance(
         "classical", std * np.eye(rank), sums.df, slopes=factor @ slopes @ factor.T
     )
-    triangle = sums.lower_triangle(best.parameters)
+    triangle = sums.lower_triangle(best.parameters * (np.abs(best.parameters) > _SINGULAR**1.5))
     relative = triangle @ triangle.T
     effects, along = best.pulls @ relative, start.effects + best.effects
     coefficients = start.whitener @ along
@@ -99,7 +99,7 @@ def fit_mixed(design: Design, start: Solution, model: Model, budget: int) -> Fit
     summary.random_effects = RandomEffects(
         frame["random"].name,
         len(codes),
-        *_spreads(columns, std * triangle * (np.abs(triangle) >= _SINGULAR**2)),
+        *_spreads(columns, std * triangle),
         icc=between / (between + 1),
         singular=is_singular,
     )

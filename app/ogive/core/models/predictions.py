@@ -14,10 +14,10 @@ _CURVE_NODES = 16
 
 
 def horizontal(design: Design, values: Floats) -> Floats:
-    """Where the first predictor's values lie on a chart; nowhere, if there are other predictors."""
-    coding = design.codings[0]
-    if len(design.codings) > 1:
+    """Where the first predictor's values lie on a chart; nowhere, unless it is the only one."""
+    if len(design.codings) != 1:
         return np.full(len(values), np.nan)
+    (coding,) = design.codings
     if isinstance(coding, Categorical):
         places = coding.present.searchsorted(values)
         return np.where(coding.present.take(places, mode="clip") == values, places, np.nan)
@@ -34,9 +34,9 @@ def no_points() -> FittedPoints:
 
 def curve(fit: Fit, level: float, budget: int) -> FittedPoints:
     """An even grid over a numeric predictor, or the levels of a categorical one."""
-    coding = fit.design.codings[0]
-    if len(fit.design.codings) > 1:
+    if len(fit.design.codings) != 1:
         return no_points()
+    (coding,) = fit.design.codings
     if isinstance(coding, Categorical):
         return _points(fit, [coding.present[:budget].astype(np.float64)], level)
     share = np.arange(budget) / (budget - 1) if coding.low < coding.high else np.zeros(1)

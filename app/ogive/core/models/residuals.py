@@ -36,7 +36,7 @@ def residual_points(fit: Fit, budget: int) -> ResidualPoints:
     residual = working if fit.inverse_link is None else block[-1] - fitted
     return ResidualPoints(
         row=frame.row_numbers(rows),
-        x=horizontal(design, design.predictors[0].values[rows]),
+        x=horizontal(design, design.variables[0].values[rows]),
         observed=frame["y"].values[rows],
         fitted=in_units_of_y(design, fitted),
         residual=np.ldexp(residual, design.response.exponent),
