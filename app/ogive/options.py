@@ -45,7 +45,7 @@ def _stop_at_first_error(schema: Any) -> None:
             _stop_at_first_error(part)
 
 
-Models = tuple[type[Options], ...]
+OptionModels = tuple[type[Options], ...]
 """The layers' options that together make up a request."""
 
 _ELSEWHERE = dict.fromkeys(("column", "columns", "col", "field", "y"), "x")
@@ -55,7 +55,7 @@ _ELSEWHERE |= {"filter": "where", "breaks": "edges", "quantiles": "probs", "perc
 
 _MOST_ERRORS = 1000
 
-Model = TypeVar("Model", bound=Options)
+SomeOptions = TypeVar("SomeOptions", bound=Options)
 
 
 class _Shape(NamedTuple):
@@ -65,12 +65,12 @@ class _Shape(NamedTuple):
     items: frozenset[str]
 
 
-def parse_options(model: type[Model], *places: Given) -> Model:
+def parse_options(model: type[SomeOptions], *places: Given) -> SomeOptions:
     """Validate the options given in several places, which must agree where they overlap."""
     return validate(model, gather((model,), *places))
 
 
-def gather(models: Models, *places: Given) -> dict[str, Any]:
+def gather(models: OptionModels, *places: Given) -> dict[str, Any]:
     """The options of all these models, typed as JSON would type them. Any other is refused."""
     shapes = _shapes_of_all(models)
     merged: dict[str, Any] = {}
@@ -95,12 +95,12 @@ def gather(models: Models, *places: Given) -> dict[str, Any]:
     return merged
 
 
-def validate(model: type[Model], gathered: dict[str, Any]) -> Model:
+def validate(model: type[SomeOptions], gathered: dict[str, Any]) -> SomeOptions:
     """One model's share of the options."""
     known = _shapes(model)
     own = {name: value for name, value in gathered.items() if name in known}
     try:
-        return model.model_validate(own) if own else cast(Model, _defaults(model))
+        return model.model_validate(own) if own else cast(SomeOptions, _defaults(model))
     except ValidationError as error:
         raise RequestError("invalid-option", _explain(error)) from None
 
@@ -163,7 +163,7 @@ def _typed(value: Any, types: frozenset[str]) -> Any:
 
 
 @cache
-def _shapes_of_all(models: Models) -> dict[str, _Shape]:
+def _shapes_of_all(models: OptionModels) -> dict[str, _Shape]:
     shapes: dict[str, _Shape] = {}
     for model in models:
         if clashes := shapes.keys() & _shapes(model).keys():

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import Literal
 
-Kind = Literal[
+ProblemKind = Literal[
     "malformed-body",
     "unauthorized",
     "forbidden",
@@ -34,7 +34,7 @@ Kind = Literal[
     "source-too-slow",
 ]
 
-_STATUS: dict[Kind, int] = {
+_STATUS: dict[ProblemKind, int] = {
     "malformed-body": 400,
     "unauthorized": 401,
     "forbidden": 403,
@@ -59,7 +59,7 @@ _STATUS: dict[Kind, int] = {
 class RequestError(Exception):
     """Becomes an RFC 9457 problem. `detail` says how to mend the request and quotes no data."""
 
-    def __init__(self, kind: Kind, detail: str) -> None:
+    def __init__(self, kind: ProblemKind, detail: str) -> None:
         super().__init__(kind, detail)
         self.kind = kind
         self.detail = detail

@@ -117,11 +117,11 @@ class Reports:
     results: dict[str, Report]
 
 
-Chart = Callable[[Any], list[Any]]
+ChartFunction = Callable[[Any], list[Any]]
 """From a panel of series to its views."""
 
 
-class Layout(NamedTuple):
+class ResultLayout(NamedTuple):
     """How a statistic's series are laid out as tables."""
 
     default_table: str = "points"
@@ -147,8 +147,8 @@ class Section(NamedTuple):
     report: Report
     options: Any
     """The statistic, as it was asked for."""
-    chart: Chart
-    layout: Layout
+    chart: ChartFunction
+    layout: ResultLayout
 
 
 @cache

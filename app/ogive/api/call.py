@@ -21,7 +21,7 @@ from ogive.api.payload import Payload, unpack
 from ogive.data.table import Table, Wanted
 from ogive.datasets.store import SHARE_PREFIX
 from ogive.formats.json_text import to_bounded_json
-from ogive.options import Models, gather
+from ogive.options import OptionModels, gather
 from ogive.problems import RequestError
 from ogive.readers import gzip
 from ogive.readers.files import is_packed
@@ -44,7 +44,7 @@ class Call:
         return self.context.key
 
     def parse(
-        self, models: Models, own_options: Collection[str] = ()
+        self, models: OptionModels, own_options: Collection[str] = ()
     ) -> tuple[dict[str, Any], Payload]:
         """The options of the query and the body, ready for `validate`, and the unread data."""
         text = self.request.scope["query_string"].decode(errors="replace")

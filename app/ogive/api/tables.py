@@ -12,12 +12,12 @@ from ogive.data.table import Table, Wanted
 from ogive.datasets.options import DatasetOptions
 from ogive.datasets.sources.config import NamedSource, engine_bytes
 from ogive.datasets.store import SHARE_PREFIX, current_store
-from ogive.options import Models, validate
+from ogive.options import OptionModels, validate
 from ogive.problems import RequestError
 from ogive.readers.options import FileOptions
 from ogive.settings import current_settings
 
-TABLE_OPTIONS: Models = DatasetOptions, FileOptions
+TABLE_OPTIONS: OptionModels = DatasetOptions, FileOptions
 
 
 class Opened(NamedTuple):

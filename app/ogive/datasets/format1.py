@@ -15,8 +15,7 @@ from ogive.data.table import Column, Numbers, Source, Table
 from ogive.data.types import UNITS, ColumnType, Kind
 from ogive.datasets.manifest import MANIFEST, DamageError
 from ogive.datasets.segments import spell
-from ogive.problems import Kind as ProblemKind
-from ogive.problems import RequestError
+from ogive.problems import ProblemKind, RequestError
 
 _NUMBERS = "numbers.arrow"
 _COLUMNS_IN_A_FILE = 64

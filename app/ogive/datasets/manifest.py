@@ -8,7 +8,7 @@ import msgspec
 from ogive.core.results import Note
 from ogive.data.table import Source
 from ogive.data.types import ColumnType
-from ogive.problems import Kind
+from ogive.problems import ProblemKind
 
 FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
@@ -41,9 +41,9 @@ class ColumnRecord(msgspec.Struct, omit_defaults=True):
     type: ColumnType
     length: int
     unit: str | None = None
-    numbers_refusal: tuple[Kind, str] | None = None
+    numbers_refusal: tuple[ProblemKind, str] | None = None
     """Why it cannot be read as numbers: it reads in two ways, say."""
-    cells_refusal: tuple[Kind, str] | None = None
+    cells_refusal: tuple[ProblemKind, str] | None = None
     """Why it cannot be read at all: the file gave it a type that Ogive does not know."""
 
 

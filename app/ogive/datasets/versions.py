@@ -77,7 +77,7 @@ def _record(column: Column) -> ColumnRecord:
 
 
 @dataclass
-class NewRows:
+class EncodedRows:
     """An append, encoded before the store is locked."""
 
     records: list[ColumnRecord]
@@ -86,7 +86,7 @@ class NewRows:
     notes: list[Note]
 
 
-def new_rows(manifest: Manifest, table: Table) -> NewRows:
+def new_rows(manifest: Manifest, table: Table) -> EncodedRows:
     """Columns match by name. One that the table lacks is missing in its rows."""
     if len({each.length for each in manifest.columns}) > 1 or len({*map(len, table.columns)}) > 1:
         raise _mismatch("Columns of unequal lengths make no rows. Fill their gaps with null.")
@@ -107,7 +107,7 @@ def new_rows(manifest: Manifest, table: Table) -> NewRows:
         for position, name in enumerate(names)
         if position not in given
     ]
-    return NewRows(records, encode_segment(records, columns), [*table.notes, *notes])
+    return EncodedRows(records, encode_segment(records, columns), [*table.notes, *notes])
 
 
 def _appended_record(old: ColumnRecord, column: Column) -> ColumnRecord:
@@ -118,7 +118,7 @@ def _appended_record(old: ColumnRecord, column: Column) -> ColumnRecord:
     return new
 
 
-def next_version(dataset: Dataset, rows: NewRows, key: str | None) -> Dataset:
+def next_version(dataset: Dataset, rows: EncodedRows, key: str | None) -> Dataset:
     """The dataset itself if it already has the append with this Idempotency-Key."""
     old = dataset.manifest
     receipt = b"" if key is None else _digest(key.encode()) + _digest(rows.segment.record.index)

@@ -13,7 +13,7 @@ import polars.selectors as cs
 from ogive.core.results import Points
 from ogive.formats.size import enforce_size, text_bytes
 from ogive.problems import RequestError, quoted, suggestion
-from ogive.report import Layout, Reason, Report, Section
+from ogive.report import Reason, Report, ResultLayout, Section
 from ogive.settings import enforce
 
 _CELL_BYTES = 16
@@ -85,7 +85,7 @@ def _parts(result: Any) -> list[str]:
     ]
 
 
-def _table(report: Report, name: str, parts: list[str], layout: Layout) -> pl.DataFrame:
+def _table(report: Report, name: str, parts: list[str], layout: ResultLayout) -> pl.DataFrame:
     if name == "warnings":
         return _frame(
             [vars(each) for each in report.warnings], ["code", "message", "series", "field"]
@@ -115,7 +115,7 @@ def is_position(field: str, table: str, patterns: str) -> bool:
 
 
 def _with_iso_dates(
-    body: pl.DataFrame, table: str, report: Report, sizes: list[int], layout: Layout
+    body: pl.DataFrame, table: str, report: Report, sizes: list[int], layout: ResultLayout
 ) -> pl.DataFrame:
     columns = [each["column"] for each in report.series]
     for role, patterns in (("x", layout.on_x), ("y", layout.on_y)):
@@ -151,7 +151,7 @@ def _points(given: list[dict[str, Any]]) -> tuple[pl.DataFrame, list[int]]:
     return pl.DataFrame(columns), sizes
 
 
-def _keys(series: dict[str, Any], taken: list[str], layout: Layout) -> dict[str, Any]:
+def _keys(series: dict[str, Any], taken: list[str], layout: ResultLayout) -> dict[str, Any]:
     """What tells a series from the others. A grouping column yields its name to a field."""
     own = {"column": series["column"]} | {k: series[k] for k in layout.keys if k not in taken}
     reserved = {*taken, *own, "statistic"}
@@ -159,7 +159,7 @@ def _keys(series: dict[str, Any], taken: list[str], layout: Layout) -> dict[str,
     return {"column": None} | group | own
 
 
-def _as_row(series: dict[str, Any], layout: Layout) -> dict[str, Any]:
+def _as_row(series: dict[str, Any], layout: ResultLayout) -> dict[str, Any]:
     reason: Reason | None = series["reason"]
     row = series | {"reason": reason and reason.message}
     if layout.points_in_row:

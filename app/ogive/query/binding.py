@@ -10,10 +10,10 @@ from ogive.data.labels import tidy_label
 from ogive.data.table import Column, Table
 from ogive.problems import RequestError, quoted
 from ogive.query.buckets import Buckets, Cuts, Periods, Widths
-from ogive.query.model import EXACT_INTEGERS, Comparison, Filter, Match, Use
+from ogive.query.model import EXACT_INTEGERS, Filter, Inequality, Match, Use
 from ogive.query.options import RowOptions
 from ogive.query.positions import describe_values, read_position, refuse_unlikely_dates
-from ogive.query.syntax import Reading, Value, read_condition, read_key
+from ogive.query.syntax import NameReading, Value, read_condition, read_key
 from ogive.query.times import Calendar, parse_period
 from ogive.settings import enforce
 
@@ -66,7 +66,7 @@ def bind_keys(table: Table, options: RowOptions) -> tuple[Use, ...]:
     return keys
 
 
-def _resolve(table: Table, readings: list[Reading]) -> tuple[Column, Reading]:
+def _resolve(table: Table, readings: list[NameReading]) -> tuple[Column, NameReading]:
     meant = next((each for each in readings if table.has(each.column)), readings[-1])
     return table.column(meant.column), meant
 
@@ -94,11 +94,11 @@ def _match(column: Column, values: list[Value], negated: bool, zone: str) -> Mat
     return Match(column.name, tuple(texts), tuple(numbers), "" in given, negated)
 
 
-def _comparison(column: Column, operator: Any, value: Value, zone: str) -> Comparison:
+def _comparison(column: Column, operator: Any, value: Value, zone: str) -> Inequality:
     text = _text(value)
     if column.type == "label" and text:
-        return Comparison(column.name, operator, text)
-    return Comparison(column.name, operator, _position(column, text, zone))
+        return Inequality(column.name, operator, text)
+    return Inequality(column.name, operator, _position(column, text, zone))
 
 
 def _position(column: Column, text: str, zone: str) -> float:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ogive.core.deadline import check_deadline
 from ogive.core.results import Floats, Mask
 from ogive.data.table import Column, Table
-from ogive.query.model import Comparison, Filter, Match
+from ogive.query.model import Filter, Inequality, Match
 from ogive.query.ordering import OrderedRows, bytes_of
 
 _COMPARE = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
@@ -45,7 +45,7 @@ def unreadable_rows(table: Table, each: Filter) -> Mask | None:
     return table.remember(key, lambda: column.numbers.unreadable, bytes_of, is_spare=True)
 
 
-def _is_beyond(rows: OrderedRows, column: Column, comparison: Comparison) -> Mask:
+def _is_beyond(rows: OrderedRows, column: Column, comparison: Inequality) -> Mask:
     compare, bound = _COMPARE[comparison.operator], comparison.bound
     if isinstance(bound, str):
         return _has_label(rows, column, [compare(name, bound) for name in column.labels.names])

@@ -19,7 +19,7 @@ Codes = NDArray[np.unsignedinteger[Any]]
 _NAME_BYTES = 80
 
 
-class Levels(NamedTuple):
+class LevelCodes(NamedTuple):
     codes: Codes
     """For each row, its level's place in the order. A missing value has the code `size`."""
     size: int
@@ -27,7 +27,7 @@ class Levels(NamedTuple):
     """The names of some levels. There may be too many buckets to name them all."""
 
 
-def levels_of(table: Table, use: Use) -> Levels:
+def levels_of(table: Table, use: Use) -> LevelCodes:
     column = table.column(use.column)
     return table.remember(
         ("levels", column.name, use.buckets),
@@ -37,15 +37,15 @@ def levels_of(table: Table, use: Use) -> Levels:
     )
 
 
-def _of_buckets(column: Column, buckets: Buckets) -> Levels:
+def _of_buckets(column: Column, buckets: Buckets) -> LevelCodes:
     values = column.numbers.values
     starts = buckets.starts(np.where(np.isinf(values), np.nan, values))
     distinct: Floats = pl.Series(starts, nan_to_null=True).drop_nulls().unique().sort().to_numpy()
     codes = distinct.searchsorted(starts).astype(np.min_scalar_type(len(distinct)))
-    return Levels(codes, len(distinct), lambda chosen: buckets.names(distinct[chosen]))
+    return LevelCodes(codes, len(distinct), lambda chosen: buckets.names(distinct[chosen]))
 
 
-def _of_labels(column: Column) -> Levels:
+def _of_labels(column: Column) -> LevelCodes:
     codes, names = column.labels
     if _needs_numbers_to_sort(column, names):
         with suppress(RequestError):  # A column that reads in two ways still has labels.
@@ -55,7 +55,7 @@ def _of_labels(column: Column) -> Levels:
             order = values.argsort(kind="stable")
             codes = order.argsort().astype(codes.dtype).take(codes)
             names = [names[i] for i in order[:-1].tolist()]
-    return Levels(codes, len(names), lambda chosen: [names[i] for i in chosen.tolist()])
+    return LevelCodes(codes, len(names), lambda chosen: [names[i] for i in chosen.tolist()])
 
 
 def _needs_numbers_to_sort(column: Column, names: list[str]) -> bool:

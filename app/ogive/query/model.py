@@ -39,7 +39,7 @@ class Match:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Inequality:
     """Keeps the rows whose value is beyond a bound. A missing value never is."""
 
     column: str
@@ -48,7 +48,7 @@ class Comparison:
     """Text for a column of labels, which are ordered by code point."""
 
 
-Filter = Match | Comparison
+Filter = Match | Inequality
 
 
 @dataclass(frozen=True)

@@ -17,24 +17,24 @@ _COMPARISON = re.compile(r"(?=(!=|<=|>=|<|>|=))")
 _BUCKET_MARK = re.compile(r"(?=([:@]))")
 
 
-class Reading(NamedTuple):
+class NameReading(NamedTuple):
     column: str
     operator: str
     """Empty for a plain name."""
     operand: str
 
 
-def read_condition(text: str) -> list[Reading]:
+def read_condition(text: str) -> list[NameReading]:
     """As in `status>=500`. The first `=` ends the name, so a value may hold any sign."""
     check_deadline()  # There may be millions.
     return _split(text, _COMPARISON, text.find("=") + 1 or len(text))
 
 
-def read_key(text: str) -> list[Reading]:
+def read_key(text: str) -> list[NameReading]:
     """As in `region`, `ts:5m` or `age@18,65`."""
-    return [Reading(text, "", ""), *_split(text, _BUCKET_MARK, len(text))]
+    return [NameReading(text, "", ""), *_split(text, _BUCKET_MARK, len(text))]
 
 
-def _split(text: str, marks: re.Pattern[str], stop: int) -> list[Reading]:
+def _split(text: str, marks: re.Pattern[str], stop: int) -> list[NameReading]:
     found = islice(marks.finditer(text, 0, stop), _MOST_READINGS)
-    return [Reading(text[: m.start()], m[1], text[m.end(1) :]) for m in found][::-1]
+    return [NameReading(text[: m.start()], m[1], text[m.end(1) :]) for m in found][::-1]

@@ -4,10 +4,10 @@ from typing import Literal, Self
 
 from pydantic import model_validator
 
-from ogive.core.histograms.bins import View
+from ogive.core.histograms.bins import ViewRange
 from ogive.data.table import Column
 from ogive.query.model import Use
-from ogive.statistics.fields import Interval
+from ogive.statistics.fields import Range
 from ogive.statistics.variables import OneVariable
 
 
@@ -24,12 +24,12 @@ class Scaled(OneVariable):
 
 
 class Zoomed(OneVariable):
-    range: Interval | None = None
+    range: Range | None = None
     """The stretch in view, as two numbers or ISO dates. It spends the points there, and filters
     nothing."""
 
     @property
-    def view(self) -> View | None:
+    def view(self) -> ViewRange | None:
         return None if self.range is None else (self.range[0], self.range[1])
 
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from ogive.core.histograms.bins import (
     Binning,
-    Rule,
-    View,
+    BinRule,
+    ViewRange,
     choose_edges,
     edges_of_width,
     extent,
@@ -37,9 +37,9 @@ _MANY_STEPS = 20
 class AxisBins(NamedTuple):
     """What the caller asked for along one axis."""
 
-    bins: int | Rule
+    bins: int | BinRule
     width: float | str | None
-    view: View | None
+    view: ViewRange | None
     log: bool
     edges: list[float] | None = None
 
@@ -86,7 +86,7 @@ class AxisBins(NamedTuple):
 
 
 def _suitable_periods(
-    samples: Sequence[Sample], rule: Rule, calendar: Calendar, span: float, budget: int
+    samples: Sequence[Sample], rule: BinRule, calendar: Calendar, span: float, budget: int
 ) -> list[Period]:
     """Upwards from the one nearest to the rule's width. None suits a width under a second."""
     unit = calendar.unit_seconds

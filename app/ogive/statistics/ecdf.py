@@ -2,7 +2,7 @@ import numpy as np
 
 from ogive.core.results import CURVE_POINTS
 from ogive.core.sample import Sample
-from ogive.core.summaries.ecdf import Band, BandKind, Cumulative, ecdf, ecdf_at
+from ogive.core.summaries.ecdf import BandKind, BandOptions, Cumulative, ecdf, ecdf_at
 from ogive.statistics.axes import ScaledAndZoomed
 from ogive.statistics.fields import Level, Positions
 from ogive.statistics.weighted_variance import VarianceOptions
@@ -24,7 +24,7 @@ class Ecdf(VarianceOptions, ScaledAndZoomed):
     far narrower near 0 and 1."""
 
     def compute(self, data: Sample) -> Cumulative:
-        band = Band(self.band, self.level, self.weighted_variance)
+        band = BandOptions(self.band, self.level, self.weighted_variance)
         if self.at:
             return ecdf_at(data, np.array(self.at), band)
         return ecdf(data, band, self.view, self.max_points or CURVE_POINTS)

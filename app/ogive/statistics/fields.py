@@ -75,4 +75,4 @@ NumberList = Annotated[list[float], Field(min_length=1), AfterValidator(_few_eno
 Positions = Annotated[list[Position], Field(min_length=1), AfterValidator(_few_enough)]
 Probabilities = Annotated[list[Probability], Field(min_length=1), AfterValidator(_few_enough)]
 Edges = Annotated[Positions, Field(min_length=2), AfterValidator(_ascending)]
-Interval = Annotated[list[Position], Field(min_length=2, max_length=2), AfterValidator(_ascending)]
+Range = Annotated[list[Position], Field(min_length=2, max_length=2), AfterValidator(_ascending)]

@@ -4,7 +4,7 @@ from typing import Self
 
 from pydantic import model_validator
 
-from ogive.core.histograms.bins import Rule
+from ogive.core.histograms.bins import BinRule
 from ogive.core.histograms.histogram import Binned, histogram
 from ogive.core.results import CURVE_POINTS
 from ogive.core.sample import Sample
@@ -25,7 +25,7 @@ class Histogram(ScaledAndZoomed):
     result = Binned
     example = {"data": [1.2, 2.5, 2.7, 3.1, 3.3, 3.4, 4.8, 7.9], "bins": 4}
 
-    bins: Count | Rule = "auto"
+    bins: Count | BinRule = "auto"
     """How many bins, or the rule that chooses their width."""
     width: Width | None = None
     """The width of each bin, in place of `bins`: in ln x on a log scale, and on dates a period

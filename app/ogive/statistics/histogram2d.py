@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from ogive.core.histograms.bins import Binning, Rule
+from ogive.core.histograms.bins import Binning, BinRule
 from ogive.core.histograms.histogram2d import GridCounts, histogram2d
 from ogive.core.observations import Frame
 from ogive.core.results import OBSERVATION_POINTS, Note
@@ -16,7 +16,7 @@ from ogive.query.model import Use
 from ogive.query.select import select_frames
 from ogive.settings import enforce
 from ogive.statistics.binning import AxisBins
-from ogive.statistics.fields import Count, Interval, Width
+from ogive.statistics.fields import Count, Range, Width
 from ogive.statistics.variables import TwoVariables
 
 
@@ -27,16 +27,16 @@ class Histogram2d(TwoVariables):
     result = GridCounts
     example = {"data": {"x": [1, 2, 2, 3, 7, 8], "y": [1.5, 2, 2.5, 2, 6, 9]}, "bins": 3}
 
-    bins: Annotated[list[Count], Field(min_length=1, max_length=2)] | Count | Rule = "auto"
+    bins: Annotated[list[Count], Field(min_length=1, max_length=2)] | Count | BinRule = "auto"
     """How many bins along each axis, a count for x and one for y, or the rule for their widths."""
     width: Width | None = None
     """The width of the bins of x, in place of `bins`: in ln x on a log scale, and on dates a period
     such as `5m`."""
     y_width: Width | None = None
     """As `width`, for y."""
-    range: Interval | None = None
+    range: Range | None = None
     """The stretch of x in view. It filters nothing."""
-    y_range: Interval | None = None
+    y_range: Range | None = None
     """As `range`, for y."""
     scale: Literal["linear", "log"] = "linear"
     """`log` gives bins of equal width in ln x, with edges in the data's units."""
@@ -57,7 +57,7 @@ class Histogram2d(TwoVariables):
         return self
 
     def _axes(self) -> tuple[AxisBins, AxisBins]:
-        bins: list[int | Rule] = [*self.bins] if isinstance(self.bins, list) else [self.bins]
+        bins: list[int | BinRule] = [*self.bins] if isinstance(self.bins, list) else [self.bins]
         x_view, y_view = ((v[0], v[1]) if v else None for v in (self.range, self.y_range))
         return (
             AxisBins(bins[0], self.width, x_view, self.scale == "log"),

@@ -18,8 +18,8 @@ from ogive.query.positions import describe_values, read_position, refuse_unlikel
 from ogive.settings import enforce
 
 Cell = float | str | bool
-Cells = Annotated[list[Cell], Field(min_length=1)]
-NewRows = Cells | dict[str, Cells | Cell]
+CellList = Annotated[list[Cell], Field(min_length=1)]
+NewRows = CellList | dict[str, CellList | Cell]
 
 
 def cells_by_column(

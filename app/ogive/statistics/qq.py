@@ -5,7 +5,7 @@ from pydantic import model_validator
 
 from ogive.core.families.base import Family
 from ogive.core.families.table import FAMILIES, FamilyName
-from ogive.core.fitting.band import Band
+from ogive.core.fitting.band import BandKind
 from ogive.core.fitting.estimator import Estimator, nodes_of
 from ogive.core.fitting.qq import Drawing, QQPlot, QQReference, against_model, against_sample
 from ogive.core.lazy import lazy
@@ -48,7 +48,7 @@ class QQ(RoundingOptions, OneVariable):
     """A key of the last `by` column. Its group takes the model's place for the other groups."""
     level: Level = 0.95
     """The band's coverage."""
-    band: Band = "simultaneous"
+    band: BandKind = "simultaneous"
     """Whether `level` is for all the points at once, or for each against a model that is known."""
 
     @model_validator(mode="after")

@@ -13,7 +13,7 @@ from ogive.charts import (
     relations,
     strips,
 )
-from ogive.report import Chart, Layout
+from ogive.report import ChartFunction, ResultLayout
 from ogive.statistics.base import Statistic
 from ogive.statistics.boxplot import Boxplot
 from ogive.statistics.compare import Compare
@@ -41,8 +41,8 @@ from ogive.statistics.violin import Violin
 
 class Entry(NamedTuple):
     statistic: type[Statistic[Any]] | type[Distribution]
-    chart: Chart
-    layout: Layout = Layout()
+    chart: ChartFunction
+    layout: ResultLayout = ResultLayout()
     is_quick: bool = False
     """Whether its default method takes under 20 ms on any 100,000 numbers, in up to 32 columns."""
 
@@ -54,43 +54,49 @@ _ENTRIES = [
     Entry(
         Describe,
         strips.describe,
-        Layout(
+        ResultLayout(
             "series", points_in_row="quantile", on_x="mean min q? median max mode value quantile.*"
         ),
         is_quick=True,
     ),
-    Entry(Histogram, curves.histogram, Layout(on_x="left right"), is_quick=True),
-    Entry(Ecdf, curves.ecdf, Layout(on_x="x"), is_quick=True),
-    Entry(Kde, curves.kde, Layout(on_x=_DENSITY), is_quick=True),
+    Entry(Histogram, curves.histogram, ResultLayout(on_x="left right"), is_quick=True),
+    Entry(Ecdf, curves.ecdf, ResultLayout(on_x="x"), is_quick=True),
+    Entry(Kde, curves.kde, ResultLayout(on_x=_DENSITY), is_quick=True),
     Entry(
         QQ,
         distributions.qq,
-        Layout(keys=("family",), on_x="theoretical sample lower upper"),
+        ResultLayout(keys=("family",), on_x="theoretical sample lower upper"),
         is_quick=True,
     ),
-    Entry(Fit, distributions.fit, Layout(keys=("family",), on_x="x"), is_quick=True),
+    Entry(Fit, distributions.fit, ResultLayout(keys=("family",), on_x="x"), is_quick=True),
     Entry(
         Regression,
         models.regression,
-        Layout(on_x="x", on_y="observed fitted p*:*lower p*:*upper"),
+        ResultLayout(on_x="x", on_y="observed fitted p*:*lower p*:*upper"),
         is_quick=True,
     ),
-    Entry(Pmf, bars.pmf, Layout(on_x="value"), is_quick=True),
-    Entry(Boxplot, strips.boxplot, Layout(on_x=f"{_BOX} value"), is_quick=True),
-    Entry(Violin, strips.violin, Layout(on_x=f"{_BOX} {_DENSITY}"), is_quick=True),
-    Entry(Dotplot, strips.dotplot, Layout(on_x="x"), is_quick=True),
-    Entry(Interval, strips.interval, Layout(on_x="mean median estimate *lower *upper")),
-    Entry(Distribution, distributions.distribution, Layout(keys=("family",), arrays=("draws",))),
-    Entry(Smooth, relations.smooth, Layout(on_x="x", on_y="y fitted")),
+    Entry(Pmf, bars.pmf, ResultLayout(on_x="value"), is_quick=True),
+    Entry(Boxplot, strips.boxplot, ResultLayout(on_x=f"{_BOX} value"), is_quick=True),
+    Entry(Violin, strips.violin, ResultLayout(on_x=f"{_BOX} {_DENSITY}"), is_quick=True),
+    Entry(Dotplot, strips.dotplot, ResultLayout(on_x="x"), is_quick=True),
+    Entry(Interval, strips.interval, ResultLayout(on_x="mean median estimate *lower *upper")),
+    Entry(
+        Distribution, distributions.distribution, ResultLayout(keys=("family",), arrays=("draws",))
+    ),
+    Entry(Smooth, relations.smooth, ResultLayout(on_x="x", on_y="y fitted")),
     Entry(Risk, relations.risk),
     Entry(Correlation, relations.correlation),
-    Entry(Histogram2d, relations.histogram2d, Layout(on_x="x_left x_right", on_y="y_bottom y_top")),
+    Entry(
+        Histogram2d,
+        relations.histogram2d,
+        ResultLayout(on_x="x_left x_right", on_y="y_bottom y_top"),
+    ),
     Entry(
         Profile,
         profile.profile,
-        Layout("series", on_x="left right min q? median max mean", has_small_bars=True),
+        ResultLayout("series", on_x="left right min q? median max mean", has_small_bars=True),
     ),
-    Entry(Compare, comparisons.compare, Layout("series", keys=("label",))),
+    Entry(Compare, comparisons.compare, ResultLayout("series", keys=("label",))),
     Entry(Crosstab, outcomes.crosstab),
     Entry(Roc, outcomes.roc),
     Entry(Survival, outcomes.survival),

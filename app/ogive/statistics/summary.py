@@ -14,7 +14,7 @@ from ogive.query.select import made_exact
 from ogive.report import Report, Reports
 from ogive.settings import enforce
 from ogive.statistics.base import Analysis, Statistic
-from ogive.statistics.fields import Interval
+from ogive.statistics.fields import Range
 from ogive.statistics.registry import STATISTICS
 from ogive.statistics.variables import free_columns
 
@@ -56,7 +56,7 @@ class Summary(Analysis):
     """Applied to y first."""
     scale: Literal["linear", "log"] | None = None
     """`log` computes on ln x and returns positions in the data's units."""
-    range: Interval | None = None
+    range: Range | None = None
     """The stretch in view."""
 
     @lazy

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from ogive.options import Models
+from ogive.options import OptionModels
 
 Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
 
@@ -19,7 +19,7 @@ class Contract:
     """The dataclass of the answer, or the statistic that gives it."""
     title: str = ""
     """The JSON body's schema is named `<title>Request`."""
-    options: Models = ()
+    options: OptionModels = ()
     """With `FileOptions` among them, the route takes data in any form."""
     example: dict[str, Any] | None = None
 

@@ -12,12 +12,12 @@ from ogive.data.table import Wanted
 from ogive.datasets.description import DatasetInfo, Share, dataset_info
 from ogive.datasets.options import LifetimeOptions
 from ogive.datasets.store import SHARE_PREFIX, current_store
-from ogive.options import Models, validate
+from ogive.options import OptionModels, validate
 from ogive.problems import RequestError
 from ogive.readers.options import FileOptions
 
 _EVERYTHING = Wanted(everything=True)
-_STORE_OPTIONS: Models = *TABLE_OPTIONS, LifetimeOptions
+_STORE_OPTIONS: OptionModels = *TABLE_OPTIONS, LifetimeOptions
 
 router = APIRouter(prefix="/v1/datasets", tags=["datasets"])
 

@@ -14,12 +14,12 @@ from ogive.core.fitting.quadrature import Quadrature
 from ogive.core.results import Floats, Note, OptionError
 from ogive.core.uncertainty.standard_error import WeightedVariance, standard_error
 
-Domain = Literal["real", "positive", "non-negative", "unit", "count"]
+ValueDomain = Literal["real", "positive", "non-negative", "unit", "count"]
 
-_SUPPORTS: dict[Domain, tuple[float, float]] = {"real": (-math.inf, math.inf), "unit": (0, 1)}
+_SUPPORTS: dict[ValueDomain, tuple[float, float]] = {"real": (-math.inf, math.inf), "unit": (0, 1)}
 
 
-class Shape(NamedTuple):
+class FourMoments(NamedTuple):
     """NaN marks a moment that does not exist. The kurtosis is the excess."""
 
     mean: float
@@ -28,7 +28,7 @@ class Shape(NamedTuple):
     kurtosis: float
 
 
-class Estimate(NamedTuple):
+class ParameterEstimate(NamedTuple):
     model: "Family"
     std_errors: Sequence[float]
     """In the order of the parameters."""
@@ -43,7 +43,7 @@ class ParameterError(OptionError):
 @dataclass(frozen=True)
 class Family(ABC):
     name: ClassVar[str]
-    domain: ClassVar[Domain] = "real"
+    domain: ClassVar[ValueDomain] = "real"
     """The values to which the family can be fitted."""
     positive: ClassVar[tuple[str, ...]] = ()
     """The parameters that must be above 0."""
@@ -91,26 +91,28 @@ class Family(ABC):
     def quantile(self, p: Floats) -> Floats: ...
 
     @abstractmethod
-    def moments(self) -> Shape: ...
+    def moments(self) -> FourMoments: ...
 
     @abstractmethod
     def draw(self, random: np.random.Generator, size: int) -> Floats: ...
 
     @classmethod
     @abstractmethod
-    def maximum_likelihood(cls, data: Quadrature) -> Estimate:
+    def maximum_likelihood(cls, data: Quadrature) -> ParameterEstimate:
         """For data in the family's domain. Raises UndefinedError where there is no maximum."""
 
     @classmethod
     @abstractmethod
-    def matching(cls, target: Shape) -> Self:
+    def matching(cls, target: FourMoments) -> Self:
         """The member whose first moments, one for each parameter, are these."""
 
     @classmethod
-    def method_of_moments(cls, data: Quadrature, variance: WeightedVariance = "design") -> Estimate:
+    def method_of_moments(
+        cls, data: Quadrature, variance: WeightedVariance = "design"
+    ) -> ParameterEstimate:
         """Standard errors are by the delta method, from the moments' influence functions."""
         found = data.moments
-        target = Shape(found.mean, found.std, found.skewness, found.kurtosis)
+        target = FourMoments(found.mean, found.std, found.skewness, found.kurtosis)
         model = cls.matching(target)
         z = (data.x - found.mean) / found.population_std
         third, fourth = data.mean(z**3), data.mean(z**4)
@@ -123,23 +125,25 @@ class Family(ABC):
         values = np.array(list(model.parameters.values()))
         effects = np.zeros((len(values), len(z)))
         for name, influence, unit in zip(
-            Shape._fields, influences, [found.std, found.std, 1, 1], strict=True
+            FourMoments._fields, influences, [found.std, found.std, 1, 1], strict=True
         ):
             moment = getattr(target, name)
             if math.isfinite(moment):
                 effects += np.outer(cls._sensitivity(target, name, unit), influence)
         if data.sample.sampled and variance == "design":
             effects *= found.population_std / found.std  # `standard_error` has its own n − 1.
-            return Estimate(model, [standard_error(each, data.sample, data.w) for each in effects])
+            return ParameterEstimate(
+                model, [standard_error(each, data.sample, data.w) for each in effects]
+            )
         sizes = np.abs(effects).max(axis=1) + math.ulp(0)  # Squares must not overflow.
         errors = [
             size * math.sqrt(data.mean((effect / size) ** 2) / data.sample.effective_n)
             for effect, size in zip(effects, sizes.tolist(), strict=True)
         ]
-        return Estimate(model, errors)
+        return ParameterEstimate(model, errors)
 
     @classmethod
-    def _sensitivity(cls, target: Shape, name: str, unit: float) -> Floats:
+    def _sensitivity(cls, target: FourMoments, name: str, unit: float) -> Floats:
         """How far the parameters move for each `unit` of one moment, by a central difference."""
         moment = getattr(target, name)
         step = max(1e-6 * min(unit, abs(moment) or unit), 1e-9 * unit, 4 * math.ulp(moment))
@@ -169,7 +173,7 @@ class Family(ABC):
         """A member nearby, for derivatives and searches. There is a step for each parameter, and
         each is in units that reshape the distribution about as much as a shift by its spread."""
         mean, std, *higher = self.moments()
-        return self.matching(Shape(mean + steps[0] * std, std * math.exp(steps[-1]), *higher))
+        return self.matching(FourMoments(mean + steps[0] * std, std * math.exp(steps[-1]), *higher))
 
     def bootstrap_source(self, n: int) -> Self:
         """The member to simulate from, where this one was fitted to n values."""

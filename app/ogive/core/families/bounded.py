@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.special import betaincinv, betaln, digamma, xlog1py, xlogy, zeta
 
-from ogive.core.families.base import Estimate, Family, Shape
+from ogive.core.families.base import Family, FourMoments, ParameterEstimate
 from ogive.core.families.incomplete import LARGEST_BETA_SHAPE, beta_tails
 from ogive.core.families.saddlepoint import log_binomial
 from ogive.core.fitting.quadrature import Quadrature
@@ -45,8 +45,8 @@ class Uniform(Family):
     def quantile(self, p: Floats) -> Floats:
         return np.minimum(self.min + self.width * p, self.max)
 
-    def moments(self) -> Shape:
-        return Shape(self.min + self.width / 2, self.width / math.sqrt(12), 0.0, -1.2)
+    def moments(self) -> FourMoments:
+        return FourMoments(self.min + self.width / 2, self.width / math.sqrt(12), 0.0, -1.2)
 
     def draw(self, random: np.random.Generator, size: int) -> Floats:
         return self.quantile(random.random(size))
@@ -63,14 +63,14 @@ class Uniform(Family):
         return type(self)(self.min + steps[0] * self.width, self.max + steps[1] * self.width)
 
     @classmethod
-    def maximum_likelihood(cls, data: Quadrature) -> Estimate:
+    def maximum_likelihood(cls, data: Quadrature) -> ParameterEstimate:
         """Each end's standard error is that of an extreme, which is Beta(1, n)."""
         model, n = cls(data.sample.min, data.sample.max), data.sample.effective_n
         error = model.width / (n + 1) * math.sqrt(n / (n + 2))
-        return Estimate(model, (error, error))
+        return ParameterEstimate(model, (error, error))
 
     @classmethod
-    def matching(cls, target: Shape) -> Self:
+    def matching(cls, target: FourMoments) -> Self:
         reach = math.sqrt(3) * target.std
         return cls(target.mean - reach, target.mean + reach)
 
@@ -100,18 +100,18 @@ class Beta(Family):
     def quantile(self, p: Floats) -> Floats:
         return betaincinv(self.alpha, self.beta, p)
 
-    def moments(self) -> Shape:
+    def moments(self) -> FourMoments:
         total = self.alpha + self.beta
         p, q = self.alpha / total, self.beta / total
         std = math.sqrt(p) * math.sqrt(q / (total + 1))
         kurtosis = 6 * ((p - q) ** 2 * (total + 1) / (p * q * (total + 2)) - 1) / (total + 3)
-        return Shape(p, std, 2 * (q - p) / (std * (total + 2)), kurtosis)
+        return FourMoments(p, std, 2 * (q - p) / (std * (total + 2)), kurtosis)
 
     def draw(self, random: np.random.Generator, size: int) -> Floats:
         return random.beta(self.alpha, self.beta, size)
 
     @classmethod
-    def maximum_likelihood(cls, data: Quadrature) -> Estimate:
+    def maximum_likelihood(cls, data: Quadrature) -> ParameterEstimate:
         """Newton's method on ψ(α) − ψ(α + β) = mean(ln x), and its mirror image for β."""
         wanted = np.array([data.mean(np.log(data.x)), data.mean(np.log1p(-data.x))])
         # From the geometric means (Johnson, Kotz and Balakrishnan 1995, chapter 25).
@@ -125,11 +125,11 @@ class Beta(Family):
             theta = theta + step / max(1, 2 * (-step / theta).max())  # It stays positive.
             if np.abs(step / theta).max() < 1e-10 + 1e-13 * theta.sum() / min(theta.min(), 1):
                 errors = np.sqrt(covariance.diagonal() / data.sample.effective_n)
-                return Estimate(cls(*theta.tolist()), errors.tolist())
+                return ParameterEstimate(cls(*theta.tolist()), errors.tolist())
         raise FloatingPointError
 
     @classmethod
-    def matching(cls, target: Shape) -> Self:
+    def matching(cls, target: FourMoments) -> Self:
         total = target.mean / target.std * ((1 - target.mean) / target.std) - 1
         if total <= 0:
             raise UndefinedError("no_match", "No beta has so large a variance.")

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from ogive.core.families.base import ParameterError, Shape
+from ogive.core.families.base import FourMoments, ParameterError
 from ogive.core.results import Floats
 
 
@@ -49,15 +49,15 @@ class Categorical:
         wanted = np.maximum(p * (1 - 1e-14), math.ulp(0))
         return self.values[self._below[1:].searchsorted(wanted)]
 
-    def moments(self) -> Shape:
+    def moments(self) -> FourMoments:
         if not self.is_numeric:
-            return Shape(math.nan, math.nan, math.nan, math.nan)
+            return FourMoments(math.nan, math.nan, math.nan, math.nan)
         possible = self._masses > 0
         values, masses = self.values[possible], self._masses[possible]
         mean = values @ masses
         reach = np.abs(values - mean).max()
         m2, m3, m4 = (((values - mean) / reach) ** power @ masses for power in (2, 3, 4))
-        return Shape(mean, reach * m2**0.5 if reach else 0.0, m3 / m2**1.5, m4 / m2**2 - 3)
+        return FourMoments(mean, reach * m2**0.5 if reach else 0.0, m3 / m2**1.5, m4 / m2**2 - 3)
 
     def draw(self, random: np.random.Generator, size: int) -> Floats:
         return self.quantile(random.random(size))

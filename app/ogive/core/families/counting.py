@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.special import digamma, zeta
 
-from ogive.core.families.base import Estimate, Shape
+from ogive.core.families.base import FourMoments, ParameterEstimate
 from ogive.core.families.discrete import Discrete
 from ogive.core.families.incomplete import LARGEST_BETA_SHAPE, beta_tails, gamma_tails
 from ogive.core.families.saddlepoint import log_binomial, log_poisson
@@ -34,20 +34,20 @@ class Poisson(Discrete):
         above, below = gamma_tails(x + 1, self.lambda_)
         return below, above
 
-    def moments(self) -> Shape:
+    def moments(self) -> FourMoments:
         std = math.sqrt(self.lambda_)
-        return Shape(self.lambda_, std, 1 / std, 1 / self.lambda_)
+        return FourMoments(self.lambda_, std, 1 / std, 1 / self.lambda_)
 
     def draw(self, random: np.random.Generator, size: int) -> Floats:
         return random.poisson(self.lambda_, size).astype(np.float64)
 
     @classmethod
-    def maximum_likelihood(cls, data: Quadrature) -> Estimate:
+    def maximum_likelihood(cls, data: Quadrature) -> ParameterEstimate:
         mean = data.moments.mean
-        return Estimate(cls(mean), [math.sqrt(mean / data.sample.effective_n)])
+        return ParameterEstimate(cls(mean), [math.sqrt(mean / data.sample.effective_n)])
 
     @classmethod
-    def matching(cls, target: Shape) -> Self:
+    def matching(cls, target: FourMoments) -> Self:
         return cls(target.mean)
 
 
@@ -77,13 +77,13 @@ class Binomial(Discrete):
         above, below = beta_tails(x + 1, rest, self.p)
         return np.where(is_last, 1.0, below), np.where(is_last, 0.0, above)
 
-    def moments(self) -> Shape:
+    def moments(self) -> FourMoments:
         spread = self.p * (1 - self.p)
         if not spread:
-            return Shape(self.n * self.p, 0.0, math.nan, math.nan)
+            return FourMoments(self.n * self.p, 0.0, math.nan, math.nan)
         std = math.sqrt(self.n * spread)
         kurtosis = (1 - 6 * spread) / (self.n * spread)
-        return Shape(self.n * self.p, std, (1 - 2 * self.p) / std, kurtosis)
+        return FourMoments(self.n * self.p, std, (1 - 2 * self.p) / std, kurtosis)
 
     def draw(self, random: np.random.Generator, size: int) -> Floats:
         return random.binomial(int(self.n), self.p, size).astype(np.float64)
@@ -96,15 +96,15 @@ class Binomial(Discrete):
         return type(self)(self.n, self.p + steps[1] * self.moments().std / self.n)
 
     @classmethod
-    def with_trials(cls, data: Quadrature, n: float, n_error: float = 0.0) -> Estimate:
+    def with_trials(cls, data: Quadrature, n: float, n_error: float = 0.0) -> ParameterEstimate:
         if data.sample.max > n:
             raise UndefinedError("outside_support", "Some values exceed the number of trials.")
         p = data.moments.mean / n
         error = math.sqrt(p * (1 - p) / (n * data.sample.effective_n))
-        return Estimate(cls(n, p), (n_error, math.hypot(error, p * n_error / n)))
+        return ParameterEstimate(cls(n, p), (n_error, math.hypot(error, p * n_error / n)))
 
     @classmethod
-    def maximum_likelihood(cls, data: Quadrature) -> Estimate:
+    def maximum_likelihood(cls, data: Quadrature) -> ParameterEstimate:
         """The likelihood has a peak in n just when the variance is below the mean (Olkin, Petkau
         and Zidek 1981). The estimate is the better of the whole numbers on either side."""
         mean, least = data.moments.mean, data.sample.max
@@ -121,17 +121,19 @@ class Binomial(Discrete):
         return cls._with_estimated_trials(data, n)
 
     @classmethod
-    def matching(cls, target: Shape) -> Self:
+    def matching(cls, target: FourMoments) -> Self:
         n = max(round(_trials(target.mean, target.std)), math.ceil(target.mean))
         return cls(n, target.mean / n)
 
     @classmethod
-    def method_of_moments(cls, data: Quadrature, variance: WeightedVariance = "design") -> Estimate:
-        matched = cls.matching(Shape(data.moments.mean, data.moments.std, 0, 0))
+    def method_of_moments(
+        cls, data: Quadrature, variance: WeightedVariance = "design"
+    ) -> ParameterEstimate:
+        matched = cls.matching(FourMoments(data.moments.mean, data.moments.std, 0, 0))
         return cls._with_estimated_trials(data, max(matched.n, data.sample.max))
 
     @classmethod
-    def _with_estimated_trials(cls, data: Quadrature, n: float) -> Estimate:
+    def _with_estimated_trials(cls, data: Quadrature, n: float) -> ParameterEstimate:
         """The standard error of n is the large-sample one of the moments' estimate."""
         odds = n / data.moments.mean - 1
         return cls.with_trials(data, n, odds * math.sqrt(2 * n * (n - 1) / data.sample.effective_n))
@@ -166,10 +168,12 @@ class NegativeBinomial(Discrete):
     def tails(self, x: Floats) -> tuple[Floats, Floats]:
         return beta_tails(self.r, x + 1, self.p)
 
-    def moments(self) -> Shape:
+    def moments(self) -> FourMoments:
         root = math.sqrt(self.r) * math.sqrt(1 - self.p)
         kurtosis = 6 / self.r + self.p / root * self.p / root
-        return Shape(self.r * (1 - self.p) / self.p, root / self.p, (2 - self.p) / root, kurtosis)
+        return FourMoments(
+            self.r * (1 - self.p) / self.p, root / self.p, (2 - self.p) / root, kurtosis
+        )
 
     def draw(self, random: np.random.Generator, size: int) -> Floats:
         return random.negative_binomial(self.r, self.p, size).astype(np.float64)
@@ -180,10 +184,10 @@ class NegativeBinomial(Discrete):
         return type(self)(r, r / (r + mean + steps[1] * std))
 
     @classmethod
-    def maximum_likelihood(cls, data: Quadrature) -> Estimate:
+    def maximum_likelihood(cls, data: Quadrature) -> ParameterEstimate:
         """r solves mean ψ(x + r) − ψ(r) = ln(1 + mean / r), and is orthogonal to the mean."""
         mean, n = data.moments.mean, data.sample.effective_n
-        guess = cls.matching(Shape(mean, data.moments.population_std, 0, 0)).r
+        guess = cls.matching(FourMoments(mean, data.moments.population_std, 0, 0)).r
         r = positive_root(
             lambda r: math.log1p(mean / r) - data.mean(digamma(data.x + r) - digamma(r)), guess
         )
@@ -191,10 +195,10 @@ class NegativeBinomial(Discrete):
         information = data.mean(zeta(2, r) - zeta(2, data.x + r)) - (1 - p) / r
         of_r = 1 / math.sqrt(n * information) if information > 0 else math.nan
         of_p = p * (1 - p) * math.hypot(of_r / r, 1 / math.sqrt(n * p * mean))
-        return Estimate(cls(r, p), (of_r, of_p))
+        return ParameterEstimate(cls(r, p), (of_r, of_p))
 
     @classmethod
-    def matching(cls, target: Shape) -> Self:
+    def matching(cls, target: FourMoments) -> Self:
         p = target.mean / target.std**2
         if not p < 1 - _LEAST_DISPERSION:
             message = "The negative binomial needs a variance above the mean. Try the Poisson."

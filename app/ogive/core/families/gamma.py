@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.special import digamma, gammaln, xlogy, zeta
 
-from ogive.core.families.base import Estimate, Family, Shape
+from ogive.core.families.base import Family, FourMoments, ParameterEstimate
 from ogive.core.families.incomplete import gamma_quantile, gamma_tails
 from ogive.core.families.saddlepoint import divergence, log_poisson
 from ogive.core.families.solving import positive_root
@@ -36,19 +36,19 @@ class Exponential(Family):
     def quantile(self, p: Floats) -> Floats:
         return np.log1p(-p) / -self.rate
 
-    def moments(self) -> Shape:
-        return Shape(1 / self.rate, 1 / self.rate, 2.0, 6.0)
+    def moments(self) -> FourMoments:
+        return FourMoments(1 / self.rate, 1 / self.rate, 2.0, 6.0)
 
     def draw(self, random: np.random.Generator, size: int) -> Floats:
         return random.standard_exponential(size) / self.rate
 
     @classmethod
-    def maximum_likelihood(cls, data: Quadrature) -> Estimate:
+    def maximum_likelihood(cls, data: Quadrature) -> ParameterEstimate:
         rate = 1 / data.moments.mean
-        return Estimate(cls(rate), [rate / math.sqrt(data.sample.effective_n)])
+        return ParameterEstimate(cls(rate), [rate / math.sqrt(data.sample.effective_n)])
 
     @classmethod
-    def matching(cls, target: Shape) -> Self:
+    def matching(cls, target: FourMoments) -> Self:
         return cls(1 / target.mean)
 
 
@@ -73,15 +73,15 @@ class Gamma(Family):
     def quantile(self, p: Floats) -> Floats:
         return gamma_quantile(self.shape, p) / self.rate
 
-    def moments(self) -> Shape:
+    def moments(self) -> FourMoments:
         root = math.sqrt(self.shape)
-        return Shape(self.shape / self.rate, root / self.rate, 2 / root, 6 / self.shape)
+        return FourMoments(self.shape / self.rate, root / self.rate, 2 / root, 6 / self.shape)
 
     def draw(self, random: np.random.Generator, size: int) -> Floats:
         return random.standard_gamma(self.shape, size) / self.rate
 
     @classmethod
-    def maximum_likelihood(cls, data: Quadrature) -> Estimate:
+    def maximum_likelihood(cls, data: Quadrature) -> ParameterEstimate:
         """The shape a solves ln a − ψ(a) = ln(mean x) − mean(ln x) (Choi and Wette 1969)."""
         mean, n = data.moments.mean, data.sample.effective_n
         gap = data.mean(divergence(data.x, mean))
@@ -95,9 +95,9 @@ class Gamma(Family):
         trigamma = float(zeta(2, a))
         excess = a * trigamma - 1 if a < _SERIES_FROM else (1 / 2 + 1 / (6 * a)) / a
         errors = math.sqrt(a / (n * excess)), a / mean * math.sqrt(trigamma / (n * excess))
-        return Estimate(cls(a, a / mean), errors)
+        return ParameterEstimate(cls(a, a / mean), errors)
 
     @classmethod
-    def matching(cls, target: Shape) -> Self:
+    def matching(cls, target: FourMoments) -> Self:
         ratio = target.mean / target.std
         return cls(ratio * ratio, ratio / target.std)

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from ogive.core.families.base import Estimate, Family, Shape
+from ogive.core.families.base import Family, FourMoments, ParameterEstimate
 from ogive.core.fitting.quadrature import Quadrature
 from ogive.core.moments import Moments
 from ogive.core.results import Floats
@@ -58,8 +58,8 @@ class Normal(Family):
     def at_scores(self, z: Floats) -> Floats:
         return self.mu + self.sigma * z
 
-    def moments(self) -> Shape:
-        return Shape(self.mu, self.sigma, 0.0, 0.0)
+    def moments(self) -> FourMoments:
+        return FourMoments(self.mu, self.sigma, 0.0, 0.0)
 
     def draw(self, random: np.random.Generator, size: int) -> Floats:
         return random.normal(self.mu, self.sigma, size)
@@ -72,24 +72,28 @@ class Normal(Family):
         return data.moments
 
     @classmethod
-    def maximum_likelihood(cls, data: Quadrature) -> Estimate:
+    def maximum_likelihood(cls, data: Quadrature) -> ParameterEstimate:
         found, n = cls._normal_moments(data), data.sample.effective_n
         model = cls(found.mean, found.population_std)
         errors = model.sigma / math.sqrt(n), model.sigma / math.sqrt(2 * n)
         # The scores have mean 0 and variance 1, unless float64 cannot resolve them.
         is_sharp = model.sigma > 1e9 * math.ulp(model.mu)
-        return Estimate(model, errors, model._log_height - 0.5 if is_sharp else None)
+        return ParameterEstimate(model, errors, model._log_height - 0.5 if is_sharp else None)
 
     @classmethod
-    def matching(cls, target: Shape) -> Self:
+    def matching(cls, target: FourMoments) -> Self:
         """For the lognormal, the moments are those of ln x."""
         return cls(target.mean, target.std)
 
     @classmethod
-    def method_of_moments(cls, data: Quadrature, variance: WeightedVariance = "design") -> Estimate:
+    def method_of_moments(
+        cls, data: Quadrature, variance: WeightedVariance = "design"
+    ) -> ParameterEstimate:
         found, n = cls._normal_moments(data), data.sample.effective_n
-        model = cls.matching(Shape(found.mean, found.std, 0.0, 0.0))
-        return Estimate(model, (found.std / math.sqrt(n), found.std / math.sqrt(2 * (n - 1))))
+        model = cls.matching(FourMoments(found.mean, found.std, 0.0, 0.0))
+        return ParameterEstimate(
+            model, (found.std / math.sqrt(n), found.std / math.sqrt(2 * (n - 1)))
+        )
 
 
 @dataclass(frozen=True)
@@ -111,10 +115,10 @@ class Lognormal(Normal):
     def at_scores(self, z: Floats) -> Floats:
         return np.exp(super().at_scores(z))
 
-    def moments(self) -> Shape:
+    def moments(self) -> FourMoments:
         variance = self.sigma * self.sigma
         mean, v = np.exp(self.mu + variance / 2), np.expm1(variance)
-        return Shape(mean, mean * v**0.5, (v + 3) * v**0.5, v * (16 + v * (15 + v * (6 + v))))
+        return FourMoments(mean, mean * v**0.5, (v + 3) * v**0.5, v * (16 + v * (15 + v * (6 + v))))
 
     def draw(self, random: np.random.Generator, size: int) -> Floats:
         return random.lognormal(self.mu, self.sigma, size)

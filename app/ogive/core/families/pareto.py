@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from ogive.core.families.base import Estimate, Family, Shape
+from ogive.core.families.base import Family, FourMoments, ParameterEstimate
 from ogive.core.fitting.quadrature import Quadrature
 from ogive.core.results import Floats
 
@@ -34,10 +34,10 @@ class Pareto(Family):
     def quantile(self, p: Floats) -> Floats:
         return self.scale * np.exp(np.log1p(-p) / -self.shape)
 
-    def moments(self) -> Shape:
+    def moments(self) -> FourMoments:
         a = self.shape
         mean = self.scale * (a / (a - 1)) if a > 1 else math.nan
-        return Shape(
+        return FourMoments(
             mean,
             mean / math.sqrt(a * (a - 2)) if a > 2 else math.nan,
             2 * (1 + a) / (a - 3) * math.sqrt(1 - 2 / a) if a > 3 else math.nan,
@@ -60,13 +60,13 @@ class Pareto(Family):
         return type(self)(self.shape * math.exp(steps[0]), scale)
 
     @classmethod
-    def maximum_likelihood(cls, data: Quadrature) -> Estimate:
+    def maximum_likelihood(cls, data: Quadrature) -> ParameterEstimate:
         """ln(x / scale) is exponential, and its least value is so with n times the rate."""
         scale, n = data.sample.min, data.sample.effective_n
         shape = 1 / data.mean(np.log(data.x / scale))
-        return Estimate(cls(shape, scale), (shape / math.sqrt(n), scale / (n * shape)))
+        return ParameterEstimate(cls(shape, scale), (shape / math.sqrt(n), scale / (n * shape)))
 
     @classmethod
-    def matching(cls, target: Shape) -> Self:
+    def matching(cls, target: FourMoments) -> Self:
         shape = 1 + math.hypot(1, target.mean / target.std)
         return cls(shape, target.mean * (1 - 1 / shape))

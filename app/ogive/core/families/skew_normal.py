@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from scipy.special import erf, erfcx, log_ndtr, ndtr, ndtri, owens_t
 
-from ogive.core.families.base import Estimate, Family, Shape
+from ogive.core.families.base import Family, FourMoments, ParameterEstimate
 from ogive.core.families.solving import maximise
 from ogive.core.fitting.quadrature import Quadrature
 from ogive.core.results import Floats, Note, UndefinedError
@@ -49,10 +49,10 @@ class SkewNormal(Family):
         z[~left] = -_lower_quantile(1 - p[~left], -self.shape)
         return self.location + self.scale * z
 
-    def moments(self) -> Shape:
+    def moments(self) -> FourMoments:
         mean = _HALF_NORMAL_MEAN * self.shape / math.hypot(1, self.shape)
         std = math.sqrt(1 - mean * mean)
-        return Shape(
+        return FourMoments(
             self.location + self.scale * mean,
             self.scale * std,
             _SKEWNESS_FACTOR * (mean / std) ** 3,
@@ -95,12 +95,12 @@ class SkewNormal(Family):
         return replace(self, shape=math.copysign(min(n / math.pi, _MOST_SHAPE), self.shape))
 
     @classmethod
-    def maximum_likelihood(cls, data: Quadrature) -> Estimate:
+    def maximum_likelihood(cls, data: Quadrature) -> ParameterEstimate:
         """Climbs over asinh(shape) from the moments, and from a half-normal that does better."""
         found, sample = data.moments, data.sample
         skewness = min(max(found.skewness, -0.95), 0.95) if abs(found.skewness) > 0.01 else 0.01
         skewness = math.copysign(skewness, found.skewness + 1e-9)
-        start = cls.matching(Shape(found.mean, found.population_std, skewness, 0))
+        start = cls.matching(FourMoments(found.mean, found.population_std, skewness, 0))
         limit = math.asinh(_MOST_SHAPE)
         limits = -limit, limit
         best = maximise(
@@ -113,10 +113,10 @@ class SkewNormal(Family):
                 best = other if other.mean_loglik > best.mean_loglik + 1e-9 else best
         errors = *best.std_errors[:2], best.std_errors[2] * math.cosh(best.shape)
         shape = math.copysign(_MOST_SHAPE, best.shape) if best.at_limit else math.sinh(best.shape)
-        return Estimate(cls(best.location, best.scale, shape), errors)
+        return ParameterEstimate(cls(best.location, best.scale, shape), errors)
 
     @classmethod
-    def matching(cls, target: Shape) -> Self:
+    def matching(cls, target: FourMoments) -> Self:
         if not abs(target.skewness) < _MOST_SKEWNESS:
             raise UndefinedError(
                 "no_match",

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.special import digamma, poch, stdtr, stdtrit
 
-from ogive.core.families.base import Estimate, Family, Shape
+from ogive.core.families.base import Family, FourMoments, ParameterEstimate
 from ogive.core.families.solving import maximise
 from ogive.core.fitting.quadrature import Quadrature
 from ogive.core.results import Floats, Note, UndefinedError
@@ -45,9 +45,9 @@ class StudentT(Family):
         size[size > 1e150] = np.inf  # Near where t² overflows, stdtrit stops rising.
         return self.location + self.scale * np.copysign(size, p - 0.5)
 
-    def moments(self) -> Shape:
+    def moments(self) -> FourMoments:
         df = self.df
-        return Shape(
+        return FourMoments(
             self.location if df > 1 else math.nan,
             self.scale * math.sqrt(df / (df - 2)) if df > 2 else math.nan,
             0.0 if df > 3 else math.nan,
@@ -73,17 +73,17 @@ class StudentT(Family):
         )
 
     @classmethod
-    def maximum_likelihood(cls, data: Quadrature) -> Estimate:
+    def maximum_likelihood(cls, data: Quadrature) -> ParameterEstimate:
         """The search is over 1 / df, in which the normal limit is an ordinary point."""
         q1, median, q3 = data.sample.quartiles
         start = median, (q3 - q1) / 1.5 or data.moments.population_std, 0.2
         best = maximise(data, _terms, start, _INVERSE_DF_LIMITS)
         df = 1 / best.shape
         errors = *best.std_errors[:2], best.std_errors[2] * df * df
-        return Estimate(cls(best.location, best.scale, df), errors)
+        return ParameterEstimate(cls(best.location, best.scale, df), errors)
 
     @classmethod
-    def matching(cls, target: Shape) -> Self:
+    def matching(cls, target: FourMoments) -> Self:
         if not target.kurtosis > 0:
             message = "Matching a t needs four values and excess kurtosis above 0."
             raise UndefinedError("no_match", message)

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.special import gammaln, xlogy
 
-from ogive.core.families.base import Estimate, Family, Shape
+from ogive.core.families.base import Family, FourMoments, ParameterEstimate
 from ogive.core.families.solving import positive_root
 from ogive.core.fitting.quadrature import Quadrature
 from ogive.core.results import Floats
@@ -38,18 +38,18 @@ class Weibull(Family):
     def quantile(self, p: Floats) -> Floats:
         return self.scale * (-np.log1p(-p)) ** (1 / self.shape)
 
-    def moments(self) -> Shape:
+    def moments(self) -> FourMoments:
         logs = gammaln(1 + np.arange(1, 5) / self.shape)
         mean = self.scale * np.exp(logs[0])
         if self.shape < 10:
             _, r2, r3, r4 = np.exp(logs - logs[0] * np.arange(1, 5))
             m2, m3, m4 = r2 - 1, r3 - 3 * r2 + 2, r4 - 4 * r3 + 6 * r2 - 3
-            return Shape(mean, mean * m2**0.5, m3 / m2**1.5, m4 / m2**2 - 3)
+            return FourMoments(mean, mean * m2**0.5, m3 / m2**1.5, m4 / m2**2 - 3)
         # Those differences cancel at a large shape, so integrate over ln x, which is Gumbel.
         y = self.shape * np.expm1(_GUMBEL_NODES / self.shape)
         y -= y @ _GUMBEL_WEIGHTS
         m2, m3, m4 = (y**power @ _GUMBEL_WEIGHTS for power in (2, 3, 4))
-        return Shape(mean, self.scale * m2**0.5 / self.shape, m3 / m2**1.5, m4 / m2**2 - 3)
+        return FourMoments(mean, self.scale * m2**0.5 / self.shape, m3 / m2**1.5, m4 / m2**2 - 3)
 
     def draw(self, random: np.random.Generator, size: int) -> Floats:
         return self.scale * random.weibull(self.shape, size)
@@ -59,7 +59,7 @@ class Weibull(Family):
         return type(self)(self.shape * math.exp(steps[0]), scale)
 
     @classmethod
-    def maximum_likelihood(cls, data: Quadrature) -> Estimate:
+    def maximum_likelihood(cls, data: Quadrature) -> ParameterEstimate:
         """The shape k solves Σ xᵏ ln x / Σ xᵏ − 1 / k = mean(ln x) (Cohen 1965)."""
         logs = np.log(data.x / data.sample.max)  # So that no power overflows.
         centre = data.mean(logs)
@@ -76,10 +76,10 @@ class Weibull(Family):
         first, second = data.mean(weighted), data.mean(u * weighted)
         information = data.sample.effective_n * (1 + second - first * first)
         errors = k / math.sqrt(information), scale / k * math.sqrt((1 + second) / information)
-        return Estimate(cls(k, scale), errors)
+        return ParameterEstimate(cls(k, scale), errors)
 
     @classmethod
-    def matching(cls, target: Shape) -> Self:
+    def matching(cls, target: FourMoments) -> Self:
         variation = target.std / target.mean
 
         def rising(k: float) -> float:

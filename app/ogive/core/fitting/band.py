@@ -22,7 +22,7 @@ from ogive.core.fitting.rounding import Rounding
 from ogive.core.results import OBSERVATION_POINTS, Floats
 from ogive.core.sample import Sample
 
-Band = Literal["simultaneous", "pointwise"]
+BandKind = Literal["simultaneous", "pointwise"]
 
 _LEAST_VARIANCE_RATIO = 0.05
 

@@ -14,7 +14,7 @@ from scipy.special import rel_entr
 
 from ogive.core.families.base import Family
 from ogive.core.fitting.quadrature import Quadrature, condense
-from ogive.core.fitting.rounding import Cells
+from ogive.core.fitting.rounding import RoundingCells
 from ogive.core.results import Floats
 from ogive.core.sample import Sample
 
@@ -27,7 +27,7 @@ class Distances(NamedTuple):
     ad: float
 
 
-def distances(model: Family, data: Quadrature, cells: Cells | None = None) -> Distances:
+def distances(model: Family, data: Quadrature, cells: RoundingCells | None = None) -> Distances:
     sample = data.sample
     if cells:
         assert cells.tally.w is not None

@@ -6,13 +6,13 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ogive.core.families.base import Domain, Estimate, Family, ParameterError
+from ogive.core.families.base import Family, ParameterError, ParameterEstimate, ValueDomain
 from ogive.core.families.counting import Binomial
 from ogive.core.families.discrete import LARGEST_COUNT
 from ogive.core.families.normal import Normal
 from ogive.core.fitting.likelihood import Likelihood
 from ogive.core.fitting.quadrature import Quadrature, condense
-from ogive.core.fitting.rounding import Cells, Rounding
+from ogive.core.fitting.rounding import Rounding, RoundingCells
 from ogive.core.fitting.std_errors import design_errors, information_errors
 from ogive.core.results import UndefinedError
 from ogive.core.sample import Sample
@@ -21,7 +21,7 @@ from ogive.core.uncertainty.standard_error import WeightedVariance
 Method = Literal["mle", "moments"]
 
 _ZEROS_OVER_NEXT = 30
-_NEEDS: dict[Domain, str] = {
+_NEEDS: dict[ValueDomain, str] = {
     "positive": "values above 0",
     "non-negative": "values of 0 or more",
     "unit": "values strictly between 0 and 1",
@@ -40,7 +40,7 @@ class Estimator(NamedTuple):
     def free_parameters(self) -> int:
         return len(self.family.parameter_names()) - (self.trials is not None)
 
-    def estimate(self, data: Quadrature, cells: Cells | None = None) -> Estimate:
+    def estimate(self, data: Quadrature, cells: RoundingCells | None = None) -> ParameterEstimate:
         """With `cells`, the maximum is that of the rounded values' likelihood."""
         try:
             # Two cells are fitted ever better as the spread shrinks, so they have no maximum.
@@ -51,7 +51,9 @@ class Estimator(NamedTuple):
             message = f"The {self.family.name} family's estimates are beyond what float64 resolves."
             raise UndefinedError("out_of_range", message) from None
 
-    def std_errors(self, estimate: Estimate, sample: Sample, cells: Cells | None) -> list[float]:
+    def std_errors(
+        self, estimate: ParameterEstimate, sample: Sample, cells: RoundingCells | None
+    ) -> list[float]:
         """The estimate's own or, under sampling weights, design-based ones."""
         model, errors, _ = estimate
         # The normal's moments are its maximum likelihood estimates, but for a factor near 1.
@@ -63,7 +65,7 @@ class Estimator(NamedTuple):
             found[1] = math.hypot(found[1], model.p * found[0] / model.n)
         return found
 
-    def _from_values(self, data: Quadrature) -> Estimate:
+    def _from_values(self, data: Quadrature) -> ParameterEstimate:
         family, sample = self.family, data.sample
         if not _in_domain(sample, family.domain):
             message = f"The {family.name} family needs {_NEEDS[family.domain]}."
@@ -77,7 +79,7 @@ class Estimator(NamedTuple):
             return family.maximum_likelihood(data)
         return family.method_of_moments(data, self.weighted_variance)
 
-    def _from_cells(self, cells: Cells) -> Estimate:
+    def _from_cells(self, cells: RoundingCells) -> ParameterEstimate:
         """Climbs from the estimate for exact values, which stands if rounding barely moves it."""
         exact = None
         with suppress(UndefinedError):
@@ -85,15 +87,15 @@ class Estimator(NamedTuple):
         start = exact or self._from_values(condense(_spread_over(cells, self.family.domain)))
         model = Likelihood.of_cells(cells).maximum_from(start.model)
         if exact and model is exact.model:
-            return Estimate(model, exact.std_errors)
-        return Estimate(model, information_errors(model, cells, start.std_errors))
+            return ParameterEstimate(model, exact.std_errors)
+        return ParameterEstimate(model, information_errors(model, cells, start.std_errors))
 
 
 def nodes_of(sample: Sample, rounding: Rounding) -> Quadrature:
     return rounding.cells.tally if rounding.cells else condense(sample)
 
 
-def _spread_over(cells: Cells, domain: Domain) -> Sample:
+def _spread_over(cells: RoundingCells, domain: ValueDomain) -> Sample:
     """Eight values across each cell, so that ties and rounded zeros do not prevent a first fit."""
     sample, low, high = cells.tally.sample, cells.low, cells.high
     x, w = cells.tally.x, cells.tally.w
@@ -110,7 +112,7 @@ def _spread_over(cells: Cells, domain: Domain) -> Sample:
     return spread
 
 
-def _in_domain(sample: Sample, domain: Domain) -> bool:
+def _in_domain(sample: Sample, domain: ValueDomain) -> bool:
     match domain:
         case "real":
             return True

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ogive.core.deadline import check_deadline
-from ogive.core.families.base import Estimate, Family
+from ogive.core.families.base import Family, ParameterEstimate
 from ogive.core.families.curve_positions import curve_positions, landmarks
 from ogive.core.fitting.estimator import Estimator, Method, nodes_of
 from ogive.core.fitting.goodness import goodness_of_fit
@@ -134,7 +134,7 @@ def _fit_one(
     )
 
 
-def _mean_loglik(estimate: Estimate, data: Quadrature, rounding: Rounding) -> float:
+def _mean_loglik(estimate: ParameterEstimate, data: Quadrature, rounding: Rounding) -> float:
     model, (low, high) = estimate.model, estimate.model.support
     if rounding.cells:
         return data.mean(log_mean_density(rounding.cells, model))

@@ -17,7 +17,7 @@ import scipy  # scipy.optimize loads on first use, which spares start-up its cos
 
 from ogive.core.deadline import check_deadline
 from ogive.core.families.base import Family, ParameterError
-from ogive.core.fitting.rounding import Cells
+from ogive.core.fitting.rounding import RoundingCells
 from ogive.core.results import Floats, UndefinedError
 
 NO_SUCH_MEMBER = ParameterError, UndefinedError, ArithmeticError
@@ -28,7 +28,7 @@ _NEGLIGIBLE_GAIN = 0.25**2 / 2
 """The log-likelihood lost a quarter of a standard error from the maximum."""
 
 
-def log_mean_density(cells: Cells, model: Family) -> Floats:
+def log_mean_density(cells: RoundingCells, model: Family) -> Floats:
     """ln(probability / width) for each cell."""
     (before, from_low), (through, beyond) = model.split(cells.low), model.split(cells.high)
     probability = np.where(before < 0.5, through - before, from_low - beyond)
@@ -50,7 +50,7 @@ class Likelihood:
     n: float
 
     @staticmethod
-    def of_cells(cells: Cells) -> "Likelihood":
+    def of_cells(cells: RoundingCells) -> "Likelihood":
         sample, weights = cells.tally.sample, cells.tally.w
         assert weights is not None
         return Likelihood(partial(log_mean_density, cells), weights / sample.n, sample.effective_n)

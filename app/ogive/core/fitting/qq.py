@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from ogive.core.families.base import Family
-from ogive.core.fitting.band import Band, simultaneous_limits, two_sample_limits
+from ogive.core.fitting.band import BandKind, simultaneous_limits, two_sample_limits
 from ogive.core.fitting.order_limits import order_limits
 from ogive.core.fitting.rounding import Rounding
 from ogive.core.results import Floats, Note, Points, Result, UndefinedError
@@ -26,7 +26,7 @@ _OPEN_BAND = Note(
 
 
 class Drawing(NamedTuple):
-    band: Band
+    band: BandKind
     level: float
     budget: int
 
@@ -68,7 +68,7 @@ class QQPlot(Result):
     """As given, or else fitted by maximum likelihood. Null for two samples."""
     reference: QQReference | None
     """Null for one sample."""
-    band: Band
+    band: BandKind
     """Whether `level` is the chance that all the points lie in the band, or that each does."""
     method: Literal["equal_local_levels", "beta", "normal"]
     """Of the band."""

@@ -20,7 +20,7 @@ _SIMILAR = 1.6
 
 
 @dataclass
-class Cells:
+class RoundingCells:
     tally: Quadrature
     """The distinct values, with their weights."""
     low: Floats
@@ -30,7 +30,7 @@ class Cells:
 class Rounding(NamedTuple):
     step: float = 0.0
     """0 for exact values. Where the steps are uneven, their median."""
-    cells: Cells | None = None
+    cells: RoundingCells | None = None
     """None where the step is too fine to matter to a fit."""
     is_even: bool = True
 
@@ -56,7 +56,7 @@ def rounded_to(sample: Sample, step: float) -> Rounding:
     if not step or len(sample.run_bounds) > _MOST_CELLS + 1:
         return Rounding(step)
     tally = _tally(sample, distinct_values(sample))
-    return Rounding(step, Cells(tally, tally.x - step / 2, tally.x + step / 2))
+    return Rounding(step, RoundingCells(tally, tally.x - step / 2, tally.x + step / 2))
 
 
 def find_rounding(sample: Sample, without_ties: bool = False) -> Rounding:
@@ -92,7 +92,7 @@ def _from_ties(sample: Sample) -> Rounding:
     if len(steps) and np.mean(steps > 1.5 * step) > 0.2:
         half = np.minimum(gaps, steps.max()) / 2
         low, high = x - np.append(half[0], half), x + np.append(half, half[-1])
-        cells = Cells(_tally(sample, bounds), low, high)
+        cells = RoundingCells(_tally(sample, bounds), low, high)
         return Rounding(float(f"{np.median(steps):.4g}"), cells, is_even=False)
     if step or ties.atoms:
         return _even(sample, step)

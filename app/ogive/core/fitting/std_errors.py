@@ -7,7 +7,7 @@ import numpy as np
 
 from ogive.core.families.base import Family
 from ogive.core.fitting.likelihood import Likelihood, unit_steps
-from ogive.core.fitting.rounding import Cells
+from ogive.core.fitting.rounding import RoundingCells
 from ogive.core.results import Floats, Ints
 from ogive.core.sample import Sample
 from ogive.core.thinning import ranks_keeping_tails
@@ -15,7 +15,7 @@ from ogive.core.thinning import ranks_keeping_tails
 _BLOCKS = 4000
 
 
-def information_errors(model: Family, cells: Cells, others: Sequence[float]) -> list[float]:
+def information_errors(model: Family, cells: RoundingCells, others: Sequence[float]) -> list[float]:
     """From the observed information. A parameter that is not regular keeps its one of `others`."""
     likelihood = Likelihood.of_cells(cells)
     try:
@@ -26,7 +26,7 @@ def information_errors(model: Family, cells: Cells, others: Sequence[float]) -> 
 
 
 def design_errors(
-    model: Family, sample: Sample, cells: Cells | None, others: Sequence[float]
+    model: Family, sample: Sample, cells: RoundingCells | None, others: Sequence[float]
 ) -> list[float]:
     """The linearised variance of `standard_error`, with the inverse information times the score
     as a row's influence (Binder 1983). Neighbouring rows of a large sample share one score."""

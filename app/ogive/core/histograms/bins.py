@@ -22,8 +22,8 @@ from ogive.core.results import CURVE_POINTS, Floats, Note, OptionError
 from ogive.core.sample import Sample
 from ogive.core.ties import find_ties
 
-Rule = Literal["auto", "fd", "sturges", "scott", "sqrt"]
-View = tuple[float, float]
+BinRule = Literal["auto", "fd", "sturges", "scott", "sqrt"]
+ViewRange = tuple[float, float]
 
 _FEW_VALUES = 25
 """Data that can take no more values than this gets a bin for each."""
@@ -57,8 +57,8 @@ class Binning(NamedTuple):
 
 def choose_edges(
     samples: Sequence[Sample],
-    bins: int | Rule = "auto",
-    view: View | None = None,
+    bins: int | BinRule = "auto",
+    view: ViewRange | None = None,
     log: bool = False,
     budget: int = CURVE_POINTS,
 ) -> Binning:
@@ -74,7 +74,7 @@ def choose_edges(
 
 
 def edges_of_width(
-    samples: Sequence[Sample], width: float, view: View | None, log: bool
+    samples: Sequence[Sample], width: float, view: ViewRange | None, log: bool
 ) -> Binning:
     """Edges at multiples of `width`, or from the start of the `view`."""
     low, high = view or extent(samples)
@@ -108,7 +108,7 @@ def bin_widths(edges: Floats, log: bool) -> Floats:
     return np.log1p(widths / edges[:-1]) if log else widths
 
 
-def extent(samples: Sequence[Sample]) -> View:
+def extent(samples: Sequence[Sample]) -> ViewRange:
     return min(sample.min for sample in samples), max(sample.max for sample in samples)
 
 
@@ -126,7 +126,7 @@ def _exactly(count: int, low: float, high: float, log: bool, widen: bool) -> Bin
 
 
 def _by_rule(
-    samples: Sequence[Sample], rule: Rule, low: float, high: float, budget: int, is_cut: bool
+    samples: Sequence[Sample], rule: BinRule, low: float, high: float, budget: int, is_cut: bool
 ) -> Binning:
     """Each bin holds as many of the possible values as the next, or the bars would make a comb.
 
@@ -164,7 +164,7 @@ def _by_rule(
 
 
 def _by_rule_on_log_axis(
-    samples: Sequence[Sample], rule: Rule, low: float, high: float, budget: int
+    samples: Sequence[Sample], rule: BinRule, low: float, high: float, budget: int
 ) -> Binning:
     """Widths are round in decades, so that edges fall on the powers of ten."""
     start, stop, decade = math.log10(low), math.log10(high), math.log(10)
@@ -183,7 +183,7 @@ def _by_rule_on_log_axis(
     return Binning(np.unique(np.where(edges * width < _WIDE, halves, edges)), None, notes)
 
 
-def ideal_width(samples: Sequence[Sample], rule: Rule, span: float) -> float:
+def ideal_width(samples: Sequence[Sample], rule: BinRule, span: float) -> float:
     """The width that suits the typical observation's group: each is drawn on its own."""
     if not span or not samples:
         return span / 10 or 1.0
@@ -192,7 +192,7 @@ def ideal_width(samples: Sequence[Sample], rule: Rule, span: float) -> float:
     return next(width for width, n in widths if (remaining := remaining - n) <= 0)
 
 
-def _rule_width(sample: Sample, rule: Rule, span: float) -> float:
+def _rule_width(sample: Sample, rule: BinRule, span: float) -> float:
     n = sample.effective_n
     sturges = span / (math.log2(n) + 1)
     if rule in ("sturges", "sqrt"):

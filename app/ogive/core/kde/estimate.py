@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ogive.core.histograms.bins import View
+from ogive.core.histograms.bins import ViewRange
 from ogive.core.kde.bandwidth import RULES, RuleName
 from ogive.core.kde.bounds import OPEN, Bounds, bounds_at_masses, natural_bounds
 from ogive.core.kde.cells import cell_masses, cell_starts
@@ -37,7 +37,7 @@ class Smoothing(NamedTuple):
     bounds: Bounds | Literal["auto", "data"] = "auto"
     log: bool = False
     at: Floats | None = None
-    view: View | None = None
+    view: ViewRange | None = None
     budget: int = CURVE_POINTS
     point_masses: bool = False
     natural_limits: bool = True
@@ -142,7 +142,7 @@ def _bounds(sample: Sample, rest: Sample, how: Smoothing, bandwidth: float) -> B
     return bounds_at_masses(sample, rest, natural, math.inf if how.log else bandwidth)
 
 
-def _line(curve: Curve, view: View | None, budget: int) -> Line:
+def _line(curve: Curve, view: ViewRange | None, budget: int) -> Line:
     if not 1e-100 < curve.bandwidth < 1e100:
         return _line_in_units(curve, view, budget, 2.0 ** round(math.log2(curve.bandwidth)))
     cut = min(curve.kernel.reach, 4) * curve.bandwidth
@@ -163,7 +163,7 @@ def _line(curve: Curve, view: View | None, budget: int) -> Line:
     return line._replace(height_error=max(line.height_error, gap))
 
 
-def _line_in_units(curve: Curve, view: View | None, budget: int, unit: float) -> Line:
+def _line_in_units(curve: Curve, view: ViewRange | None, budget: int, unit: float) -> Line:
     """A density's slope goes as 1 / scale², which leaves float64 long before the data does."""
     sample, (low, high) = curve.sample, curve.bounds
     if max(-sample.min, sample.max, *map(abs, view or ())) / unit > 1e290:

@@ -16,14 +16,14 @@ from ogive.core.models.covariance import Covariance
 from ogive.core.models.design import Design
 from ogive.core.models.fit import Fit, Forecast, residual_std, set_r_squared, summary_of
 from ogive.core.models.least_squares import Solution
-from ogive.core.models.likelihood import Likelihood, Point
+from ogive.core.models.likelihood import GlmLikelihood, Iterate
 from ogive.core.models.links import LINKS
 from ogive.core.models.model import Model
 from ogive.core.models.profile_likelihood import MOST_PROFILED_CELLS, ProfiledCovariance
 from ogive.core.models.results import FitMethod
 from ogive.core.models.sandwich import Influence, covariance_of, residual_shape
 from ogive.core.models.scan import scan
-from ogive.core.models.small_sample import Shape
+from ogive.core.models.small_sample import ResidualShape
 from ogive.core.observations import Frame
 from ogive.core.results import Estimate, Floats, Note
 from ogive.core.sample import Sample
@@ -40,7 +40,7 @@ def fit_generalised(design: Design, start: Solution, model: Model) -> Fit:
     frame, link, rank = design.frame, LINKS[model.family], start.rank
     y, exposure = frame["y"].values, frame["exposure"].values if "exposure" in frame else None
     offsets = None if exposure is None else np.log(exposure)
-    likelihood = Likelihood(design, start, link, offsets)
+    likelihood = GlmLikelihood(design, start, link, offsets)
     constant = link.forward(
         _total(frame, y) / (frame.n if exposure is None else _total(frame, exposure))
     )
@@ -52,7 +52,7 @@ def fit_generalised(design: Design, start: Solution, model: Model) -> Fit:
     sums, fitted = scan(design, solution), link.inverse(linear)
 
     dispersion = residual_std(design, sums.rss, rank) ** 2
-    shape = Shape(least_std=1.0 if is_penalised or "cluster" not in frame else 0.0)
+    shape = ResidualShape(least_std=1.0 if is_penalised or "cluster" not in frame else 0.0)
     if model.family == "poisson":
         skewness = residual_shape(design, sums, 1.0).skewness * (dispersion > 1)
         shape = shape._replace(std=math.sqrt(dispersion), skewness=skewness)
@@ -99,7 +99,7 @@ def _total(frame: Frame, values: Floats) -> float:
     return float(values.sum() if frame.weights is None else values @ frame.weights)
 
 
-def _linearised(likelihood: Likelihood, point: Point) -> tuple[Solution, Floats, float]:
+def _linearised(likelihood: GlmLikelihood, point: Iterate) -> tuple[Solution, Floats, float]:
     """The equivalent least-squares solution, the linear predictor and the cost with no penalty."""
     design, start = likelihood.design, likelihood.start
     linear, residuals, roots, costs = np.empty((4, design.frame.length))
@@ -123,13 +123,13 @@ def _linearised(likelihood: Likelihood, point: Point) -> tuple[Solution, Floats,
     return solution, linear, _total(design.frame, costs)
 
 
-def _profiled(likelihood: Likelihood, point: Point) -> Covariance:
+def _profiled(likelihood: GlmLikelihood, point: Iterate) -> Covariance:
     factor = np.linalg.cholesky(point.information, upper=True)
     back = np.linalg.inv(factor)
 
-    def at(effects: Floats) -> Point:
+    def at(effects: Floats) -> Iterate:
         _, cost, score, information = likelihood.penalised_at(back @ effects)
-        return Point(effects, cost, score @ back, back.T @ information @ back)
+        return Iterate(effects, cost, score @ back, back.T @ information @ back)
 
     best = at(factor @ point.effects)
     return ProfiledCovariance("classical", np.eye(len(back)), math.inf, at=at, best=best)

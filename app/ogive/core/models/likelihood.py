@@ -25,7 +25,7 @@ _MOST_PENALISED_STEPS = 500
 _PILOT_ROWS = 30_000
 
 
-class Point(NamedTuple):
+class Iterate(NamedTuple):
     effects: Floats
     cost: float
     """Minus the log-likelihood, with any penalty."""
@@ -33,7 +33,7 @@ class Point(NamedTuple):
     information: Floats
 
 
-class Likelihood:
+class GlmLikelihood:
     def __init__(self, design: Design, start: Solution, link: Link, offsets: Floats | None) -> None:
         self.design, self.start, self.link, self.offsets = design, start, link, offsets
 
@@ -66,22 +66,22 @@ class Likelihood:
         """Whether sums over the working columns can be whitened afterwards, which is quicker."""
         return not self.start.aliased and bool(np.linalg.cond(self.start.whitener) < 100)
 
-    def _point(self, effects: Floats, sums: Floats) -> Point:
+    def _point(self, effects: Floats, sums: Floats) -> Iterate:
         score, information = sums[-1, :-1], sums[:-1, :-1]
         if self._is_well_scaled:
             whitener = self.start.whitener
             score, information = score @ whitener, whitener.T @ information @ whitener
-        return Point(effects, float(sums[-1, -1]), score, information)
+        return Iterate(effects, float(sums[-1, -1]), score, information)
 
-    def at(self, effects: Floats) -> Point:
+    def at(self, effects: Floats) -> Iterate:
         sums = self.design.over_slices(lambda rows: self._sums(effects, rows))
         return self._point(effects, np.sum(sums, axis=0))
 
-    def pilot_at(self, effects: Floats) -> Point:
+    def pilot_at(self, effects: Floats) -> Iterate:
         stride = self.design.frame.length // _PILOT_ROWS
         return self._point(effects, stride * self._sums(effects, slice(None, None, stride)))
 
-    def penalised_at(self, effects: Floats) -> Point:
+    def penalised_at(self, effects: Floats) -> Iterate:
         plain = self.at(effects)
         if not _is_positive(plain.information, 1e-15):
             return plain._replace(cost=math.inf)
@@ -92,7 +92,7 @@ class Likelihood:
         point = self._point(effects, np.sum(sums, axis=0))
         return point._replace(cost=point.cost - np.linalg.slogdet(point.information)[1] / 2)
 
-    def maximise(self, effects: Floats) -> tuple[Point, bool]:
+    def maximise(self, effects: Floats) -> tuple[Iterate, bool]:
         """The maximum, and whether it needed Firth's penalty."""
         first = effects
         if self.design.frame.length > 4 * _PILOT_ROWS:  # Some of the rows give a close start.
@@ -112,7 +112,7 @@ def _is_positive(information: Floats, tolerance: float) -> bool:
     return bool(values[0] > tolerance * values[-1])
 
 
-def _descend(at: Callable[[Floats], Point], point: Point, step: Floats) -> Point | None:
+def _descend(at: Callable[[Floats], Iterate], point: Iterate, step: Floats) -> Iterate | None:
     for _ in range(60):
         after = at(point.effects + step)
         if after.cost <= point.cost + 1e-13 * abs(point.cost):
@@ -121,9 +121,9 @@ def _descend(at: Callable[[Floats], Point], point: Point, step: Floats) -> Point
     return None
 
 
-def _newton(at: Callable[[Floats], Point], effects: Floats) -> Point | None:
+def _newton(at: Callable[[Floats], Iterate], effects: Floats) -> Iterate | None:
     """None under separation."""
-    point: Point | None = at(effects)
+    point: Iterate | None = at(effects)
     for _ in range(_MOST_STEPS):
         if point is None or not _is_positive(point.information, 1e-14):
             return None
@@ -136,7 +136,7 @@ def _newton(at: Callable[[Floats], Point], effects: Floats) -> Point | None:
     return None
 
 
-def quasi_newton(at: Callable[[Floats], Point], effects: Floats) -> Point | None:
+def quasi_newton(at: Callable[[Floats], Iterate], effects: Floats) -> Iterate | None:
     """BFGS from the inverse information, which alone ignores the curvature of the penalty."""
     point = at(effects)
     if math.isinf(point.cost):

@@ -14,7 +14,7 @@ _FARTHEST = 300.0
 """A linear predictor is held within this, so that no variance is 0 or infinite."""
 
 
-class Moments(NamedTuple):
+class RowTerms(NamedTuple):
     residual: Floats
     """y − μ."""
     variance: Floats
@@ -26,7 +26,7 @@ class Moments(NamedTuple):
 class Link(NamedTuple):
     forward: Callable[[float], float]
     inverse: Callable[[Floats], Floats]
-    moments: Callable[[Floats, Floats], Moments]
+    moments: Callable[[Floats, Floats], RowTerms]
     """Of the linear predictor and y."""
     variance_slope: Callable[[Floats], Floats]
     """dV/dμ, of the linear predictor."""
@@ -36,7 +36,7 @@ class Link(NamedTuple):
     """What the cost leaves out."""
 
 
-def _binomial_moments(linear: Floats, y: Floats) -> Moments:
+def _binomial_moments(linear: Floats, y: Floats) -> RowTerms:
     sign = 2 * y - 1
     against = np.clip(-sign * linear, -_FARTHEST, _FARTHEST)
     odds = np.exp(
@@ -44,13 +44,13 @@ def _binomial_moments(linear: Floats, y: Floats) -> Moments:
     )  # Against what was observed, so that a near-certain row keeps its digits.
     total = 1 + odds
     miss = odds / total
-    return Moments(sign * miss, miss / total, np.log(total))
+    return RowTerms(sign * miss, miss / total, np.log(total))
 
 
-def _poisson_moments(linear: Floats, y: Floats) -> Moments:
+def _poisson_moments(linear: Floats, y: Floats) -> RowTerms:
     linear = np.clip(linear, -_FARTHEST, _FARTHEST)
     mean = np.exp(linear)
-    return Moments(y - mean, mean, mean - y * linear)
+    return RowTerms(y - mean, mean, mean - y * linear)
 
 
 LINKS: dict[Family, Link] = {

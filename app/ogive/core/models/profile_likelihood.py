@@ -13,7 +13,7 @@ import numpy as np
 from scipy.special import chdtrc, chdtri
 
 from ogive.core.models.covariance import Covariance, Intervals
-from ogive.core.models.likelihood import Point, quasi_newton
+from ogive.core.models.likelihood import Iterate, quasi_newton
 from ogive.core.results import Floats, HypothesisTest
 
 MOST_PROFILED_CELLS = 300_000
@@ -24,17 +24,17 @@ _NEARLY_PARABOLIC = 0.3
 
 @dataclass(kw_only=True)
 class ProfiledCovariance(Covariance):
-    at: Callable[[Floats], Point]
+    at: Callable[[Floats], Iterate]
     """In the coordinates in which the information at `best` is the identity."""
-    best: Point
+    best: Iterate
 
-    def _best_with(self, directions: Floats, start: Floats) -> Point | None:
+    def _best_with(self, directions: Floats, start: Floats) -> Iterate | None:
         """The best fit that agrees with `start` in these orthonormal directions."""
         free = np.linalg.qr(directions, mode="complete")[0][:, directions.shape[1] :]
 
-        def along(steps: Floats) -> Point:
+        def along(steps: Floats) -> Iterate:
             _, cost, score, information = self.at(start + free @ steps)
-            return Point(steps, cost, score @ free, free.T @ information @ free)
+            return Iterate(steps, cost, score @ free, free.T @ information @ free)
 
         found = quasi_newton(along, np.zeros(free.shape[1]))
         return found and self.at(start + free @ found.effects)

@@ -22,7 +22,7 @@ _MOST_STEPS = 200
 _NUDGE = 1e-5
 
 
-class Profile(NamedTuple):
+class ProfiledFit(NamedTuple):
     """The best β and σ for some Λ."""
 
     parameters: Floats
@@ -67,7 +67,7 @@ class GroupSums:
         count = self.factors.shape[1]
         return size * np.eye(count)[np.tril_indices(count)]
 
-    def profile(self, parameters: Floats) -> Profile:
+    def profile(self, parameters: Floats) -> ProfiledFit:
         check_deadline()
         triangle, width = self.lower_triangle(parameters), len(self.within)
         loadings = self.factors @ triangle
@@ -88,7 +88,7 @@ class GroupSums:
         slope = curvatures.sum(axis=0) - self.df / rss * pulls.T @ pulls
         slope -= np.einsum("gik,gjk->ij", crossed[..., :-1] @ inverse, crossed[..., :-1])
         gradient = (2 * slope @ triangle)[np.tril_indices(len(triangle))]
-        return Profile(
+        return ProfiledFit(
             parameters,
             float(deviance),
             gradient,
@@ -110,15 +110,15 @@ def _forward_solve(lower: Floats, right: Floats) -> Floats:
     return solved
 
 
-class Optimum(NamedTuple):
-    profile: Profile
+class RemlOptimum(NamedTuple):
+    profile: ProfiledFit
     hessian: Floats
     """Of the deviance, in the parameters."""
     slopes: Floats
     """Of the covariance of the effects, σ²(XᵀV⁻¹X)⁻¹, in each parameter."""
 
 
-def _derivatives(sums: GroupSums, centre: Profile) -> Optimum:
+def _derivatives(sums: GroupSums, centre: ProfiledFit) -> RemlOptimum:
     hessian, slopes = [], []
     for index, value in enumerate(centre.parameters.tolist()):
         nudge = _NUDGE * max(abs(value), 0.1) * np.eye(len(centre.parameters))[index]
@@ -126,10 +126,10 @@ def _derivatives(sums: GroupSums, centre: Profile) -> Optimum:
         high, low = (each.variance * np.linalg.inv(each.precision) for each in (up, down))
         hessian.append((up.gradient - down.gradient) / (2 * nudge[index]))
         slopes.append((high - low) / (2 * nudge[index]))
-    return Optimum(centre, (np.array(hessian) + np.transpose(hessian)) / 2, np.array(slopes))
+    return RemlOptimum(centre, (np.array(hessian) + np.transpose(hessian)) / 2, np.array(slopes))
 
 
-def minimise(sums: GroupSums, start: Floats) -> Optimum:
+def minimise(sums: GroupSums, start: Floats) -> RemlOptimum:
     """Newton's method. Where the deviance curves down, the sign of the curvature is turned."""
     current = sums.profile(start)
     for _ in range(_MOST_STEPS):

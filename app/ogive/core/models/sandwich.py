@@ -19,7 +19,7 @@ from ogive.core.models.model import Model
 from ogive.core.models.results import CovarianceKind
 from ogive.core.models.scan import FULL_LEVERAGE, Scan
 from ogive.core.models.serial import serial_meat
-from ogive.core.models.small_sample import Shape, SmallSampleCovariance, Units
+from ogive.core.models.small_sample import ResidualShape, SmallSampleCovariance, Units
 from ogive.core.models.spectrum import SERIAL_DF
 from ogive.core.results import Floats
 
@@ -32,7 +32,7 @@ class Influence(NamedTuple):
     bread: Floats
     """H⁻¹: the inverse of the summed curvature of the loss."""
     classical: Covariance
-    shape: Shape = Shape()
+    shape: ResidualShape = ResidualShape()
     units: Sequence[Units] = ()
     """The rows on which the bread rests, if they are few."""
 
@@ -87,11 +87,13 @@ def covariance_of(
     )
 
 
-def residual_shape(design: Design, sums: Scan, std: float) -> Shape:
+def residual_shape(design: Design, sums: Scan, std: float) -> ResidualShape:
     """The skewness is less what normal residuals show by chance."""
     frame, y = design.frame, design.response
     skewness = sums.cubes / frame.n / (sums.rss / frame.n) ** 1.5 if sums.rss > 1e-200 else 0.0
     beyond_chance = math.sqrt(max(skewness**2 - min(12 / frame.effective_n, 0.4), 0))
     values = frame["y"].values
     may_be_coarse = y.high - y.low <= 10 and y.high.is_integer() and np.ldexp(std, y.exponent) < 1.5
-    return Shape(std, beyond_chance, may_be_coarse and bool((np.rint(values) == values).all()))
+    return ResidualShape(
+        std, beyond_chance, may_be_coarse and bool((np.rint(values) == values).all())
+    )

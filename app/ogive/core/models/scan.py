@@ -17,7 +17,7 @@ FULL_LEVERAGE = 1 - 1e-10
 _SAMPLED_PER_TERM = 2000
 _MOST_SAMPLED = 20_000
 
-Measure = Callable[[Floats, Floats, Floats | None], Floats]
+BlockSums = Callable[[Floats, Floats, Floats | None], Floats]
 """From a block's orthonormal columns, residuals and weights to some sums over its rows."""
 
 
@@ -58,7 +58,10 @@ def leverages(design: Design, basis: Floats, rows: Rows) -> Floats:
 
 
 def scan(
-    design: Design, solution: Solution, scores: Floats | None = None, measure: Measure | None = None
+    design: Design,
+    solution: Solution,
+    scores: Floats | None = None,
+    measure: BlockSums | None = None,
 ) -> Scan:
     """`scores` holds the slope of the loss at each residual, where that is not the residual."""
     frame, rank = design.frame, solution.rank

@@ -73,7 +73,7 @@ class Units(NamedTuple):
         return np.array(df)
 
 
-class Shape(NamedTuple):
+class ResidualShape(NamedTuple):
     """What the residuals are like."""
 
     std: float = 0.0
@@ -89,7 +89,7 @@ class SmallSampleCovariance(Covariance):
     rows: Units
     others: list[Units] = field(default_factory=list)
     """Further units, such as clusters, that may leave fewer degrees of freedom."""
-    shape: Shape
+    shape: ResidualShape
     is_weighted: bool
 
     def _moments(self, directions: Floats) -> Floats:

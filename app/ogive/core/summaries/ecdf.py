@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ogive.core.histograms.bins import View
+from ogive.core.histograms.bins import ViewRange
 from ogive.core.results import Floats, Points, Result
 from ogive.core.sample import Sample
 from ogive.core.uncertainty.proportion import cumulative_limits, proportion_limits, shares_and_sizes
@@ -22,7 +22,7 @@ BandKind = Literal["simultaneous", "pointwise"]
 _SOME_SHARES = np.arange(1, 32) / 32
 
 
-class Band(NamedTuple):
+class BandOptions(NamedTuple):
     kind: BandKind
     level: float
     variance: WeightedVariance
@@ -45,7 +45,7 @@ class Cumulative(Result):
     points: Steps
 
 
-def ecdf(sample: Sample, band: Band, view: View | None, budget: int) -> Cumulative:
+def ecdf(sample: Sample, band: BandOptions, view: ViewRange | None, budget: int) -> Cumulative:
     x = _step_positions(sample, budget) if view is None else _steps_in_view(sample, view, budget)
     curve = ecdf_at(sample, x, band)
     just_before = sample.mass_before(sample.x.searchsorted(x[1:], "left")) / sample.n
@@ -53,7 +53,7 @@ def ecdf(sample: Sample, band: Band, view: View | None, budget: int) -> Cumulati
     return curve
 
 
-def ecdf_at(sample: Sample, x: Floats, band: Band) -> Cumulative:
+def ecdf_at(sample: Sample, x: Floats, band: BandOptions) -> Cumulative:
     is_design_based = sample.sampled and band.variance == "design"
     p = sample.mass_before(sample.x.searchsorted(x, "right")) / sample.n
     if band.kind == "simultaneous":
@@ -100,7 +100,7 @@ def _has_more_values_than(sample: Sample, count: int) -> bool:
     )
 
 
-def _steps_in_view(sample: Sample, view: View, budget: int) -> Floats:
+def _steps_in_view(sample: Sample, view: ViewRange, budget: int) -> Floats:
     """An end of the view that cuts the data is a point too, so the curve enters at its height."""
     low, high = view
     seen = sample.within(low, high)

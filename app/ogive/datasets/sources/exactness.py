@@ -18,7 +18,7 @@ from ogive.query.groups import Group
 from ogive.report import Report
 
 Series = dict[str, Any]
-Rule = Callable[[Series, ReducedSample, Any], list[Note]]
+ExactnessRule = Callable[[Series, ReducedSample, Any], list[Note]]
 """From a series, its sample and the options. It may set fields to null, and gives the warnings."""
 
 _BOX = (
@@ -121,7 +121,7 @@ def _interval(series: Series, sample: ReducedSample, _: Any) -> list[Note]:
     return [Note("reduced", "This needs every value, and there are too many to fetch.", "hdi")]
 
 
-RULES: dict[str, Rule] = {
+RULES: dict[str, ExactnessRule] = {
     "describe": _describe,
     "histogram": _histogram,
     "ecdf": _ecdf,

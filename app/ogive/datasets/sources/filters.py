@@ -9,7 +9,7 @@ from ogive.datasets.sources.remote import Remote
 from ogive.datasets.sources.sql import Field, Sql, call, double, pruning_bound, text, whole
 from ogive.problems import RequestError, quoted
 from ogive.query.filters import passing_rows
-from ogive.query.model import Comparison, Filter, Match
+from ogive.query.model import Filter, Inequality, Match
 from ogive.query.ordering import OrderedRows
 from ogive.readers.cells.missing import MISSING_WORDS
 
@@ -33,7 +33,7 @@ def range_conditions(remote: Remote, filters: Sequence[Filter]) -> list[Sql]:
     """The comparisons of numbers and dates, which often let an engine skip most of a table."""
     found: list[Sql | None] = []
     for each in filters:
-        if isinstance(each, Comparison) and not _is_text(remote, each):
+        if isinstance(each, Inequality) and not _is_text(remote, each):
             field, bound = remote.field(each.column), float(each.bound)
             found += [
                 pruning_bound(field, bound, is_lower=each.operator[0] == ">"),
@@ -86,7 +86,7 @@ def _on_many_labels(remote: Remote, field: Field, each: Filter) -> Sql:
     value = remote.dialect.fill(remote.dialect.composed, call("TRIM", remote.dialect.wire(field)))
     words = map(text, ["", *MISSING_WORDS])
     is_missing = exp.or_(value.is_(exp.null()), value.isin(*words))
-    if isinstance(each, Comparison):
+    if isinstance(each, Inequality):
         bound = text(str(each.bound).partition("\0")[0])
         return exp.and_(exp.not_(is_missing), _COMPARE[each.operator](value, bound))
     if len(each.texts) > _MOST_LISTED:

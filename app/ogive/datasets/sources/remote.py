@@ -10,19 +10,19 @@ from ogive.core.lazy import lazy
 from ogive.data.table import Column, Source, Table
 from ogive.data.types import UNITS, ColumnType
 from ogive.datasets.sources.session import Columns, Session
-from ogive.datasets.sources.sql import Family, Field, Sql, call, column, is_finite, select
+from ogive.datasets.sources.sql import Field, Sql, TypeFamily, call, column, is_finite, select
 from ogive.problems import RequestError, quoted
 from ogive.readers.cells.declared import series_column
 from ogive.readers.options import FileOptions
 
-_COLUMN_TYPES: dict[Family, ColumnType] = {
+_COLUMN_TYPES: dict[TypeFamily, ColumnType] = {
     **dict.fromkeys(("integer", "long_integer", "float32", "float"), "number"),
     **dict.fromkeys(("text", "nested"), "label"),
     **{name: name for name in ("boolean", "date", "datetime", "instant", "time", "duration")},
 }
 
 _MOST_DISTINCT = 20_000
-_POLARS_TYPES: dict[Family, Any] = {
+_POLARS_TYPES: dict[TypeFamily, Any] = {
     "float32": pl.Float32,
     "boolean": pl.Boolean,
     "date": pl.Date,
@@ -113,7 +113,7 @@ class SourceColumn(Column):
     cells = numbers
 
 
-def _typed(values: pl.Series, family: Family) -> pl.Series:
+def _typed(values: pl.Series, family: TypeFamily) -> pl.Series:
     if family == "long_integer" and values.dtype == pl.String:
         return values.cast(pl.Int128)
     if family in ("datetime", "instant", "duration", "time"):

@@ -14,7 +14,7 @@ import sqlglot
 from sqlglot import exp
 
 Sql = exp.Expr
-Family = Literal[
+TypeFamily = Literal[
     "integer",
     "long_integer",
     "float32",
@@ -32,7 +32,7 @@ Family = Literal[
 
 LARGEST = sys.float_info.max
 _SQL_TYPES: dict[Any, str] = {pl.Float64: "DOUBLE", pl.Int64: "BIGINT", pl.String: "TEXT"}
-_PRUNING_LITERALS: dict[Family, tuple[str, str]] = {
+_PRUNING_LITERALS: dict[TypeFamily, tuple[str, str]] = {
     "date": ("DATE", "%Y-%m-%d"),
     "datetime": ("TIMESTAMP", "%Y-%m-%d %H:%M:%S"),
     "instant": ("TIMESTAMPTZ", "%Y-%m-%d %H:%M:%S"),  # Every session is in UTC.
@@ -45,7 +45,7 @@ class Field:
     """A column of the engine's table."""
 
     name: str
-    family: Family
+    family: TypeFamily
     ticks: float = 1
     """How many of its units make a second, for a duration that the engine sees as an integer."""
 
@@ -66,7 +66,7 @@ class Dialect:
     """What SQLGlot cannot translate: templates in the engine's own SQL, with `_` for arguments."""
 
     name: str
-    seconds: Mapping[Family, str]
+    seconds: Mapping[TypeFamily, str]
     """A date or a time as seconds: since 1970, or since midnight."""
     is_nan: str
     hash: str

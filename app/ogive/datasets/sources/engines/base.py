@@ -10,11 +10,11 @@ from sqlglot.errors import SqlglotError
 
 from ogive.core.results import Note
 from ogive.datasets.sources.config import Location
-from ogive.datasets.sources.sql import Dialect, Family, Field
+from ogive.datasets.sources.sql import Dialect, Field, TypeFamily
 
 Schema = dict[str, Any]
 
-_FAMILY_TYPES: dict[Family, str] = {
+_FAMILY_TYPES: dict[TypeFamily, str] = {
     "integer": "TINYINT SMALLINT INT BIGINT UTINYINT USMALLINT UINT",
     "long_integer": "UBIGINT INT128 UINT128 INT256 UINT256",
     "float32": "FLOAT",
@@ -65,7 +65,7 @@ class Engine(ABC):
 
     def field(self, name: str, sql_type: str) -> Field:
         """A type that is none of the known ones, such as a UUID or an enum, is read as text."""
-        family: Family = "text"
+        family: TypeFamily = "text"
         with suppress(SqlglotError):
             parsed = exp.DataType.build(sql_type, dialect=self.dialect.name)
             if parsed.is_type("LOWCARDINALITY"):
