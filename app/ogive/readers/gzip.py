@@ -12,14 +12,15 @@ _STEP = 2**22
 
 
 def inflate(content: bytes) -> bytes:
-    inflated = BytesIO()
+    steps, size = [], 0
     try:
         with GzipFile(fileobj=BytesIO(content)) as stream:
             while step := stream.read(_STEP):
-                enforce("max_body_bytes", inflated.tell() + len(step), "bytes after inflating")
-                inflated.write(step)
+                size += len(step)
+                enforce("max_body_bytes", size, "bytes after inflating")
+                steps.append(step)
     except EOFError:
         raise RequestError("malformed-body", "The gzipped data was cut off.") from None
     except (OSError, zlib.error):
         raise RequestError("malformed-body", "The gzipped data is damaged.") from None
-    return inflated.getvalue()
+    return b"".join(steps)  # Unlike growing a buffer, this lets other threads run.
