@@ -86,7 +86,7 @@ class Settings(BaseSettings):
     source: dict[str, SecretStr] = {}
     max_source_seconds: PositiveFloat = 120
 
-    # Access and operation. An empty key is an error, so that a missing secret cannot open the door.
+    # Access and operation. An empty key is an error, so a missing secret cannot turn keys off.
     api_keys: Annotated[list[_Key], NoDecode, _CommaSeparated] = []
     cors_origins: Annotated[list[_Origin], NoDecode, _CommaSeparated] = []
     allowed_hosts: Annotated[list[_Host], NoDecode, _CommaSeparated] = []
