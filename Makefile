@@ -20,7 +20,7 @@ test-lowest:
 	.venv/lowest/bin/pytest $(PARALLEL)
 
 # The tests start each engine on loopback, and stop it when they end.
-test-sources: .venv/installed-engines .engines/installed
+test-sources: .venv/installed-dev .venv/installed-engines .engines/installed
 	TEST_ENGINES=s3,postgresql,clickhouse,trino $(BIN)/pytest tests/sources
 
 lint: .venv/installed-dev

@@ -136,7 +136,9 @@ def _location(text: str) -> Location:
     if scheme in _DRIVERS and "table" not in options:
         raise SourceConfigError("its URL needs a table, as in ?table=requests")
     if scheme in _DRIVERS and not find_spec(_DRIVERS[scheme]):
-        raise SourceConfigError(f"it needs a driver. Run: pip install 'ogive[{scheme}]'")
+        raise SourceConfigError(
+            f"it needs a driver. In the checkout, run pip install '.[{scheme}]'"
+        )
     user, password = (each and unquote(each) for each in (url.username, url.password))
     path = unquote(url.path).strip("/")
     return Location(scheme, path, url.hostname or "", port, user, password, options)
