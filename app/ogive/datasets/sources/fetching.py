@@ -21,7 +21,9 @@ def count_rows(remote: Remote, where: Sequence[Sql]) -> int:
 def fetch_rows(remote: Remote, names: Sequence[str], where: Sequence[Sql], most: int) -> Table:
     """At most `most`, in case the table has grown since its rows were counted."""
     columns = remote.wires(names)
-    query = remote.session.rows(columns, where).limit(most)
+    query = remote.session.rows(columns, where)
+    if not remote.dialect.has_row_order:  # Files do not grow, and a limit would buffer them.
+        query = query.limit(most)
     rows = remote.session.fetch(query, {name: dtype for name, (_, dtype) in columns.items()})
     return _as_table(remote, names, rows)
 

@@ -16,9 +16,10 @@ from ogive.core.results import Note
 from ogive.datasets.sources.config import engine_bytes
 from ogive.datasets.sources.engines.base import Engine, Schema, SourceError
 from ogive.datasets.sources.sql import Dialect, Field, text
-from ogive.settings import current_settings
+from ogive.settings import MIB, current_settings
 
 _TICKS = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
+_THREAD_BYTES = 64 * MIB
 _MAGIC = b"PAR1"
 _SUFFIXES = ".parquet", ".parq", ".pq"
 
@@ -41,9 +42,10 @@ class Parquet(Engine):
 
     def connect(self) -> list[Field]:
         """The files are listed once, so that every pass of a request reads the same ones."""
+        memory = engine_bytes(current_settings())
         self._connection = connection = duckdb.connect(
             config={
-                "memory_limit": f"{engine_bytes(current_settings())}B",
+                "memory_limit": f"{memory}B",
                 "temp_directory": "",
                 "enable_external_file_cache": False,
                 "autoinstall_known_extensions": False,
@@ -53,6 +55,8 @@ class Parquet(Engine):
             }
         )
         connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+        (threads,) = connection.execute("SELECT current_setting('threads')").fetchall()[0]
+        connection.execute(f"SET threads = {min(threads, max(memory // _THREAD_BYTES, 1))}")
         self.table = exp.table_("files")
         if self.location.scheme == "s3":
             dataset = self._s3_dataset()
