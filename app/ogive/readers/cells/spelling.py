@@ -48,7 +48,7 @@ _CLOCK = (
     r"(?P<zone>(?:z|utc|gmt)?(?:(?P<east>[-+][0-9]{1,2}?):?(?P<east_minutes>[0-9]{2})?)?(?: utc)?)"
 )
 _WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? "
-_BEFORE_CLOCK = r"^\s*(?P<sign>-)?|^\s*(?P<days>-?[0-9]+) days?,? \+?|[t:]|,? +"
+_BEFORE_CLOCK = r"^\s*(?P<sign>-)?|^\s*(?P<days>-?[0-9]+) days?,? \+?|[t:]|,? +(?:@ )?"
 DATE = rf"(?i:(?:(?:{_WEEKDAY})?(?P<calendar>{CALENDAR}))?(?:(?:{_BEFORE_CLOCK}){_CLOCK})?)"
 
 FLAG = r"(?: ?[*†‡]{1,3}| [bdeprufc]{1,3}| ?[(\[][a-z][)\]])"

@@ -6,64 +6,59 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ogive.data.names import fold
+from ogive.data.table import Wanted
 from ogive.problems import RequestError
-from ogive.readers.cells.spelling import cell_type
-from ogive.readers.layout.descriptions import after_descriptions
+from ogive.readers.cells.spelling import UNIT, cell_type
 from ogive.readers.layout.profile import Profile, Row, cell, count_filled, profile_of, reach
-from ogive.readers.layout.years import hold_years, is_clearly_data, is_year, lists_years
+from ogive.readers.layout.stacked import first_table, holds
 from ogive.readers.options import FileOptions
 
 # A key is named by a word such as year. A unit is short or plural: nm, sec, hours.
 _names_a_key = re.compile(r"[^\W\d][^\d/(-]{2,}[^\W\ds]").fullmatch
 _lists_units = re.compile(r"(?:units?|unité|einheit):?", re.I).fullmatch
 _is_odd_name = re.compile(r"[%#$€£]|[A-Z][a-z]+").fullmatch
-_is_comment = re.compile(r"#.|//|;|@[A-Z ]").match
+_is_comment = re.compile(r"#.|//|;|@[A-Z ]|```").match
+_is_unit_or_rule = re.compile(rf"{UNIT}|\([^0-9]+\)|\[.*\]|[-=+:*]{{3,}}|--").fullmatch
+_starts_like_number = re.compile(r"[<>≤≥~≈]|[-+]?[0-9][^=]*$").match
 
 
 class Header(NamedTuple):
-    names: list[str] | None
+    names: Row | None
     start: int
     """The index of the first row of data."""
     profile: Profile
+    head: Sequence[Row]
+    """The first rows, as far as they are of this table."""
 
 
-def find_header(head: Sequence[Row], options: FileOptions, asked: set[str]) -> Header:
+def find_header(head: Sequence[Row], options: FileOptions, wanted: Wanted) -> Header:
     """`head` holds the first rows, blank ones included, after any that the caller skipped."""
+    asked = {fold(name) for name in wanted.numbers if "column_" not in name}
+    head = first_table(head, asked) if options.skip_footer is None else head
     profile = profile_of(head)
-    filled = [i for i, row in enumerate(head) if any(row)]
-    if not filled:
-        raise RequestError("no-data", "The file has no rows.")
     if options.header is not None and options.skip_rows is not None:
-        top = filled[0]
-        return Header(list(head[top]) if options.header else None, top + options.header, profile)
-
-    first_data = next((i for i in filled if is_clearly_data(head[i], profile)), len(head))
-    top = next((i for i in filled if _may_be_data(head[i], profile)), filled[0])
-    if options.header is False:
-        return Header(None, top, profile)
-    at = _best_names(head, [i for i in filled if i < first_data], profile)
+        top = next(i for i, row in enumerate(head) if any(row))
+        return Header(head[top] if options.header else None, top + options.header, profile, head)
+    first_data = next((i for i, row in enumerate(head) if profile.is_data(row)), len(head))
+    above = [i for i in range(first_data) if any(head[i])]
+    at = None if options.header is False else _best_names(head, above, profile)
     if at is None:
-        if not (options.header or _holds(head[top], asked) or _is_header(head, top, profile)):
-            return Header(None, top, profile)
-        at = top
-    named = _row_of(asked, head[:first_data], at, profile)
-    start = after_descriptions(head, max(at, named), first_data, profile)
-    return Header(_names(head, named, start, profile), start, profile)
-
-
-def _row_of(asked: set[str], above: Sequence[Row], at: int, profile: Profile) -> int:
-    """The nearest row to `at` with the requested names, unless a gap or its width rules it out."""
-    extent = max(map(reach, [*above[at : at + 1], *profile.rows]))
-    for i in sorted(range(len(above)) if asked else (), key=lambda i: abs(i - at)):
-        row = above[i]
-        may_head = all(map(any, above[i:at])) and (i >= at or reach(row) <= extent)
-        if may_head and _holds(row, asked) and _is_names(row, profile):
-            return i
-    return at
-
-
-def _holds(row: Row, names: set[str]) -> bool:
-    return bool(names) and names <= {*map(fold, row), fold(row[0].lstrip("#"))}
+        at = next((i for i, row in enumerate(head) if _may_be_data(row, profile)), 0)
+        is_named = options.header or holds(head[at], asked)
+        if options.header is False or not (is_named or _is_header(head[at], at, profile)):
+            return Header(None, at, profile, head)
+    # The nearest row with the requested names comes first, unless a gap or its width rules it out.
+    extent = max(map(reach, [head[at], *profile.rows]))
+    near = (i for i in above if holds(head[i], asked) and all(map(any, head[i:at])))
+    near = (i for i in near if reach(head[i]) <= extent and _is_names(head[i], profile))
+    named = min(near, key=lambda i: abs(i - at), default=at)
+    start = _after_details(head, max(at, named), first_data, profile)
+    names = list(head[named])
+    names[0] = names[0].lstrip("# ") or names[0]
+    for row in [*head[named + 1 : start][:1], *head[:named][-1:]]:  # The rows of one header.
+        if _is_names(row, profile) and not profile.is_keyless(row) and row[0][:1] != "#":
+            names = [name or cell(row, i) for i, name in enumerate(names)]
+    return Header(names, start, profile, head)
 
 
 def _may_be_data(row: Row, profile: Profile) -> bool:
@@ -77,80 +72,98 @@ def _is_names(row: Row, profile: Profile) -> bool:
     # A column of values may be named by a sign, as Na or Unknown, or, as the first one, not at all.
     has_sign = len(row) > 1 and any(_is_odd_name(cell(row, i)) for i in profile.types)
     is_wordy |= not values and (has_sign or (not row[0] and all(row[1:]) and 0 in profile.types))
-    return profile.is_wide(row) and (is_wordy or lists_years(row, profile))
+    return profile.is_wide(row) and (is_wordy or profile.lists_years(row))
 
 
 def _best_names(head: Sequence[Row], above: list[int], profile: Profile) -> int | None:
     """Of the rows above the data, the one that tells the most columns apart."""
-    width = max(map(len, profile.rows))
-    extent = max(map(reach, profile.rows))
-    ranks = {}
-    block = 0
+    if not profile.types:
+        return next((i for i in above if count_filled(head[i][1:]) + 1 >= profile.filled), None)
+    width, extent = (max(map(measure, profile.rows)) for measure in (len, reach))
+    ranks, block = {}, 0
     for previous, i in pairwise([-1, *above]):
-        row = head[i]
+        row, is_last = head[i], i == above[-1]
         # A blank row closes a block of titles, but may also follow a header that stands alone.
         if i > previous + 1:
             block += profile.filled == 1 or (previous > 0 and any(head[previous - 1]))
         # So does a setting with its value, such as "Latitude,40.5".
         if previous >= 0 and profile.is_keyless(head[previous]):
-            block += "number" in map(cell_type, head[previous])
+            block += "number" in map(cell_type, head[previous]) and not _lists_units(row[0])
         # A title with a comma, or a pair such as "Station,Oslo", is as wide as two columns.
-        if width == 2 and i == above[-1] and 0 in profile.types and _names_a_key(row[0]):
-            block += all(cell_type(head[j][0]) != profile.types[0] for j in above)
-        is_comment = _is_comment(row[0])
-        if is_comment and (
-            count_filled(row) < profile.filled or (i != above[-1] and profile.types)
-        ):
-            continue
-        if _is_names(row, profile) and not row[0].startswith("```"):
-            distinct = len(set(row[1:extent]) - {""}) if profile.types else 0
-            is_all_words = not profile.fit(row).values
-            section = 0 if _lists_units(row[0]) else block
-            fits = len(row) <= width or i == above[-1]
-            ranks[i] = (not is_comment, fits, distinct, is_all_words, section, -i)
-    if not profile.types:
-        return next((i for i in ranks if count_filled(head[i][1:]) + 1 >= profile.filled), None)
+        block += width == 2 and is_last and profile.is_keyless(row) and bool(_names_a_key(row[0]))
+        is_comment = bool(_is_comment(row[0]))
+        may_name = not is_comment or (count_filled(row) >= profile.filled and is_last)
+        if may_name and _is_names(row, profile):
+            distinct, is_all_words = len(set(row[1:extent]) - {""}), not profile.fit(row).values
+            ranks[i] = (not is_comment, len(row) <= width or is_last, distinct, is_all_words, block)
     return max(ranks, key=ranks.__getitem__, default=None)
 
 
-def _is_header(head: Sequence[Row], top: int, profile: Profile) -> bool:
+def _is_header(row: Row, at: int, profile: Profile) -> bool:
     """Judges a first row that is mostly values, and refuses one that could be either."""
-    row = head[top]
-    numbers = [i for i in profile.types if cell_type(cell(row, i)) == "number"]
-    odd_years = bool(numbers) and all(is_year(row[i]) for i in numbers)
-    odd_years = odd_years and not hold_years(numbers, row, profile)
-    counts_up = [row[i] for i in numbers] in (
-        [str(first + i) for i in range(len(numbers))] for first in (0, 1)
-    )
-    words = profile.fit(row).words
-    if (words and odd_years) or (counts_up and numbers and not row[0]):
+    numbers = profile.numbers_in(row)
+    counted = [str(i) for i in range(len(numbers) + 1)]
+    counts_up = bool(numbers) and [row[i] for i in numbers] in (counted[:-1], counted[1:])
+    if counts_up and not row[0]:
         return True
     has_label = len(numbers) < count_filled(row) and 0 not in profile.types
-    heads_fractions = all(any(not cell(r, i).isdecimal() for r in profile.rows) for i in numbers)
-    is_scale = has_label and [r for r in profile.rows if _ascends(r, numbers)] == [row]
-    is_index = counts_up and len(numbers) > 1 and heads_fractions
-    if words or (odd_years and has_label) or is_scale or is_index:
+    may_be_scale = (len(numbers) > 2 and has_label) or (len(numbers) > 1 and counts_up)
+    is_scale = may_be_scale and [r for r in profile.rows if _ascends(r, numbers)] == [row]
+    if profile.fit(row).words or is_scale or (has_label and profile.has_odd_years(row)):
         raise RequestError(
             "ambiguous-file",
-            f"Row {top + 1} could be the names of the columns or a row of data. Send header=true "
+            f"Row {at + 1} could be the names of the columns or a row of data. Send header=true "
             "or header=false.",
         )
     return False
 
 
 def _ascends(row: Row, columns: list[int]) -> bool:
-    """Whether the cells are three or more rising whole numbers, such as doses or percentiles."""
+    """Whether the cells are rising whole numbers, such as doses or percentiles."""
     texts = [cell(row, i).removesuffix("%") for i in columns]
-    if len(texts) < 3 or not all(text.isdecimal() and len(text) < 10 for text in texts):
+    are_whole = all(text.isdecimal() and len(text) < 10 for text in texts)
+    return are_whole and all(int(a) < int(b) for a, b in pairwise(texts))
+
+
+def _after_details(head: Sequence[Row], at: int, first_data: int, profile: Profile) -> int:
+    """The first row below the header and any units, codes or questions that follow it."""
+    start, seen = at + 1, set()
+    is_partial = len({cell(head[at], i) for i in profile.types} - {""}) < len(profile.types)
+    for i, row in enumerate(head[start:first_data], start):
+        # Stray words in data are few and alike. Questions, codes and dates of release all differ.
+        texts = {cell(row, column) for column in profile.types}
+        words = {text for text in texts if cell_type(text) == "word" and text[0].isalpha()}
+        dates = {text for text in texts if cell_type(text) == "date"}
+        seen |= words | dates
+        values, is_keyless = profile.fit(row).values, profile.is_keyless(row)
+        if (
+            _describes(row, profile)
+            or (not values and (len(words) >= 4 or (dates and len(seen) >= 4)))
+            or (is_partial and profile.lists_years(row))
+            or (is_keyless and start > at + 1 and profile.types[0] == "date" and row[0] in words)
+        ):
+            start = i + 1
+        elif values and not is_keyless:
+            break
+    return start
+
+
+def _describes(row: Row, profile: Profile) -> bool:
+    """Unlike data with stray words, a row of units has no label, key or date of its own."""
+    kinds = [cell_type(text) for text in row]
+    others = {kind for text, kind in zip(row, kinds, strict=True) if not _is_unit_or_rule(text)}
+    if others <= {"blank", "missing"}:
+        return any(map(_is_unit_or_rule, row)) or (not row[0] and "-" in row)
+    words = {i: row[i] for i in profile.types if i < len(row) and kinds[i] == "word"}
+    dated = {i for i, kind in profile.types.items() if kind == "date"}
+    is_undated = len(set(words.values())) > 1 and not dated.isdisjoint(words)
+    is_undated |= not row[0] and 0 in profile.types and bool(dated) and len(profile.types) > 2
+    if is_undated and not profile.fit(row).values:
+        return True
+    if kinds[0] == profile.types.get(0) or "word" in (cell(kinds, i) for i in profile.labels):
         return False
-    return all(int(a) < int(b) for a, b in pairwise(texts))
-
-
-def _names(head: Sequence[Row], at: int, start: int, profile: Profile) -> list[str]:
-    """A blank name is taken from a neighbouring row of a header that has several."""
-    names = list(head[at])
-    names[0] = names[0].lstrip("# ") or names[0]
-    for row in [*head[at + 1 : start][:1], *head[max(at - 1, 0) : at]]:
-        if _is_names(row, profile) and not profile.is_keyless(row) and row[0][:1] != "#":
-            names = [name or cell(row, i) for i, name in enumerate(names)]
-    return names
+    columns = [i for i in profile.types if i < len(row) and kinds[i] not in ("blank", "missing")]
+    data = [other for other in profile.rows if other is not row]
+    # A word that comes again further down, such as ND, stands for a value.
+    unique = (text for i, text in words.items() if all(cell(other, i) != text for other in data))
+    return 2 * sum(not _starts_like_number(text) for text in unique) > len(columns) and len(row) > 1

@@ -1,13 +1,14 @@
 """What a table's ordinary rows look like, so that titles, headers and notes stand out."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import islice, zip_longest
+from collections.abc import Sequence
+from itertools import islice, pairwise, zip_longest
 from statistics import median_high
 from typing import NamedTuple
 
-from ogive.readers.cells.spelling import CellType, cell_type
+from ogive.problems import RequestError
+from ogive.readers.cells.spelling import CellType, cell_type, shown_marks
+from ogive.readers.options import Mark
 
 Row = Sequence[str]
 """Cells stripped of their padding."""
@@ -15,14 +16,14 @@ Row = Sequence[str]
 HEAD_ROWS = 200
 """Filled rows, comments aside, within which the header is sought."""
 
-_VALUES = ("number", "date", "boolean")
+_VALUES: tuple[CellType, ...] = ("number", "date", "boolean")
 _SAMPLE = 20
+_LABEL_COLUMNS = 3
+is_year = re.compile(r"(?:18|19|20)[0-9]{2}|2100").fullmatch
 _is_period = re.compile(r"(?:19|20)[0-9]{2}(?:$|[-/])|[0-9]+[-/.][0-9]+[-/.]").match
 
 
 class Fit(NamedTuple):
-    """A row's cells in the columns that hold values: those of the right type, and the others."""
-
     values: int
     words: int
 
@@ -37,12 +38,18 @@ class Profile(NamedTuple):
     filled: int
     """How many cells a row usually fills."""
 
+    @property
+    def marks(self) -> frozenset[Mark]:
+        """The decimal marks that its numbers show."""
+        return frozenset(shown_marks({cell(row, i) for row in self.rows for i in self.types}))
+
     def is_key(self, column: int) -> bool:
         """Whether it tells rows apart, with words, days or years."""
         periods = sum(bool(_is_period(cell(row, column))) for row in self.rows)
         return column in self.labels or 2 * periods > len(self.rows)
 
     def fit(self, row: Row) -> Fit:
+        """Of its cells in the columns of values: how many have the right type, and another."""
         values = words = 0
         for column, expected in self.types.items():
             found = cell_type(cell(row, column))
@@ -52,40 +59,62 @@ class Profile(NamedTuple):
 
     def is_wide(self, row: Row) -> bool:
         """A title fills a cell or two. The first name of a header is often blank, and counts."""
-        return 2 * (1 + count_filled(row[1:])) > self.filled
+        return any(row) and 2 * (1 + count_filled(row[1:])) > self.filled
 
     def is_keyless(self, row: Row) -> bool:
         """Whether the row has a word where the others start with a number or a date."""
         return 0 in self.types and cell_type(row[0]) == "word"
 
+    def is_data(self, row: Row) -> bool:
+        """Whether it surely is: as full as the others, with no word where they have values."""
+        values, words = self.fit(row)
+        is_full = count_filled(row) >= self.filled
+        return bool(values) and not words and is_full and not self.lists_years(row)
+
+    def numbers_in(self, row: Row) -> list[int]:
+        return [i for i in self.types if cell_type(cell(row, i)) == "number"]
+
+    def has_odd_years(self, row: Row) -> bool:
+        """Whether its numbers are all years, unlike those of most rows."""
+        columns = self.numbers_in(row)
+        others = (all(is_year(cell(r, i)) for i in columns) for r in self.rows if r is not row)
+        return all(is_year(row[i]) for i in columns) and 2 * sum(others) < len(self.rows) - 1
+
+    def lists_years(self, row: Row) -> bool:
+        years = [int(row[i]) for i in self.types if is_year(cell(row, i))]
+        are_near = len(years) > 1 and all(abs(a - b) <= 25 for a, b in pairwise(years))
+        return are_near and self.has_odd_years(row)
+
+    def searched(self, width: int) -> list[int]:
+        """The columns in which the label of a summary is sought."""
+        return sorted({0, *sorted(i for i in self.labels if i < width)[:_LABEL_COLUMNS]})
+
 
 def profile_of(head: Sequence[Row]) -> Profile:
     """Drawn from the end of the first rows, which is the furthest from any titles."""
     filled = [row for row in head if any(row)]
+    if not filled:
+        raise RequestError("no-data", "The file has no rows.")
     rows = [row for row in filled if not row[0].startswith("#")]
     if rows in ([], filled[:1]):  # Every label starts so, as colours and tags do.
         rows = filled
-    with_values = (pair for pair in _typed(rows) if not set(pair[1]).isdisjoint(_VALUES))
-    typed = list(islice(with_values, _SAMPLE)) or list(_typed(rows[-_SAMPLE:]))
-    counts = [count_filled(row) for row, _ in typed] or [0]
+    with_values = (row for row in reversed(rows) if any(map(is_value, row)))
+    rows = list(islice(with_values, _SAMPLE)) or rows[-_SAMPLE:]
+    counts = [*map(count_filled, rows)]
     # Titles and notes may outnumber the rows of a short table, but are narrower.
     wide = [count for count in counts if 2 * count > max(counts)]
-    usual = median_high(wide if 0 < len(wide) <= len(counts) < _SAMPLE else counts)
-    typed = [pair for pair, count in zip(typed, counts, strict=False) if 2 * count > usual]
+    usual = median_high(wide if len(counts) < _SAMPLE else counts)
+    rows = [row for row in rows if 2 * count_filled(row) > usual]
     types: dict[int, CellType] = {}
     labels = set()
-    for column, found in enumerate(zip_longest(*(kinds for _, kinds in typed))):
-        tally = Counter(found)
-        commonest = max(_VALUES, key=tally.__getitem__)
-        if tally[commonest] and tally[commonest] >= tally["word"]:
-            types[column] = commonest  # type: ignore[assignment]
-        elif tally["word"]:
+    for column, cells in enumerate(zip_longest(*rows, fillvalue="")):
+        kinds = [*map(cell_type, cells)]
+        commonest = max(_VALUES, key=kinds.count)
+        if kinds.count(commonest) >= max(kinds.count("word"), 1):
+            types[column] = commonest
+        elif "word" in kinds:
             labels.add(column)
-    return Profile([row for row, _ in typed], types, labels, usual)
-
-
-def _typed(rows: Sequence[Row]) -> Iterator[tuple[Row, list[CellType]]]:
-    return ((row, [*map(cell_type, row)]) for row in reversed(rows))
+    return Profile(rows, types, labels, usual)
 
 
 def is_value(text: str) -> bool:

@@ -1,202 +1,113 @@
-"""The rule: a row is a summary if its label and its arithmetic both show it to be one.
-
-With only a plain label, or only arithmetic that is unlikely to be chance, it is in doubt.
-"""
+"""The rule: a row is a summary if its label and its arithmetic both show it to be one."""
 
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from ogive.core.results import Floats, Ints, Mask
 from ogive.problems import RequestError
-from ogive.readers.layout.body import Rows
-from ogive.readers.layout.profile import cell, count_filled
-from ogive.readers.summaries.arithmetic import Claims, digits_of_sum, weigh_claims
-from ogive.readers.summaries.labels import Label, find_labels
+from ogive.readers.layout.body import Body
+from ogive.readers.layout.footer import count_odd_rows
+from ogive.readers.summaries.arithmetic import agreeing_digits, digits_of_sum
+from ogive.readers.summaries.labels import NAME, PLAIN, WORD
+from ogive.readers.summaries.search import Labelled, find_labelled
 
-_DATA, _DOUBT, _SUMMARY = range(3)
+DATA, DOUBT, SUMMARY = range(3)
 _MOST_COLUMNS = 8
 _MOST_JUDGED = 20
-"""Rows with one label, which share a verdict."""
+"""Of the rows with one label, which share a verdict."""
 _DIGITS_BEYOND_CHANCE = 5
 
 
-class Summaries(NamedTuple):
-    shown: Ints
-    doubtful: Ints
-
-
-class _Labelled(NamedTuple):
-    """The rows that have one label. A blank label has no column."""
-
-    column: int | None
-    label: Label
-    rows: Ints
-    may_be_brand: bool = False
-    """Whether it is the one word Total, in rows as full as any other."""
-
-
-def find_summaries(rows: Rows, last_gap: int) -> Summaries:
-    """`last_gap` is the first row after the last blank one, or 0."""
-    shown = doubtful = np.empty(0, np.intp)
-    if not rows.profile.types:
-        return Summaries(shown, doubtful)
-    with np.errstate(all="ignore"):
-        if (
-            len(rows.names) > 1
-            and not rows.body.is_plain
-            and (found := list(_labelled(rows, last_gap)))
-        ):
-            verdicts = _judge(found, rows)
-            shown, doubtful = (np.flatnonzero(verdicts == each) for each in (_SUMMARY, _DOUBT))
-        if not len(shown) + len(doubtful) and len(rows) > 3:
-            doubtful = _ends_that_add_up(rows)
-    return Summaries(shown, doubtful)
-
-
-def _labelled(rows: Rows, last_gap: int) -> Iterator[_Labelled]:
-    """A row's first label counts. Those of totals are also sought in the next columns."""
-    is_free = np.ones(len(rows), bool)
-    found = []
-    is_first = True
-    for i, places, cells in rows.words():
-        labels = {
-            text: label
-            for text, label in find_labels(cells).items()
-            if label.summary is np.sum or not label.may_be_name or is_first or places is not None
-        }
-        is_first &= i not in rows.profile.labels
-        if labels:
-            frame = pl.DataFrame({"text": cells}).with_row_index().filter(cells.is_in(list(labels)))
-            for text, index in frame.group_by("text", maintain_order=True).all().iter_rows():
-                at = np.array(index) if places is None else places[index]
-                if len(at := at[is_free[at]]):
-                    is_free[at] = False
-                    found.append(_Labelled(i, labels[text], at, text.lower() == "total"))
-    if found:
-        # An empty label beside it, or a blank row above it, sets a row apart from the data.
-        is_apart = last_gap and not is_free[last_gap:].any()
-        firsts = rows.take(np.array([each.rows[0] for each in found]))
-        for each, row in zip(found, firsts, strict=True):
-            is_thin = count_filled(row) < rows.profile.filled and not all(
-                cell(row, i) for i in rows.profile.labels
-            )
-            is_set_off = (is_thin and each.label.is_total) or (
-                is_apart and each.rows[0] >= last_gap
-            )
-            label = each.label._replace(is_plain=True)
-            yield _Labelled(each.column, label, each.rows) if is_set_off else each
-    if len(blank := rows.without_words()) and len(blank := blank[is_free[blank]]):
-        is_last = bool(rows.profile.labels) and blank.tolist() == [len(rows) - 1]
-        yield _Labelled(None, Label(np.sum, is_phrase=not is_last), blank)
-
-
-def _judge(found: list[_Labelled], rows: Rows) -> Ints:
-    verdicts = np.zeros(len(rows), np.intp)
-    is_labelled = np.zeros(len(rows), bool)
+@np.errstate(all="ignore")
+def judge_rows(body: Body, after_gap: int) -> Ints:
+    """A verdict for each row. `after_gap` counts those below the last blank one."""
+    verdicts: Ints = np.zeros(len(body), dtype="i1")
+    if not body.profile.types:
+        return verdicts
+    found = [] if body.is_plain or len(body.names) == 1 else find_labelled(body)
+    is_labelled = np.zeros(len(body), bool)
     for each in found:
         is_labelled[each.rows] = True
-    if is_labelled.all():
-        return verdicts
-    end = int(np.flatnonzero(~is_labelled)[-1]) + 1
-    columns, claims = _numbers(rows), _claims(found)
-    groups = _groups(found, rows)
-    starts = np.cumsum([0, *(min(len(each.rows), _MOST_JUDGED) for each in found)])
-    # A total does not add up while data such as Total Wine is left out, so there is a second try.
-    left_out = is_labelled
-    for _ in range(2):
-        by_row = _verdicts(claims, columns, np.flatnonzero(left_out), groups)
-        left_out = np.zeros(len(rows), bool)
-        for each, start, stop in zip(found, starts, starts[1:], strict=False):
-            verdict = _shared_verdict(each, by_row[start:stop], rows)
-            verdicts[each.rows] = verdict = max(verdict, verdicts[each.rows[0]])
-            is_statistic = each.label.summary is not np.sum and not each.label.may_be_name
-            left_out[each.rows] = verdict or (is_statistic and each.rows[0] >= end)
-        if (left_out == is_labelled).all():
-            break
-    _extend_blocks(verdicts, is_labelled, end)
+    if found and not is_labelled.all():
+        _judge_labelled(verdicts, found, is_labelled, body)
+    if len(body) > 3 and not verdicts.any():
+        verdicts[_ends_that_add_up(body)] = DOUBT
+    odd = count_odd_rows(body, after_gap, is_labelled)
+    # What follows a mean and a deviation may be more of their kind, such as a range.
+    last = {e.label.summary: e.rows[-1] for e in found if verdicts[e.rows[-1]] == SUMMARY}
+    if len(last.keys() - {"sum"}) > 1 and len(body) - max(last.values()) < 10:
+        odd = max(odd, len(body) - max(last.values()))
+    verdicts[len(body) - odd :] = np.maximum(verdicts[len(body) - odd :], DOUBT)
     return verdicts
 
 
-def _verdicts(claims: Claims, columns: list[Floats], left_out: Ints, groups: Ints | None) -> Ints:
-    numbers, agreeing, digits, copies = weigh_claims(claims, columns, left_out, groups)
-    summary, is_total, is_plain, _, may_be_name, _ = map(np.array, zip(*claims.labels, strict=True))
-    is_sum = summary == np.sum
-    is_strong = (agreeing > 1) | (digits > 2)
-    agrees = (2 * agreeing > numbers) | (is_sum & (digits > 2))
-    agrees |= is_plain & is_total & ((agreeing > 0) | (copies == numbers))
-    is_shown = agrees & (is_sum | (is_strong & ~may_be_name))
-    is_doubtful = is_plain | (agrees & (~may_be_name | (is_strong & (agreeing == numbers))))
-    return np.select([is_shown, is_doubtful], [_SUMMARY, _DOUBT], _DATA)
-
-
-def _shared_verdict(labelled: _Labelled, verdicts: Ints, rows: Rows) -> int:
-    column, label, at, may_be_brand = labelled
-    verdict = int(np.sort(verdicts)[(len(verdicts) - 1) // 2])
-    if column is None:
-        return min(verdict, _DOUBT)
-    # A word cannot be data in a column of numbers or dates, and a balance is no transaction.
-    if (column in rows.profile.types and not label.may_be_name) or label.is_balance:
-        return _SUMMARY
-    if verdict == _DOUBT and len(at) > 2 and may_be_brand and np.mean(verdicts == _SUMMARY) < 1 / 3:
-        # As a category, a total would come just as often as some other label.
-        counts = rows.text(column).value_counts()[:, 1]
-        return _DOUBT if (counts == len(at)).sum() > 1 else _DATA
-    return verdict
-
-
-def _extend_blocks(verdicts: Ints, is_labelled: Mask, end: int) -> None:
-    """Summaries stand together: one settles a doubt beside it, and the last labels below it."""
+def _judge_labelled(verdicts: Ints, found: list[Labelled], is_labelled: Mask, body: Body) -> None:
+    columns = [*_numbers(body)] or [np.full(len(body), np.nan)]
+    numbers, keys = pl.DataFrame(columns, orient="col").fill_nan(None), _other_keys(found, body)
+    # A total does not add up while data such as Total Wine is left out, so there is a second try.
+    is_left_out = is_labelled.copy()
+    while found:
+        judged = [each.rows[:_MOST_JUDGED] for each in found]
+        labels = [each.label for each, at in zip(found, judged, strict=True) for _ in at]
+        digits = agreeing_digits(np.concatenate(judged), labels, numbers, is_left_out, keys)
+        left = []
+        for each, own in zip(found, np.split(digits, np.cumsum([*map(len, judged)])), strict=False):
+            verdicts[each.rows] = verdict = max(_verdict(each, own, body), verdicts[each.rows[0]])
+            is_left_out[each.rows] = stays = verdict or _is_likely(each, len(body))
+            left += [each] * bool(stays)
+        found = left if len(left) < len(found) else []
+    # Summaries stand together: one settles a doubt beside it, and puts the next label in doubt.
     blocks = np.cumsum(~is_labelled)
-    verdicts[(verdicts == _DOUBT) & np.isin(blocks, blocks[verdicts == _SUMMARY])] = _SUMMARY
-    verdicts[end:][np.maximum.accumulate(verdicts[end:] == _SUMMARY)] = _SUMMARY
+    verdicts[(verdicts == DOUBT) & np.isin(blocks, blocks[verdicts == SUMMARY])] = SUMMARY
+    follows = np.maximum.accumulate(np.where(verdicts == SUMMARY, blocks, -1)) == blocks
+    verdicts[follows & (verdicts == DATA)] = DOUBT
+    verdicts[follows & (blocks == blocks[-1])] = SUMMARY
 
 
-def _claims(found: list[_Labelled]) -> Claims:
-    judged = [each.rows[:_MOST_JUDGED] for each in found]
-    at = np.concatenate(judged)
-    previous = np.full(len(at), -1)
-    columns = np.repeat([each.column for each in found], [*map(len, judged)])
-    for column in set(columns.tolist()):
-        alike = np.sort(np.concatenate([each.rows for each in found if each.column == column]))
-        is_here = columns == column
-        previous[is_here] = np.append(-1, alike)[alike.searchsorted(at[is_here])]
-    labels = [each.label for each, rows in zip(found, judged, strict=True) for _ in rows]
-    return Claims(at, labels, previous)
+def _is_likely(labelled: Labelled, rows: int) -> bool:
+    is_statistic = labelled.label.strength is WORD and labelled.label.summary != "sum"
+    return is_statistic or (labelled.label.strength is not NAME and labelled.rows[-1] == rows - 1)
 
 
-def _groups(found: list[_Labelled], rows: Rows) -> Ints | None:
+def _verdict(labelled: Labelled, digits: Floats, body: Body) -> int:
+    column, text, label, at = labelled
+    typical = float(np.sort(digits)[(len(digits) - 1) // 2])
+    typical += typical >= 1 and len(digits) > 2 and label.strength is not NAME
+    is_bare = text.lower() == "total" and label.strength is PLAIN
+    if is_bare and column is not None and len(at) > 2 and np.mean(digits > 0) < 1 / 3:
+        # As a category, a total would come just as often as some other label. Or it is a name.
+        return DOUBT if (body.text(column).value_counts()[:, 1] == len(at)).sum() > 1 else DATA
+    return sum(typical >= least for least in label.strength)
+
+
+def _other_keys(found: list[Labelled], body: Body) -> list[Ints]:
     """Where Total is a category, as beside Male and Female, the other keys tell its rows."""
-    recurring = {each.column for each in found if len(each.rows) > 1 and each.label.is_total}
-    keys = [i for i in range(len(rows.names))[:_MOST_COLUMNS] if rows.profile.is_key(i)]
-    keys = [i for i in keys if i not in recurring]
+    recurring = {each.column for each in found if len(each.rows) > 1 and each.label.says_total}
+    keys = {i for i in range(len(body.names))[:_MOST_COLUMNS] if body.profile.is_key(i)} - recurring
     if not recurring or not keys:
-        return None
-    frame = pl.DataFrame({str(i): rows.text(i).fill_null("") for i in keys})
-    return frame.select(pl.struct(pl.all()).rank("dense")).to_series().to_numpy().astype(np.intp)
+        return []
+    frame = pl.DataFrame({str(i): body.text(i).fill_null("") for i in keys})
+    return [frame.select(pl.struct(pl.all()).rank("dense")).to_series().to_numpy()]
 
 
-def _numbers(rows: Rows, columns: set[int] | None = None) -> list[Floats]:
-    typed = [i for i in rows.profile.types if i < len(rows.names)]
-    if columns is None:
-        chosen = ([i for i in typed if not rows.profile.is_key(i)] or typed)[:_MOST_COLUMNS]
-    else:
-        chosen = [i for i in typed if i in columns and rows.profile.types[i] == "number"]
-    rows.body.load(chosen)
-    found = []
+def _numbers(body: Body, chosen: list[int] | None = None) -> Iterator[Floats]:
+    if chosen is None:
+        typed = [i for i in body.profile.types if i < len(body.names)]
+        chosen = ([i for i in typed if not body.profile.is_key(i)] or typed)[:_MOST_COLUMNS]
+    body.load(chosen)
     for i in chosen:
         with suppress(RequestError):
-            found.append(rows.column(i).numbers.values)
-    return found
+            yield body.column(i).numbers.values
 
 
-def _ends_that_add_up(rows: Rows) -> Ints:
+def _ends_that_add_up(body: Body) -> Ints:
     """The first or last row, if it is exactly the sum of the others in a column that is used."""
-    ends = np.array([0, len(rows) - 1])
-    digits = sum(digits_of_sum(values, ends) for values in _numbers(rows, rows.used))
-    if np.any(digits):
-        digits = np.maximum(digits, sum(digits_of_sum(values, ends) for values in _numbers(rows)))
-    return ends[np.broadcast_to(digits, 2) >= _DIGITS_BEYOND_CHANCE]
+    ends = np.array([0, len(body) - 1])
+    used = [i for i in body.used if body.profile.types.get(i) == "number"]
+    digits = sum((digits_of_sum(values, ends) for values in _numbers(body, used)), 0 * ends)
+    if digits.any():
+        digits = np.maximum(digits, sum(digits_of_sum(values, ends) for values in _numbers(body)))
+    return ends[digits >= _DIGITS_BEYOND_CHANCE]

@@ -8,16 +8,17 @@ from contextlib import suppress
 import numpy as np
 import polars as pl
 
-from ogive.data.table import Column, Numbers
+from ogive.core.results import Ints
+from ogive.data.table import Column, Numbers, Source, Wanted
 from ogive.problems import RequestError
 from ogive.readers.cells.numerals import Notation
 from ogive.readers.cells.typed import NumberColumn
 from ogive.readers.cells.written import TextColumn
-from ogive.readers.layout.body import Body, Selection, label_columns
+from ogive.readers.layout.body import Body
 from ogive.readers.layout.footer import TAIL_ROWS
 from ogive.readers.layout.header import Header
-from ogive.readers.layout.profile import Row, cell
-from ogive.readers.layout.years import is_clearly_data
+from ogive.readers.layout.profile import Row, cell, reach
+from ogive.readers.options import FileOptions
 from ogive.readers.tally import found_in
 from ogive.readers.text.splitting import REFUSALS, Lines
 from ogive.settings import enforce
@@ -31,36 +32,42 @@ class TextBody(Body):
     """One more column than the table has catches the rows that have too many cells."""
 
     def __init__(
-        self, lines: Lines, width: int, header: Header, numbers: set[int], texts: set[int]
+        self, lines: Lines, source: Source, header: Header, options: FileOptions, wanted: Wanted
     ) -> None:
-        """`numbers` are the columns to read at once as plain numbers, if they seem to be such."""
-        self._lines, self._width, profile = lines, width, header.profile
+        super().__init__(source, header, _width(header), wanted)
+        self._lines, self._width = lines, len(self.names)
+        self._notation = Notation(options, source.delimiter or "", self.profile.marks)
         self._numbers: dict[int, pl.Series] = {}
         self._texts: dict[int, pl.Series] = {}
+        self._columns: dict[int, Column] = {}
+        self._kept: Ints | None = None
         self._tail = lines.last_rows(1)
-        if not (self._tail and is_clearly_data(self._tail[0], profile)):
+        if not (self._tail and self.profile.is_data(self._tail[0])):
             self._tail = lines.last_rows(TAIL_ROWS)
         # The ends of a long text tell which columns to read. The rest is searched meanwhile.
         signs = lines.signs(cell(header.names or (), 0))
         self.is_plain = not any(found_in(end, signs) for end in lines.ends)
-        checked = [] if self.is_plain else label_columns(profile, width)
-        types: Types = dict.fromkeys([*checked, *numbers, *texts], pl.String)
-        for i in types.keys() & profile.types.keys() - texts:
-            sample = {cell(row, i) for row in (*profile.rows, *self._tail)}
-            if i not in numbers and "".join(sample).isdecimal():
-                types[i] = pl.Int64  # A key that is only checked for words.
-            elif i in numbers and all(map(_is_plain_number, sample)):
-                types[i] = pl.Float64
+        types = self._types(Wanted(labels=wanted.labels).positions(self.names))
+        is_searched = not self.is_plain or len(lines.ends) == 1
         with ThreadPoolExecutor(1) as beside:
-            is_searched = not self.is_plain or len(lines.ends) == 1
-            search = (
-                None if is_searched else beside.submit(found_in, lines.text, signs, lines.start)
-            )
+            search = is_searched or beside.submit(found_in, lines.text, signs, lines.start)
             if not (self._read(types) or self._read(dict.fromkeys(types, pl.String))):
                 self._read_all()
-        if search and search.result():
+        if search is not True and search.result():
             self.is_plain = False
-            self.load(label_columns(profile, width))
+            self.load(self.profile.searched(self._width))
+
+    def _types(self, labels: set[int]) -> Types:
+        """The columns to read at once: as numbers if they seem to be plain ones."""
+        searched = [] if self.is_plain else self.profile.searched(self._width)
+        types: Types = dict.fromkeys([*searched, *self.used], pl.String)
+        for i in types.keys() & self.profile.types.keys() - labels:
+            sample = {cell(row, i) for row in (*self.profile.rows, *self._tail)}
+            if i not in self.used and "".join(sample).isdecimal():
+                types[i] = pl.Int64  # A key that is only checked for words.
+            elif i in self.used and self._notation.is_plain and all(map(_is_plain_number, sample)):
+                types[i] = pl.Float64
+        return types
 
     def _read_all(self) -> None:
         enforce("max_values", self._lines.count * self._width, "values")
@@ -84,8 +91,21 @@ class TextBody(Body):
             return True
         return False
 
+    @property
+    def _records(self) -> int:
+        return len((self._numbers if self._width in self._numbers else self._texts)[self._width])
+
     def __len__(self) -> int:
-        return len(self.parsed(self._width))
+        return self._records if self._kept is None else len(self._kept)
+
+    def keep(self, rows: Ints) -> None:
+        self._kept, self._columns = self._places(rows), {}
+
+    def _places(self, rows: Ints) -> Ints:
+        return rows if self._kept is None else self._kept[rows]
+
+    def line_of(self, row: int) -> int:
+        return self._lines.line_of(row)
 
     def load(self, columns: Iterable[int]) -> None:
         self._load_text([i for i in columns if i not in self._numbers])
@@ -93,7 +113,7 @@ class TextBody(Body):
     def _load_text(self, columns: Iterable[int]) -> None:
         if missing := [i for i in columns if i not in self._texts]:
             held = {*missing, *self._texts} - {self._width}
-            enforce("max_values", len(self) * len(held), "values")
+            enforce("max_values", self._records * len(held), "values")
             frame = self._query(lambda cells: cells.select(f"c{i}" for i in missing))
             self._texts.update(zip(missing, frame, strict=True))
 
@@ -103,48 +123,57 @@ class TextBody(Body):
         if len(self._texts) < len(columns):
             with suppress(*REFUSALS):
                 return query(self._lines.scan({f"c{i}": pl.String for i in columns})).collect()
-            rows = len(self)
+            records = self._records
             self._read_all()
-            if len(self._texts[0]) != rows:
+            if len(self._texts[0]) != records:
                 raise RequestError("unreadable-file", "The quotation marks do not pair up.")
         return query(pl.DataFrame([self._texts[i] for i in columns]).lazy()).collect()
 
     def parsed(self, i: int) -> pl.Series:
-        return self._numbers[i] if i in self._numbers else self.text(i)
+        return self._of_kept(self._numbers[i]) if i in self._numbers else self.text(i)
 
     def text(self, i: int) -> pl.Series:
         if i not in self._texts:  # Who needs one more column often needs all that were wanted.
             self._load_text([i, *(self._numbers.keys() - {i, self._width} if i else ())])
-        return self._texts[i]
+        return self._of_kept(self._texts[i])
 
-    def rows(self, rows: Selection) -> list[Row]:
-        places = np.arange(*rows.indices(len(self))) if isinstance(rows, slice) else rows
-        in_tail = (places - (len(self) - len(self._tail))).tolist()
+    def _of_kept(self, cells: pl.Series) -> pl.Series:
+        if self._kept is None:
+            return cells
+        is_top = len(self._kept) and self._kept[-1] < len(self._kept)
+        return cells.slice(0, len(self._kept)) if is_top else cells.gather(self._kept)
+
+    def rows(self, rows: Ints) -> list[Row]:
+        in_tail = (self._places(rows) - (self._records - len(self._tail))).tolist()
         if min(in_tail, default=0) < 0:
-            return super().rows(places)
+            return super().rows(rows)
         blanks = [""] * (self._width + 1)
         return [[*self._tail[i], *blanks][: len(blanks)] for i in in_tail]
 
-    def take(self, rows: Selection) -> pl.DataFrame:
-        places = np.arange(*rows.indices(len(self))) if isinstance(rows, slice) else rows
-        distinct, order = np.unique(places, return_inverse=True)
+    def take(self, rows: Ints) -> pl.DataFrame:
+        distinct, order = np.unique(self._places(rows), return_inverse=True)
         enforce("max_values", len(distinct) * self._width, "values")
         is_chosen = pl.col("index").is_in(pl.Series(distinct, dtype=pl.UInt32).implode())
         return self._query(lambda cells: cells.with_row_index().filter(is_chosen))[order, 1:]
 
-    def column(self, i: int, rows: Selection, name: str, notation: Notation) -> Column:
-        parsed = self.parsed(i)
-        if parsed.dtype != pl.Float64:
-            return TextColumn(name, self.text(i)[rows], notation)
-        numbers = Numbers(parsed.to_numpy()[rows])
-        as_text = lambda: TextColumn(name, self.text(i)[rows], notation).cells  # noqa: E731
-        return NumberColumn(name, numbers, as_text, notation.options.na)
+    def column(self, i: int) -> Column:
+        if i not in self._columns:
+            name, parsed = self.names[i], self.parsed(i)
+            if parsed.dtype == pl.Float64:
+                numbers, na = Numbers(parsed.to_numpy()), self._notation.options.na
+                self._columns[i] = NumberColumn(name, numbers, lambda: self._written(i).cells, na)
+            else:
+                self._columns[i] = self._written(i)
+        return self._columns[i]
 
-    def check(self, rows: Selection) -> None:
+    def _written(self, i: int) -> Column:
+        return TextColumn(self.names[i], self.text(i), self._notation)
+
+    def check(self) -> None:
         surplus = self.parsed(self._width)
         if surplus.null_count() == len(surplus):
             return
-        is_long = (surplus[rows].cast(pl.String).str.strip_chars() != "").fill_null(False)
+        is_long = (surplus.cast(pl.String).str.strip_chars() != "").fill_null(False)
         if is_long.any():
             raise RequestError(
                 "unreadable-file",
@@ -153,3 +182,14 @@ class TextBody(Body):
                 "delimiter, or say how the file is laid out with delimiter, header, skip_rows or "
                 "skip_footer.",
             )
+
+
+def _width(header: Header) -> int:
+    """Columns with neither a name nor a value are only trailing delimiters."""
+    lengths, named = [len(row) for row in header.profile.rows], reach(header.names or ())
+    most = len(header.names) if header.names else max(lengths)
+    if header.names is None and header.profile.types:
+        most = max(sorted(set(lengths), reverse=True), key=lengths.count)
+    if named == most:
+        return named
+    return max([1, named, *(reach(row) for row in header.head[header.start :] if len(row) <= most)])

@@ -2,7 +2,6 @@
 
 import io
 import re
-from collections.abc import Sequence
 from functools import partial
 from itertools import islice
 
@@ -10,8 +9,7 @@ import numpy as np
 
 from ogive.data.table import Source, Table, Wanted
 from ogive.problems import RequestError
-from ogive.readers.cells.numerals import Notation
-from ogive.readers.layout.header import Header
+from ogive.readers.layout.header import Header, find_header
 from ogive.readers.layout.profile import HEAD_ROWS, Row, reach
 from ogive.readers.layout.table import read_table
 from ogive.readers.options import FileOptions
@@ -36,43 +34,25 @@ def read_delimited(text: bytes, options: FileOptions, wanted: Wanted) -> Table:
         text = _as_formula.sub(rb'"\1\2"', text)
     if len(text) > 2 * current_settings().max_values:
         enforce("max_values", tally(text, b"\n") - _MOST_HEAD_LINES, "values")
-    return read_table(partial(_TextPage, text, options), options, wanted)
+    return read_table(partial(_body_at, text, options, wanted), options, wanted)
 
 
-class _TextPage:
-    def __init__(self, text: bytes, options: FileOptions, skip: int) -> None:
-        text = text[line_start(text, skip) :]
-        opening = _opening(text)
-        dialect = find_dialect(b"".join(opening).decode(), options)
-        delimiter = dialect.delimiter
-        self.source = Source("text" if delimiter == " " else "csv", 0, delimiter=delimiter)
-        if delimiter == " ":
-            text = quickly_to_tabs(text, options.skip_footer or 0)
-            dialect = dialect._replace(delimiter="\t")
-        self._text, self._dialect = text, dialect
-        self.head, self._lines_above = _head(text, dialect, len(opening))
-        # With commas, an extra cell may be half a number, unless the rows are numbered as by R.
-        is_numbered = any(line.startswith(b'"1",') for line in opening[:2])
-        self._may_have_row_names = delimiter != "," or is_numbered
-
-    def line_of(self, row: int) -> int:
-        if row < len(self._lines_above):
-            return self._lines_above[row]
-        if self._dialect.quote.encode() not in self._text:
-            return row
-        return next(islice(records(self._text, self._dialect), row - 1, None))[1]
-
-    def fit(self, header: Header, head: Sequence[Row]) -> tuple[Header, int]:
-        header = _with_row_names(header) if self._may_have_row_names else header
-        return header, _width(head, header)
-
-    def body(
-        self, header: Header, names: list[str], wanted: Wanted, notation: Notation
-    ) -> TextBody:
-        used = wanted.positions(names)
-        texts = Wanted(labels=wanted.labels).positions(names) if notation.is_plain else used
-        lines = Lines(self._text, self._dialect, self._lines_above[header.start])
-        return TextBody(lines, len(names), header, used - texts, texts)
+def _body_at(text: bytes, options: FileOptions, wanted: Wanted, skip: int) -> TextBody:
+    text = text[line_start(text, skip) :]
+    opening = _opening(text)
+    dialect = find_dialect(b"".join(opening).decode(), options)
+    delimiter = dialect.delimiter
+    if delimiter == " ":
+        text = quickly_to_tabs(text, options.skip_footer or 0)
+        dialect = dialect._replace(delimiter="\t")
+    head, lines_above = _head(text, dialect, len(opening))
+    header = find_header(head, options, wanted)
+    # With commas, an extra cell may be half a number, unless the rows are numbered as by R.
+    if delimiter != "," or any(line.startswith(b'"1",') for line in opening[:2]):
+        header = _with_row_names(header)
+    source = Source("text" if delimiter == " " else "csv", 0, delimiter=delimiter)
+    lines = Lines(text, dialect, lines_above[header.start])
+    return TextBody(lines, source, header, options, wanted)
 
 
 def _with_line_feeds(text: bytes) -> bytes:
@@ -136,15 +116,3 @@ def _with_row_names(header: Header) -> Header:
     if all(len(row) == reach(row) == len(names) + 1 for row in rows):
         return header._replace(names=["", *names])
     return header
-
-
-def _width(head: Sequence[Row], header: Header) -> int:
-    """Columns with neither a name nor a value are only trailing delimiters."""
-    most = len(header.names) if header.names else max(len(row) for row in header.profile.rows)
-    if header.names is None and header.profile.types:
-        lengths = [len(row) for row in header.profile.rows]
-        most = max(sorted(set(lengths), reverse=True), key=lengths.count)
-    named = reach(header.names or ())
-    if named == most:
-        return named
-    return max([1, named, *(reach(row) for row in head[header.start :] if len(row) <= most)])

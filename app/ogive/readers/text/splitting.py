@@ -13,7 +13,7 @@ from ogive.core.deadline import check_deadline
 from ogive.core.lazy import lazy
 from ogive.problems import RequestError
 from ogive.readers.layout.profile import Row
-from ogive.readers.summaries.labels import SIGNS
+from ogive.readers.summaries.labels import WORDS
 from ogive.readers.tally import tally
 from ogive.readers.text.dialect import Dialect
 from ogive.readers.text.records import as_row, records, unquoted_rows
@@ -27,6 +27,14 @@ _TAIL_BYTES = 2**16
 _LONG_TEXT = 2**21
 # Polars inflates whatever starts as zlib data does, and so would a header such as x^2.
 _ZLIB_STARTS = (b"x\x01", b"x^", b"x\xda")
+# Text that holds none of these has no summary's label. A short word shows too often to be of use,
+# unless it starts a line. Without its first letter, a long one is the same with a capital.
+_SIGNS = {
+    ("\n" * (len(word) < 3 and word.isascii()) + spelling[len(word) > 4 :]).encode()
+    for word in WORDS
+    if not any(other in word for other in WORDS if len(other) > 2 and other != word)
+    for spelling in (word, word.title(), word.capitalize(), word.upper())
+}
 
 
 def line_start(text: bytes, lines: int) -> int:
@@ -65,11 +73,17 @@ class Lines:
         is_cut_off = tally(memoryview(self.text)[self.start :], quote.encode()) % 2
         return not (escapes or is_cut_off or contains(self.text, f"{delimiter} {quote}".encode()))
 
+    def line_of(self, row: int) -> int:
+        """The number of lines above a record, of which there is at least one."""
+        if not self.is_quoted:
+            return self.skip + row
+        return next(islice(records(self.text, self.dialect, self.skip), row - 1, None))[1]
+
     def signs(self, first_name: str) -> set[bytes]:
         """Without these, no row starts with a blank, or is a comment, a header or a summary."""
         delimiter, quote, _ = self.dialect
         starts = [*"\n\r\t #", delimiter or "\n", quote * 2, first_name[:50] or "\n"]
-        return SIGNS | {f"\n{mark}{start}".encode() for start in starts for mark in ("", quote)}
+        return _SIGNS | {f"\n{mark}{start}".encode() for start in starts for mark in ("", quote)}
 
     @lazy
     def ends(self) -> list[bytes]:

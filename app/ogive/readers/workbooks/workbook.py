@@ -1,21 +1,21 @@
 """Choosing a workbook's sheet, and laying it out as a table."""
 
-from collections.abc import Sequence
 from functools import partial
 
 import polars as pl
 
-from ogive.core.results import Note
+from ogive.core.results import Ints, Note
 from ogive.data.names import fold
 from ogive.data.table import Column, Source, Table, Wanted
+from ogive.data.types import ColumnType
 from ogive.problems import RequestError, quoted
 from ogive.readers.cells.declared import RefusedColumn
 from ogive.readers.cells.numerals import Notation
 from ogive.readers.cells.written import TextColumn
 from ogive.readers.choice import Readings, choose_table
-from ogive.readers.layout.body import Body, Selection, stripped_rows
-from ogive.readers.layout.header import Header
-from ogive.readers.layout.profile import HEAD_ROWS, Row, reach
+from ogive.readers.layout.body import Body, stripped_rows
+from ogive.readers.layout.header import find_header
+from ogive.readers.layout.profile import HEAD_ROWS, reach
 from ogive.readers.layout.table import read_table
 from ogive.readers.options import FileOptions
 from ogive.readers.sandbox import confined
@@ -33,7 +33,8 @@ def read_workbook(content: bytes, options: FileOptions, wanted: Wanted) -> Table
             continue
         source = Source(form, 0, sheet=title, sheets=titles)
         try:
-            readings[title] = read_table(partial(_SheetPage, sheet, source), options, wanted)
+            body_at = partial(_SheetBody, sheet, source, options, wanted)
+            readings[title] = read_table(body_at, options, wanted)
         except RequestError as refusal:
             if len(sheets) == 1 or _mentions(sheet, wanted):
                 readings[title] = refusal
@@ -64,46 +65,40 @@ def _mentions(sheet: Sheet, wanted: Wanted) -> bool:
     return all(fold(name) in cells or name.startswith("column_") for name in wanted.numbers)
 
 
-class _SheetPage:
-    def __init__(self, sheet: Sheet, source: Source, skip: int) -> None:
-        self._sheet, self._skip, self.source = sheet, skip, source
+class _SheetBody(Body):
+    def __init__(
+        self, sheet: Sheet, source: Source, options: FileOptions, wanted: Wanted, skip: int
+    ) -> None:
         is_filled = sheet.cells[skip:].select(pl.any_horizontal(pl.all().is_not_null()))
         last = max(is_filled.to_series().arg_true().head(HEAD_ROWS), default=0)
-        self.head = stripped_rows(sheet.cells.slice(skip, min(last + 1, 5 * HEAD_ROWS)))
-
-    def line_of(self, row: int) -> int:
-        return row
-
-    def fit(self, header: Header, head: Sequence[Row]) -> tuple[Header, int]:
-        is_whole = len(head) == len(self.head) >= HEAD_ROWS
-        return header, self._sheet.cells.width if is_whole else max(map(reach, head))
-
-    def body(self, header: Header, names: list[str], wanted: Wanted, notation: Notation) -> Body:
-        return _SheetBody(self._sheet, self._skip + header.start)
-
-
-class _SheetBody(Body):
-    def __init__(self, sheet: Sheet, start: int) -> None:
+        head = stripped_rows(sheet.cells.slice(skip, min(last + 1, 5 * HEAD_ROWS)))
+        header = find_header(head, options, wanted)
+        is_whole = len(header.head) == len(head) >= HEAD_ROWS
+        width = sheet.cells.width if is_whole else max(map(reach, header.head))
+        super().__init__(source, header, width, wanted)
+        self._notation = Notation(options, "", self.profile.marks)
+        start, self._durations = skip + header.start, sheet.durations
         self._cells, self._numbers = sheet.cells[start:], sheet.numbers[start:]
-        self._durations = sheet.durations
 
     def __len__(self) -> int:
         return len(self._cells)
 
+    def keep(self, rows: Ints) -> None:
+        self._cells, self._numbers = self._cells[rows], self._numbers[rows]
+
     def text(self, i: int) -> pl.Series:
         return self._cells.to_series(i)
 
-    def take(self, rows: Selection) -> pl.DataFrame:
+    def take(self, rows: Ints) -> pl.DataFrame:
         return self._cells[rows]
 
-    def column(self, i: int, rows: Selection, name: str, notation: Notation) -> Column:
-        text, stored = self.text(i)[rows], self._numbers.to_series(i)[rows]
+    def column(self, i: int) -> Column:
+        name, text, stored = self.names[i], self.text(i), self._numbers.to_series(i)
         if (text == UNCALCULATED).any():
             reason = (
                 f"Column {quoted(name)} has formulas that were never calculated. Recalculate the "
                 "workbook in Excel or LibreOffice, and save it."
             )
             return RefusedColumn(name, len(text), reason)
-        return TextColumn(
-            name, text, notation, stored, "duration" if i in self._durations else None
-        )
+        declared: ColumnType | None = "duration" if i in self._durations else None
+        return TextColumn(name, text, self._notation, stored, declared)
