@@ -16,11 +16,13 @@ T = TypeVar("T")
 Value = TypeVar("Value", float, Floats)
 
 QUARTERS = np.array([0.25, 0.5, 0.75])
+_PROBED = 101
 
 
 def _sorted(values: Floats) -> Floats:
     x = values.copy()
-    if len(x) < TWO_THREADS_FROM:
+    # With many ties one sort is quick, and a partition can take ten times as long.
+    if len(x) < TWO_THREADS_FROM or len(np.unique(x[:: len(x) // _PROBED])) < _PROBED / 2:
         x.sort()
         return x
     half = len(x) // 2
