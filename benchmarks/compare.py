@@ -3,6 +3,7 @@
 python -m benchmarks.compare
 
 Ogive's time is a whole request over loopback. The peer's is in this process, on arrays in memory.
+A dataset's first request reads it from disk and sorts it. Each time is the median of five.
 """
 
 import statistics
@@ -49,11 +50,14 @@ def median_ms(run):
 
 def measure(service, label, x, variant, options=""):
     body = saved(pl.DataFrame({"x": x, "variant": variant}).write_parquet)
-    stored = orjson.loads(
-        service.request("/v1/datasets", body, "application/octet-stream").send()[1]
-    )
-    path = f"/v1/compare?dataset={stored['id']}&x=x&factor=variant{options}"
-    first, answer = service.request(path).send()
+
+    def on_a_new_dataset():
+        stored = service.request("/v1/datasets", body, "application/octet-stream").send()[1]
+        return f"/v1/compare?dataset={orjson.loads(stored)['id']}&x=x&factor=variant{options}"
+
+    first = median_ms(lambda: service.request(on_a_new_dataset()).send()[0])
+    path = on_a_new_dataset()
+    _, answer = service.request(path).send()
     for series, expected in zip(
         orjson.loads(answer)["series"], with_scipy(x, variant), strict=True
     ):
@@ -67,7 +71,7 @@ def measure(service, label, x, variant, options=""):
     levels = iter(np.linspace(0.9, 0.99, 5))  # Each request is new, so no answer can be reused.
     ours = median_ms(lambda: service.request(f"{path}&level={next(levels)}").send()[0])
     theirs = median_ms(peer)
-    print_row(label, 1000 * first, ours, theirs, theirs / ours)
+    print_row(label, first, theirs / first, ours, theirs / ours, theirs)
 
 
 def main():
@@ -75,7 +79,8 @@ def main():
     two, three = rng.integers(0, 2, ROWS), rng.integers(0, 3, ROWS)
     latency = rng.lognormal(4, 0.5, ROWS)
     bought = 1.0 * (rng.random(ROWS) < 0.05)
-    print_header("A million rows", "First, ms", "Ogive, ms", "SciPy and NumPy, ms", "Times as fast")
+    columns = "First request, ms", "Times as fast", "Later ones, ms", "Times as fast"
+    print_header("A million rows", *columns, "SciPy and NumPy, ms")
     with ogive() as service:
         measure(service, "Latency, two levels", latency, two)
         measure(service, "Latency, three levels", latency, three)

@@ -23,6 +23,8 @@ from ogive.core.uncertainty.standard_error import degrees_of_freedom, standard_e
 
 _FEW_DF = 4
 _MOST_KEPT = 20
+_FEW_LEVELS = 6
+"""Up to here, a pass over the rows for each level is quicker than sorting them by level."""
 
 
 class Codes(NamedTuple):
@@ -42,6 +44,8 @@ def present_codes(labels: Variable) -> Codes:
 
 def occurring_codes(labels: Variable) -> Ints:
     codes = labels.values.astype(np.min_scalar_type(len(labels.levels or ())))
+    if labels.levels and len(labels.levels) <= _FEW_LEVELS:
+        return np.flatnonzero([(codes == code).any() for code in range(len(labels.levels))])
     codes.sort(kind="stable")  # By radix, on small integers.
     return np.asarray(codes[np.append(True, codes[1:] != codes[:-1])], np.int64)
 
@@ -155,12 +159,15 @@ def _split(frame: Frame) -> dict[int, Arm]:
     factor = frame["factor"]
     assert factor.levels is not None
     codes = factor.values.astype(np.min_scalar_type(len(factor.levels)))
-    order = codes.argsort(kind="stable")
-    codes = codes.take(order)
-    starts = np.append(0, (codes[1:] != codes[:-1]).nonzero()[0] + 1)
+    if len(factor.levels) <= _FEW_LEVELS:
+        rows_of = {code: (codes == code).nonzero()[0] for code in range(len(factor.levels))}
+    else:
+        order = codes.argsort(kind="stable")
+        codes = codes.take(order)
+        starts = np.append(0, (codes[1:] != codes[:-1]).nonzero()[0] + 1)
+        rows_of = dict(zip(codes[starts].tolist(), np.split(order, starts[1:]), strict=True))
     return {
-        code: Arm(factor.levels[code], frame, rows)
-        for code, rows in zip(codes[starts].tolist(), np.split(order, starts[1:]), strict=True)
+        code: Arm(factor.levels[code], frame, rows) for code, rows in rows_of.items() if len(rows)
     }
 
 
