@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.service import ask, refusal, series, warning_codes
+from tests.service import ask, refusal, series, store, warning_codes
 
 SALES = b"price,City ,beds\n10,Oslo,2\n20,Lima,10\n30,Oslo,2.0\n,Oslo,3\n50,,3\n"
 
@@ -128,3 +128,19 @@ def test_too_many_groups_or_points_are_refused(configure):
 def test_keys_that_differ_only_in_case_stay_apart_with_a_warning():
     answer = ask("describe", {"x": [1, 2, 3], "g": ["North", "NORTH", "South"]}, by="g")
     assert (len(answer["series"]), "similar_keys" in warning_codes(answer)) == (3, True)
+
+
+@pytest.mark.parametrize("words", [("Yes", "no"), ("y", "N")])
+@pytest.mark.parametrize("statistic", ["interval", "describe", "smooth", "correlation"])
+def test_yes_and_no_are_one_and_zero_where_numbers_are_needed(statistic, words):
+    flags = [1, 0, None, 0, 1, 0, 0, 1, 0]
+    numbers = {"x": list(range(9)), "y": flags}
+    text = numbers | {"y": [None if flag is None else words[1 - flag] for flag in flags]}
+    x = {"smooth": "x", "correlation": ["x", "y"]}.get(statistic, "y")
+    expected = series(statistic, numbers, x=x, where="x>0")
+    assert series(statistic, text, x=x, where="x>0") == expected
+    assert series(statistic, dataset=store(text), x=x, where="x>0") == expected
+
+
+def test_a_third_answer_beside_yes_and_no_is_not_guessed():
+    assert "pmf" in refusal("interval", ["yes", "no", "maybe"])

@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ogive.core.results import Floats, Ints, Mask
-from ogive.data.table import Column, Table
+from ogive.data.table import Column, Numbers, Table
 from ogive.problems import RequestError, quoted
 from ogive.query.levels import levels_of
 from ogive.query.model import EXACT_INTEGERS, Domain, Transform, Use
 from ogive.query.ordering import OrderedRows
+from ogive.query.yes_no import numbers_of
 from ogive.settings import enforce
 
 TRANSFORMS: dict[Transform, np.ufunc] = {"log": np.log, "log10": np.log10, "sqrt": np.sqrt}
@@ -66,12 +67,12 @@ def _as_levels(table: Table, use: Use) -> Cleaned:
 
 def _as_numbers(table: Table, use: Use) -> Cleaned:
     column = table.column(use.column)
-    numbers = column.numbers
-    values, missing, faults = numbers.values, None, number_faults(column)
+    numbers = numbers_of(column)
+    values, missing, faults = numbers.values, None, number_faults(column, numbers)
     # The extent is needed only to find what is missing or huge.
     low, high = (0.0, 0.0) if numbers.is_moderate else numbers.extent
     if math.isnan(high) and len(values):
-        low, high = column.extent
+        low, high = numbers.known_extent
         missing = np.isnan(values)
         if numbers.unreadable is not None:
             missing &= ~numbers.unreadable
@@ -85,10 +86,10 @@ def _as_numbers(table: Table, use: Use) -> Cleaned:
     return Cleaned(values, missing, faults, is_huge=max(-low, high) >= EXACT_INTEGERS)
 
 
-def number_faults(column: Column) -> dict[str, Mask]:
+def number_faults(column: Column, numbers: Numbers | None = None) -> dict[str, Mask]:
     """The rows that hold something other than a finite number or a missing value."""
-    numbers, faults = column.numbers, {}
-    if not numbers.is_moderate and any(map(math.isinf, column.extent)):
+    numbers, faults = numbers or column.numbers, {}
+    if not numbers.is_moderate and any(map(math.isinf, numbers.known_extent)):
         faults["is infinite"] = np.isinf(numbers.values)
     if numbers.unreadable is not None:
         faults["is not a date" if column.kind == "date" else "is not a number"] = numbers.unreadable
@@ -117,7 +118,7 @@ def refuse_faults(
     column, cause = rows.table.column(name), min(firsts, key=firsts.__getitem__)
     count = len(np.unique(np.concatenate(list(found.values()))))
     others = f" ({count:,} of {len(column):,} rows are invalid)" if count > 1 else ""
-    has_number = rows.take(~np.isnan(column.numbers.values))
+    has_number = rows.take(~np.isnan(numbers_of(column).values))
     for mask in faults.values():
         has_number &= ~mask
     if (has_number if chosen is None else has_number & chosen).any():

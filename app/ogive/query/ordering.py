@@ -15,6 +15,7 @@ from ogive.core.results import Ints, Mask
 from ogive.data.table import Table
 from ogive.query.levels import Codes, levels_of
 from ogive.query.model import Use
+from ogive.query.yes_no import numbers_of
 
 Scalar = TypeVar("Scalar", bound=np.generic)
 GroupKey = dict[str, str | None]
@@ -47,7 +48,7 @@ class OrderedRows:
         rows = None
         if use := self._sorted_by:
             column = self.table.column(use.column)
-            values = levels_of(self.table, use).codes if use.labels else column.numbers.values
+            values = levels_of(self.table, use).codes if use.labels else numbers_of(column).values
             rows = np.fmin(values, np.inf).argsort()  # NumPy's fast sort cannot take NaN.
         if not self.keys:
             assert rows is not None
