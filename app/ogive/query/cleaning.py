@@ -19,6 +19,7 @@ TRANSFORMS: dict[Transform, np.ufunc] = {"log": np.log, "log10": np.log10, "sqrt
 _OUTSIDE: dict[Domain, str] = {
     "positive": "is not positive, as a log scale needs",
     "elapsed": "is negative, which a length of time cannot be",
+    "exposure": "is not positive, as an exposure must be",
     "weight": "is negative, which a weight cannot be",
     "count": "is not a whole number from 0 to 2^53, as a count must be",
 }
@@ -99,7 +100,7 @@ def number_faults(column: Column, numbers: Numbers | None = None) -> dict[str, M
 def _outside(values: Floats, domain: Domain) -> Mask:
     if domain == "count":
         return (values < 0) | (values > np.floor(values)) | (values > EXACT_INTEGERS)
-    return values <= 0 if domain == "positive" else values < 0
+    return values <= 0 if domain in ("positive", "exposure") else values < 0
 
 
 def refuse_faults(

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from ogive.query.buckets import Buckets
 
 Transform = Literal["log", "log10", "sqrt"]
-Domain = Literal["real", "positive", "elapsed", "weight", "count"]
+Domain = Literal["real", "positive", "elapsed", "exposure", "weight", "count"]
 
 
 class Use(NamedTuple):

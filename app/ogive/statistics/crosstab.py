@@ -50,7 +50,11 @@ class Crosstab(Statistic[Frame]):
     def plan(self, groups: list[Group[Frame]]) -> Callable[[Frame], ContingencyTable]:
         for frame in (group.data for group in groups if group.data.n):
             rows, columns = (len(occurring_codes(frame[role])) for role in "xy")
-            enforce("max_bins", rows * columns, "cells in the table")
+            enforce(
+                "max_bins",
+                rows * columns,
+                "cells in the table (buckets such as x=age:10 make fewer)",
+            )
             if frame.sampled and min(rows, columns) > 1:
                 enforce("max_model_terms", rows * columns, "cells in a weighted table")
         return partial(crosstab, level=self.level, budget=self.max_points or OBSERVATION_POINTS)

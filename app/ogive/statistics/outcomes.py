@@ -10,7 +10,7 @@ from ogive.core.observations import Frame, Variable
 from ogive.core.results import Note
 from ogive.data.names import fold
 from ogive.data.table import Table
-from ogive.problems import RequestError, quoted
+from ogive.problems import RequestError, quoted, suggestion
 from ogive.query.groups import Group
 from ogive.query.model import Use
 
@@ -19,6 +19,7 @@ Label = str | bool
 
 _YES = {"1", "true", "t", "yes", "y"}
 _NO = {"0", "false", "f", "no", "n", "censored", "alive", "active"}
+_MOST_COMPARED = 2000
 _BOOLEANS = {"true": "1", "false": "0"}
 
 
@@ -28,8 +29,9 @@ def find_level(wanted: Label, levels: list[str], option: str) -> int:
         return levels.index(wanted)
     with suppress(ValueError):
         return [_plain(level) for level in levels].index(_plain(str(wanted)))
-    detail = f"Option '{option}': no row has {quoted(str(wanted))}. pmf lists a column's values."
-    raise RequestError("invalid-option", detail)
+    detail = f"Option '{option}': no row has {quoted(str(wanted))}."
+    hint = suggestion(str(wanted), levels[:_MOST_COMPARED])
+    raise RequestError("invalid-option", f"{detail} {hint}")
 
 
 def _plain(text: str) -> str:
@@ -106,7 +108,7 @@ def _default_positive(column: str, names: list[str], notes: list[Note], may_choo
         return others[0]
     if len(spellings) != 2 or not may_choose:
         detail = f"Column {quoted(column)} holds values other than 0 and 1, or yes and no."
-        raise RequestError("invalid-value", f"{detail} Name the value that counts with positive.")
+        raise RequestError("invalid-value", f"{detail} Send positive=<value> to say which counts.")
     message = (
         f"In column {quoted(column)}, {quoted(names[-1])} was taken as positive. "
         "To choose, send positive."

@@ -90,7 +90,7 @@ class Regression(RegressionOptions):
             ],
         }
         if self.exposure is not None:
-            roles["exposure"] = [Use(self.exposure, domain="positive")]
+            roles["exposure"] = [Use(self.exposure, domain="exposure")]
         for role, name in ("cluster", self.cluster), ("random", self.random):
             if name is not None:
                 roles[role] = [Use(name, labels=True)]
