@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import optimize, stats
 
-from tests.service import ask, refusal, series, warning_codes
+from tests.service import ask, post, refusal, series, warning_codes
 
 RNG = np.random.default_rng(3)
 
@@ -206,3 +206,23 @@ def test_an_outcome_in_words_is_a_proportion(words):
 )
 def test_a_combination_with_no_sound_method_is_refused_by_name(options, named):
     assert named in refusal("compare", levels([1, 2], [3, 4], z=[1] * 4), factor="g", **options)
+
+
+@pytest.mark.parametrize("transform", ["log", "log10"])
+def test_the_ratio_after_a_logarithm_is_that_of_geometric_means_in_any_unit(transform):
+    before, after = RNG.lognormal(0, 1, 40), RNG.lognormal(0.5, 1, 40)
+    seconds, ms = (compared(k * before, k * after, transform=transform) for k in (1, 1000))
+    assert seconds["ratio"]["estimate"] == pytest.approx(stats.gmean(after) / stats.gmean(before))
+    assert seconds["ratio"] == pytest.approx(ms["ratio"])
+
+
+def test_dates_have_a_difference_and_no_ratio():
+    data = {"x": [f"2026-03-{day:02}" for day in (1, 2, 3, 11, 12, 13)], "g": list("aaabbb")}
+    got = series("compare", data, x="x", factor="g")
+    assert (got["difference"]["estimate"], got["ratio"]["estimate"]) == (10, None)
+    assert "2026-03-12,2026-03-02" in post("compare", data, x="x", factor="g", format="csv").text
+
+
+def test_a_reference_that_is_no_level_is_refused_with_the_levels():
+    data = {"x": [1, 2, 3, 4], "d": ["2026-01-05", "2026-01-06", "2026-02-05", "2026-02-06"]}
+    assert "'2026-02-01'" in refusal("compare", data, x="x", factor="d:1mo", reference="2026-02")

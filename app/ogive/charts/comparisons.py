@@ -64,7 +64,7 @@ def _in_words(label: str) -> str:
     return f"from {text[:-2]}" if text.endswith("..") else text
 
 
-def _measured(panel: Panel) -> str:
+def _measured(panel: Panel, field: str) -> str:
     series, options = panel.series[0], panel.options
     if series["measure"] == "proportion":
         value = "" if series["positive"] == "1" else f" = {printable(series['positive'])}"
@@ -72,6 +72,8 @@ def _measured(panel: Panel) -> str:
     if series["measure"] == "ratio_of_sums":
         return f"{panel.title()} per {printable(options.denominator)}"
     name = f"p{options.prob * 100:g}" if options.prob else series["measure"]
+    if field == "ratio" and options.transform in ("log", "log10"):
+        return f"{'geometric ' * (name == 'mean')}{name} {printable(series['column'])}"
     return f"{name} {panel.title()}"
 
 
@@ -84,7 +86,10 @@ def _intervals(panel: Panel, field: str) -> View:
     ]
     neutral, joint = (1, "of") if field == "ratio" else (0, "in")
     x = number(
-        "estimate", f"{field} {joint} {_measured(panel)}", percent=is_share, include=[neutral]
+        "estimate",
+        f"{field} {joint} {_measured(panel, field)}",
+        percent=is_share,
+        include=[neutral],
     )
     y, colour = category("name", title, names), _colour(panel)
     arrows = _close_open_ends(rows, "estimate", neutral)

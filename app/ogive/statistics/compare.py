@@ -1,3 +1,4 @@
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -10,7 +11,7 @@ from ogive.core.comparisons.arms import occurring_codes
 from ogive.core.comparisons.compare import Question, compare
 from ogive.core.comparisons.results import Comparison, Measure
 from ogive.core.observations import Frame
-from ogive.core.results import Note
+from ogive.core.results import Estimate, Note, UndefinedError
 from ogive.data.names import fold
 from ogive.data.table import Table, Wanted
 from ogive.problems import RequestError
@@ -25,6 +26,12 @@ from ogive.statistics.base import Outcome, Statistic
 from ogive.statistics.fields import Level
 from ogive.statistics.outcomes import Label, as_outcome, find_level, positive_value
 from ogive.statistics.variables import numeric_columns
+
+_LOGS_OF_BASES: dict[Transform | None, float] = {"log": 1.0, "log10": math.log(10)}
+_ADVICE = {
+    "heavy_tail": "measure=median asks a question that such data can answer.",
+    "repeated_pair": "For repeated rows, send cluster in place of paired.",
+}
 
 
 class Compare(Statistic[Frame]):
@@ -66,7 +73,7 @@ class Compare(Statistic[Frame]):
     positive: Label | None = None
     """The value to count, where x is labels. Default: yes or true, or else the later of two."""
     transform: Transform | None = None
-    """Applied to x first. Results are in the new units."""
+    """Applied to x first. Results are in the new units, except that `ratio` undoes a logarithm."""
     level: Level = 0.95
     """The confidence level."""
 
@@ -81,6 +88,8 @@ class Compare(Statistic[Frame]):
             raise ValueError("paired cannot go with counts, as a pair has one row at each level")
         if self.positive is not None and self.transform:
             raise ValueError("positive cannot go with transform")
+        if self.denominator is not None and self.transform:
+            raise ValueError("denominator cannot go with transform, as it divides the sum of x")
         return self
 
     def _other_roles(self) -> dict[str, list[Use]]:
@@ -143,8 +152,14 @@ class Compare(Statistic[Frame]):
             is_textbook=self.method == "t",
             is_corrected=self.correction == "holm",
             budget=self.max_points or 9,
+            log_of_base=_LOGS_OF_BASES.get(self.transform),
         )
+        if groups[0].axes["x"].type in ("date", "datetime", "instant"):
+            return lambda frame: list(map(_without_ratio, compare(frame, question)))
         return partial(compare, question=question)
+
+    def advice(self, code: str, data: Frame) -> str | None:
+        return _ADVICE.get(code)
 
     def _measure(self, frames: list[Frame]) -> Measure:
         if self.measure != "mean":
@@ -161,3 +176,11 @@ class Compare(Statistic[Frame]):
         if self.reference is not None:
             return find_level(self.reference, levels, "reference")
         return next((code for code in present if fold(levels[code]) == "control"), present[0])
+
+
+def _without_ratio(found: Comparison | UndefinedError) -> Comparison | UndefinedError:
+    if isinstance(found, Comparison):
+        found.ratio = Estimate(math.nan, math.nan, math.nan)
+        found.notes = [note for note in found.notes if note.field != "ratio"]
+        found.notes.append(Note("dates", "Dates have a difference, but no ratio.", "ratio"))
+    return found

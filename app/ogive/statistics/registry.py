@@ -96,9 +96,13 @@ _ENTRIES = [
         profile.profile,
         ResultLayout("series", on_x="left right min q? median max mean", has_small_bars=True),
     ),
-    Entry(Compare, comparisons.compare, ResultLayout("series", keys=("label",))),
+    Entry(
+        Compare,
+        comparisons.compare,
+        ResultLayout("series", keys=("label",), on_x="value reference_value"),
+    ),
     Entry(Crosstab, outcomes.crosstab),
-    Entry(Roc, outcomes.roc),
+    Entry(Roc, outcomes.roc, ResultLayout(on_x="threshold")),
     Entry(Survival, outcomes.survival),
 ]
 

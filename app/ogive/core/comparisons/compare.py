@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import astuple
 from typing import NamedTuple
 
 import numpy as np
@@ -32,6 +33,8 @@ class Question(NamedTuple):
     """Whether means get Student's t with no allowance for skew."""
     is_corrected: bool
     budget: int
+    log_of_base: float | None = None
+    """Where x holds logarithms, the natural logarithm of their base."""
 
 
 def compare(frame: Frame, question: Question) -> list[Comparison | UndefinedError]:
@@ -77,6 +80,10 @@ def _compare_level(arm: Arm, reference: Arm, means: Means, question: Question) -
         message = f"Rows with no partner at the other level were left out: {unpaired:,}."
         notes.append(Note("unpaired", message, "n"))
     found = _contrast(both, means, question, notes)
+    if question.log_of_base is not None:
+        # A ratio of logarithms would change with the unit of the data.
+        logs = question.log_of_base * np.array(astuple(found.difference))
+        found = found._replace(ratio=Estimate(*np.exp(logs).tolist()))
     probs = np.arange(1, min(question.budget, 9) + 1) / (min(question.budget, 9) + 1)
     if question.measure == "proportion":
         effect_size = cohens_h(found.value, found.reference_value)

@@ -39,7 +39,8 @@ class Comparison(Result):
     difference: Estimate
     """value − reference_value."""
     ratio: Estimate
-    """value / reference_value. The lift is this less 1."""
+    """value / reference_value. The lift is this less 1. Under a log transform, it is the ratio in
+    the data's own units: of geometric means, or of quantiles."""
     superiority: Estimate
     """The chance that a row of this level exceeds one of the reference, with ties counting half."""
     effect_size: float
