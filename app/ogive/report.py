@@ -135,6 +135,8 @@ class ResultLayout(NamedTuple):
     """The fields that are positions on x, which CSV writes as ISO text if x holds dates. They are
     separated by spaces, may hold `*`, and may start with their table's name and a colon."""
     on_y: str = ""
+    without_points: str | None = None
+    """The default table of an answer that has no points, if this one has rows."""
     has_small_bars: bool = False
     """Whether a page draws each series' `left`, `right`, `label` and `count`, and no chart."""
 

@@ -116,3 +116,9 @@ def test_csv_holds_the_quantiles_and_draws_asked_for():
     request = {"family": "poisson", "parameters": {"lambda": 3}, "draws": 4}
     drawn = [float(row["draw"]) for row in rows("distribution", table="draws", **request)]
     assert drawn == ask("distribution", **request)["series"][0]["draws"]
+
+
+def test_an_answer_with_no_points_gives_the_table_that_it_has():
+    terms = [row["term"] for row in rows("regression", DATA, x=["x", "g"], y="y")]
+    assert terms == ["intercept", "x", "g[b]"]
+    assert [row["probability"] for row in rows("kde", [0, 1, 1, 1] * 10)] == ["0.25", "0.75"]

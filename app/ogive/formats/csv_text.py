@@ -25,7 +25,7 @@ _PLAIN_NUMBER = r"^-[0-9.]+([eE][-+]?[0-9]+)?$"
 def to_csv(sections: list[Section], asked: str | None) -> bytes:
     tables, size, known = [], 0, ["points", "series", "warnings"]
     for section in sections:
-        name = asked or section.layout.default_table
+        name = asked or _default_table(section)
         parts = [*_parts(section.options.result), *section.layout.arrays]
         known += parts
         if name in ("series", "warnings", *parts):
@@ -51,15 +51,28 @@ def to_csv(sections: list[Section], asked: str | None) -> bytes:
         return text.getvalue()
 
 
+def _default_table(section: Section) -> str:
+    def has_rows(name: str) -> bool:
+        return any(_length(series[name]) for series in section.report.series)
+
+    other = section.layout.without_points
+    if other and not has_rows("points") and has_rows(other):
+        return other
+    return section.layout.default_table
+
+
+def _length(part: Any) -> int:
+    columns = vars(part).values() if isinstance(part, Points) else [part]
+    return max((len(each) for each in columns if each is not None), default=0)
+
+
 def _csv_bytes(section: Section, name: str) -> int:
     """Every row repeats the keys of its series."""
     if name in ("series", "warnings"):
         return text_bytes(getattr(section.report, name))
     size = 0
     for series in section.report.series:
-        part = series[name]
-        columns = vars(part).values() if isinstance(part, Points) else [part]
-        rows = max((len(each) for each in columns if each is not None), default=0)
+        part, rows = series[name], _length(series[name])
         own = (series[key] for key in ("column", *section.layout.keys))
         keys = (section.name or "", *own, *series["group"].values())
         size += text_bytes(part) + rows * sum(max(text_bytes(key), _CELL_BYTES) for key in keys)

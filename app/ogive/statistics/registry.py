@@ -61,7 +61,7 @@ _ENTRIES = [
     ),
     Entry(Histogram, curves.histogram, ResultLayout(on_x="left right"), is_quick=True),
     Entry(Ecdf, curves.ecdf, ResultLayout(on_x="x"), is_quick=True),
-    Entry(Kde, curves.kde, ResultLayout(on_x=_DENSITY), is_quick=True),
+    Entry(Kde, curves.kde, ResultLayout(on_x=_DENSITY, without_points="masses"), is_quick=True),
     Entry(
         QQ,
         distributions.qq,
@@ -72,12 +72,19 @@ _ENTRIES = [
     Entry(
         Regression,
         models.regression,
-        ResultLayout(on_x="x", on_y="observed fitted p*:*lower p*:*upper"),
+        ResultLayout(
+            on_x="x", on_y="observed fitted p*:*lower p*:*upper", without_points="coefficients"
+        ),
         is_quick=True,
     ),
     Entry(Pmf, bars.pmf, ResultLayout(on_x="value"), is_quick=True),
     Entry(Boxplot, strips.boxplot, ResultLayout(on_x=f"{_BOX} value"), is_quick=True),
-    Entry(Violin, strips.violin, ResultLayout(on_x=f"{_BOX} {_DENSITY}"), is_quick=True),
+    Entry(
+        Violin,
+        strips.violin,
+        ResultLayout(on_x=f"{_BOX} {_DENSITY}", without_points="masses"),
+        is_quick=True,
+    ),
     Entry(Dotplot, strips.dotplot, ResultLayout(on_x="x"), is_quick=True),
     Entry(Interval, strips.interval, ResultLayout(on_x="mean median estimate *lower *upper")),
     Entry(
