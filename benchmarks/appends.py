@@ -7,8 +7,9 @@ from statistics import median
 
 import orjson
 
-from benchmarks.csv_files import request_log
-from benchmarks.track import ogive, print_header, print_row, race
+from benchmarks.harness import ogive, race
+from benchmarks.inputs import request_log_csv
+from benchmarks.tables import print_header, print_row
 
 APPENDS, ROWS = 1000, 100
 QUESTION = "describe?x=ms&by=endpoint&where=status=200"
@@ -19,7 +20,7 @@ def main(service, first_rows):
         seconds, answer = service.request(path, b"".join([head, *rows]), "text/csv").send()
         return 1000 * seconds, orjson.loads(answer)["id"]
 
-    head, *lines = request_log(first_rows + APPENDS * ROWS).splitlines(keepends=True)
+    head, *lines = request_log_csv(first_rows + APPENDS * ROWS).splitlines(keepends=True)
     whole, grown = (send("/v1/datasets", rows)[1] for rows in (lines, lines[:first_rows]))
     starts = range(first_rows, len(lines), ROWS)
     appends = [send(f"/v1/datasets/{grown}/rows", lines[i : i + ROWS])[0] for i in starts]

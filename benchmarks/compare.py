@@ -7,15 +7,15 @@ A dataset's first request reads it from disk and sorts it. Each time is the medi
 """
 
 import statistics
-import time
 
 import numpy as np
 import orjson
 import polars as pl
 from scipy import stats
 
-from benchmarks.track import ogive, print_header, print_row
-from benchmarks.wide import saved
+from benchmarks.harness import ogive, timed
+from benchmarks.inputs import saved
+from benchmarks.tables import print_header, print_row
 
 ROWS = 1_000_000
 DECILES = np.arange(1, 10) / 10
@@ -52,8 +52,7 @@ def measure(service, label, x, variant, options=""):
     body = saved(pl.DataFrame({"x": x, "variant": variant}).write_parquet)
 
     def on_a_new_dataset():
-        stored = service.request("/v1/datasets", body, "application/octet-stream").send()[1]
-        return f"/v1/compare?dataset={orjson.loads(stored)['id']}&x=x&factor=variant{options}"
+        return f"/v1/compare?dataset={service.store(body)}&x=x&factor=variant{options}"
 
     first = median_ms(lambda: service.request(on_a_new_dataset()).send()[0])
     path = on_a_new_dataset()
@@ -63,14 +62,9 @@ def measure(service, label, x, variant, options=""):
     ):
         np.testing.assert_allclose(series["points"]["difference"], expected[-1][0], atol=1e-9)
 
-    def peer():
-        started = time.perf_counter()
-        with_scipy(x, variant)
-        return time.perf_counter() - started
-
     levels = iter(np.linspace(0.9, 0.99, 5))  # Each request is new, so no answer can be reused.
     ours = median_ms(lambda: service.request(f"{path}&level={next(levels)}").send()[0])
-    theirs = median_ms(peer)
+    theirs = median_ms(lambda: timed(with_scipy, x, variant)[0])
     print_row(label, first, theirs / first, ours, theirs / ours, theirs)
 
 

@@ -23,7 +23,7 @@ import orjson
 import psutil
 
 from benchmarks.costly_requests import STORED, Case, make_case
-from benchmarks.track import ogive
+from benchmarks.harness import memory_bytes, ogive, process_status
 from ogive.settings import Settings
 from ogive.statistics.registry import STATISTICS
 
@@ -86,8 +86,7 @@ class Server:
         return sum(self.process.cpu_times()[:2])
 
     def _peak(self):
-        status = Path(f"/proc/{self.process.pid}/status").read_text()
-        return int(status.partition("VmHWM:")[2].split()[0]) * 1024
+        return memory_bytes(process_status(self.process.pid))
 
 
 def faults(arguments, status, seconds, memory, stall):

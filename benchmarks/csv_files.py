@@ -7,11 +7,11 @@ import sys
 import time
 
 import httpx2
-import numpy as np
 import polars as pl
 
-from benchmarks.track import ogive, peers, print_header, print_row, race
-from benchmarks.wide import four_columns, saved
+from benchmarks.harness import ogive, peers, race
+from benchmarks.inputs import four_columns, request_log_csv, saved
+from benchmarks.tables import print_header, print_row
 
 
 def describe(ours):
@@ -27,23 +27,9 @@ def describe(ours):
             print_row(f"{rows:,} rows", own, peer, peer / own)
 
 
-def request_log(rows):
-    chance = np.random.default_rng(0)
-    milliseconds = np.sort(chance.integers(0, 30 * 86_400_000, rows)) + 1_772_323_200_000
-    moments = pl.Series(milliseconds).cast(pl.Datetime("ms"))
-    columns = {
-        "ts": moments.dt.to_string("%Y-%m-%dT%H:%M:%S%.3fZ"),
-        "endpoint": chance.choice(["/login", "/cart", "/search", "/account", "/items"], rows),
-        "status": chance.choice([200, 200, 200, 404, 500], rows),
-        "bytes": chance.integers(100, 90_000, rows),
-        "ms": chance.lognormal(4, 1, rows).round(2),
-    }
-    return saved(pl.DataFrame(columns).write_csv)
-
-
 def store(ours):
     print_header("Three million log rows", "Ogive stores", "Polars reads", "Ogive / Polars")
-    body, own, peer = request_log(3_000_000), [], []
+    body, own, peer = request_log_csv(3_000_000), [], []
     url = f"http://127.0.0.1:{ours.port}/v1/datasets"
     for _ in range(3):
         started = time.perf_counter()

@@ -3,10 +3,8 @@
 python -m benchmarks.filters [rows ...]
 """
 
-import io
 import statistics
 import sys
-import time
 from datetime import datetime
 
 import duckdb
@@ -14,7 +12,9 @@ import numpy as np
 import orjson
 import polars as pl
 
-from benchmarks.track import ogive, print_header, print_row
+from benchmarks.harness import ogive, timed
+from benchmarks.inputs import saved
+from benchmarks.tables import print_header, print_row
 
 ROUNDS = 15
 PROBS = [0.5, 0.95, 0.99]
@@ -75,17 +75,9 @@ def questions(frame, database):
     }
 
 
-def timed(call, bound):
-    started = time.perf_counter()
-    answer = call(bound)
-    return time.perf_counter() - started, answer
-
-
 def measure(service, rows):
-    frame, file = request_log(rows), io.BytesIO()
-    frame.write_parquet(file)
-    stored = service.request("/v1/datasets", file.getvalue(), "application/octet-stream").send()[1]
-    dataset = orjson.loads(stored)["id"]
+    frame = request_log(rows)
+    dataset = service.store(saved(frame.write_parquet))
     database = duckdb.connect()
     database.execute("create table log as from frame")
     for name, (path, in_duckdb, in_polars, figure) in questions(frame, database).items():

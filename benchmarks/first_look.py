@@ -12,7 +12,8 @@ import duckdb
 import numpy as np
 import polars as pl
 
-from benchmarks.track import ogive, print_header, print_row
+from benchmarks.harness import ogive
+from benchmarks.tables import print_header, print_row
 
 
 def mixed_table(rows):

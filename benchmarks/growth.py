@@ -6,16 +6,15 @@ if that is more. Workbooks hold at most a million rows, so they go from a tenth 
 """
 
 import gzip
-import re
 import sys
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from benchmarks.track import as_json, made_up, ogive, print_header, print_row
-from benchmarks.wide import saved
+from benchmarks.harness import memory_bytes, ogive, process_status
+from benchmarks.inputs import as_json, made_up, saved
+from benchmarks.tables import print_header, print_row
 from ogive.statistics.summary import SUMMARISED
 
 PAIRED = {"regression", "smooth", "correlation", "histogram2d"}
@@ -52,20 +51,16 @@ READERS = {
 }
 
 
-def resident(service, field):
-    status = Path(f"/proc/{service.process.pid}/status").read_text()
-    return 1024 * int(re.search(rf"{field}:\s+(\d+)", status)[1])
-
-
 def measure(label, path, make):
     small = 10**5 if label == "xlsx" else 10**6
     with ogive() as service:
         service.request(path, make(1000)).send()
-        idle, times = resident(service, "VmRSS"), []
+        idle, times = memory_bytes(process_status(service.process.pid), "VmRSS"), []
         for n in (small, 10 * small):
             request = service.request(path, make(n))
             times.append(1000 * min(request.send()[0] for _ in range(5)))
-        peak = (resident(service, "VmHWM") - idle) / max(len(request.message), 8 * n)
+        rise = memory_bytes(process_status(service.process.pid)) - idle
+        peak = rise / max(len(request.message), 8 * n)
     print_row(label, *times, times[1] / times[0], peak)
 
 

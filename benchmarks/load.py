@@ -19,15 +19,15 @@ import numpy as np
 import orjson
 import psutil
 
-from benchmarks.track import ogive
+from benchmarks.harness import ogive
 
 MIB = 2**20
 STATISTICS = ["describe", "histogram", "ecdf", "kde"]
 
 
 @dataclass
-class Watch:
-    """What bystanders saw while the load ran."""
+class Readings:
+    """The times of health checks and of small requests, and the memory, under the load."""
 
     health: list[float] = field(default_factory=list)
     small: list[float] = field(default_factory=list)
@@ -80,11 +80,11 @@ class Server:
         sys.exit("The server did not start.")
 
     def memory(self):
-        family = [self.process, *self.process.children(recursive=True)]
-        return sum(member.memory_info().rss for member in family)
+        processes = [self.process, *self.process.children(recursive=True)]
+        return sum(each.memory_info().rss for each in processes)
 
     async def watch(self, load, pause):
-        seen, running = Watch(), asyncio.ensure_future(load)
+        seen, running = Readings(), asyncio.ensure_future(load)
         small = values_body(1000)[1]
         while not running.done():
             seen.health.append(await asyncio.to_thread(self.timed, "GET", "/healthz"))
@@ -100,8 +100,8 @@ def values_body(count):
     return values, orjson.dumps({"data": values}, option=orjson.OPT_SERIALIZE_NUMPY)
 
 
-async def unhurried_answers(server, values, body):
-    """What an idle server says, with `describe` held to NumPy."""
+async def idle_answers(server, values, body):
+    """The answers of an idle server. That of `describe` is checked against NumPy."""
     answers = {name: (await server.call("POST", f"/v1/{name}", body))[2] for name in STATISTICS}
     (series,) = orjson.loads(answers["describe"])["series"]
     np.testing.assert_allclose(
@@ -173,7 +173,7 @@ async def run(minutes):
     print(f"A million values in {len(body) / 1e6:.1f} MB of JSON")
     with serving() as server:
         await server.wait_until_up()
-        answers = await unhurried_answers(server, values, body)
+        answers = await idle_answers(server, values, body)
         tally, seen = await overload(server, 16, 8, body, answers)
         bounds = {
             "16 clients are all served, and right": set(tally) == {"right"},

@@ -16,7 +16,8 @@ import orjson
 import polars as pl
 import statsmodels.api as sm
 
-from benchmarks.track import ogive, print_header, print_row, race
+from benchmarks.harness import ogive, race
+from benchmarks.tables import print_header, print_row
 
 ROWS, GROUPS = 1_000_000, 10_000
 PREDICTORS = [f"x{k}" for k in range(10)]
@@ -29,7 +30,7 @@ cat(sprintf("%.12g", c(seconds, coef(summary(m))[2, 1:2])))
 """
 
 
-def made_up():
+def model_table():
     rng = np.random.default_rng(0)
     x, g = rng.normal(size=(10, ROWS)), rng.integers(0, GROUPS, ROWS)
     own = rng.normal(size=(2, GROUPS))[:, g]
@@ -64,7 +65,7 @@ def in_lme4(frame, formula):
 
 
 def main():
-    frame, file = made_up(), io.BytesIO()
+    frame, file = model_table(), io.BytesIO()
     frame.write_parquet(file, compression="uncompressed")
 
     def lme4(formula):
@@ -80,8 +81,7 @@ def main():
         "random slopes": (f"{mixed}&random_slopes=x0", lme4("y ~ x0 + (x0 | g)")),
     }
     with ogive() as ours:
-        stored = ours.request("/v1/datasets", file.getvalue(), "application/octet-stream").send()
-        path = f"/v1/regression?dataset={orjson.loads(stored[1])['id']}"
+        path = f"/v1/regression?dataset={ours.store(file.getvalue())}"
         print_header(f"{ROWS:,} rows, ms", "Ogive", "peer", "× peer")
         for name, (options, peer) in jobs.items():
             request = ours.request(f"{path}&{options}")

@@ -1,4 +1,4 @@
-"""The services that Ogive is raced against, with its own server, event loop and process tuning."""
+"""The services that Ogive is timed against. They use the same server, event loop and tuning."""
 
 import io
 from typing import Any
@@ -10,7 +10,7 @@ import polars as pl
 from fastapi import FastAPI, Request, Response, UploadFile
 from pydantic import BaseModel
 
-from benchmarks import jobs, wrapped
+from benchmarks import library_statistics, peer_statistics
 
 app = FastAPI()
 
@@ -48,7 +48,7 @@ async def tuned(job: str, request: Request):
     """orjson in and out, and no validation."""
     data = orjson.loads(await request.body())["data"]
     columns = data.values() if isinstance(data, dict) else [data]
-    return as_response(getattr(jobs, job)(*map(as_array, columns)))
+    return as_response(getattr(peer_statistics, job)(*map(as_array, columns)))
 
 
 def add_validated_routes(prefix, library):
@@ -63,12 +63,14 @@ def add_validated_routes(prefix, library):
         return as_plain(getattr(library, job)(as_array(request.data)))
 
 
-add_validated_routes("stock", jobs)
-add_validated_routes("wrapper", wrapped)
+add_validated_routes("stock", peer_statistics)
+add_validated_routes("wrapper", library_statistics)
 
 
 def describe_csv(file):
-    return as_response(jobs.describe(pd.read_csv(file, usecols=["x"])["x"].to_numpy(float)))
+    return as_response(
+        peer_statistics.describe(pd.read_csv(file, usecols=["x"])["x"].to_numpy(float))
+    )
 
 
 @app.post("/pandas/body")
@@ -83,10 +85,10 @@ async def from_upload(file: UploadFile):
 
 @app.post("/unchecked/{form}")
 async def by_polars_alone(form: str, request: Request):
-    """The least that Ogive's own reader of tables takes, told the format and trusting the file."""
+    """A lower bound for Ogive's readers: Polars is told the format, and checks nothing."""
     scan = getattr(pl, f"scan_{form}")
     return as_response(
-        jobs.describe(scan(await request.body()).select("x").collect()["x"].to_numpy())
+        peer_statistics.describe(scan(await request.body()).select("x").collect()["x"].to_numpy())
     )
 
 
@@ -98,7 +100,7 @@ async def from_frame(job: str, request: Request):
     is_bare = isinstance(data, list) and not isinstance(data[0], dict)
     frame = pl.DataFrame({"x": data} if is_bare else data, strict=False).drop_nulls()
     parts = frame.partition_by(options["by"], include_key=False) if "by" in options else [frame]
-    compute = getattr(jobs, job)
+    compute = getattr(peer_statistics, job)
     if "y" in options or "weights" in options:
         return as_response([compute(*(column.to_numpy() for column in part)) for part in parts])
     return as_response([compute(column.to_numpy()) for part in parts for column in part])

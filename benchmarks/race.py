@@ -6,7 +6,9 @@ Run `python -m benchmarks.race [SIZE ...]`. Times are medians, in milliseconds.
 import sys
 from statistics import geometric_mean
 
-from benchmarks.track import as_json, made_up, ogive, peers, print_header, print_row, race
+from benchmarks.harness import ogive, peers, race
+from benchmarks.inputs import as_json, made_up
+from benchmarks.tables import print_header, print_row
 
 SEVEN = ["describe", "histogram", "ecdf", "kde", "qq", "fit", "regression"]
 PEERS = ["stock", "tuned", "wrapper"]

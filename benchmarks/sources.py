@@ -5,7 +5,6 @@ are the default, on 200 million rows. Files that the folder lacks are written fi
 for `billion`. Memory is the process's peak, as Linux reports it.
 """
 
-import re
 import subprocess
 import sys
 import time
@@ -18,7 +17,8 @@ import orjson
 import pyarrow as pa
 import pyarrow.parquet
 
-from benchmarks.track import ogive, print_header, print_row
+from benchmarks.harness import memory_bytes, ogive, process_status
+from benchmarks.tables import print_header, print_row
 
 ROWS_IN_A_DAY = 20_000_000
 PROBS = [0.5, 0.9, 0.99, 0.999]
@@ -47,7 +47,7 @@ def write_days(folder, days):
 
 
 def peak_mib(status):
-    return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) / 1024
+    return memory_bytes(status) / 2**20
 
 
 def ask(files, question):
@@ -62,7 +62,7 @@ def ask(files, question):
             time.sleep(0.1)
         answer, seconds = scan.result()
         assert answer.is_success, answer.text
-        memory = peak_mib(Path(f"/proc/{service.process.pid}/status").read_text())
+        memory = peak_mib(process_status(service.process.pid))
     return seconds, memory, 1000 * slowest, answer.json()
 
 

@@ -4,7 +4,6 @@ Run `python -m benchmarks.wide [SECTION ...]`, with any of: statistics, groups, 
 stored, formats, models, footprint. Times are medians, in milliseconds.
 """
 
-import io
 import re
 import subprocess
 import sys
@@ -12,11 +11,12 @@ import tempfile
 import time
 
 import numpy as np
-import orjson
 import polars as pl
 import psutil
 
-from benchmarks.track import as_json, made_up, ogive, peers, print_header, print_row, race
+from benchmarks.harness import ogive, peers, race
+from benchmarks.inputs import as_json, four_columns, made_up, saved
+from benchmarks.tables import print_header, print_row
 
 SIZES = [1000, 1_000_000]
 ONE_VARIABLE = ["describe", "histogram", "ecdf", "kde", "qq", "fit"]
@@ -94,19 +94,6 @@ def shapes(ours, theirs):
     )
 
 
-def four_columns(n):
-    x, y = made_up(n, 6)
-    rng = np.random.default_rng(6)
-    cities = rng.choice(["Oslo", "Lima", "Cape Town", "Kyoto"], n)
-    return pl.DataFrame({"id": np.arange(n), "city": cities, "x": x, "y": y})
-
-
-def saved(write):
-    buffer = io.BytesIO()
-    write(buffer)
-    return buffer.getvalue()
-
-
 def files(ours, theirs):
     both_sizes("One column of four, described", "Peer")
     frames = [four_columns(n) for n in SIZES]
@@ -167,7 +154,7 @@ def stored(ours, theirs):
     print_header("A million stored values", "Ogive", "Posted to stock", "×")
     x, y = made_up(10**6, 7)
     pairs = as_json({"x": x, "y": y})
-    dataset = orjson.loads(ours.request("/v1/datasets", pairs).send()[1])["id"]
+    dataset = ours.store(pairs, "application/json")
     sliders = {"histogram": "bins=80", "kde": "adjust=1.3", "regression": "y=y"}
     for name in [*ONE_VARIABLE[:6], "regression"]:
         own = ours.request(f"/v1/{name}?dataset={dataset}&x=x&{sliders.get(name, '')}")

@@ -5,7 +5,7 @@ import statsmodels.api as sm
 from KDEpy import FFTKDE
 from scipy import stats
 
-from benchmarks.jobs import histogram, ranks
+from benchmarks.peer_statistics import histogram, ranks
 
 __all__ = ["describe", "ecdf", "fit", "histogram", "kde", "qq", "regression"]
 

@@ -1,6 +1,7 @@
-"""Starting the contestants, and timing requests to them over loopback."""
+"""Starting Ogive and its peers, and timing requests to them over loopback."""
 
 import os
+import re
 import socket
 import statistics
 import subprocess
@@ -8,6 +9,7 @@ import sys
 import tempfile
 import time
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +26,7 @@ uvicorn.run(app, port=int(sys.argv[-1]), access_log=False, proxy_headers=False)
 
 
 class Service:
-    """A server process, and one kept connection with as little client as HTTP allows."""
+    """A server process, and one connection to it. A raw socket keeps the client's time small."""
 
     def __init__(self, process, port):
         self.process, self.port, self._socket, self._used = process, port, None, 0.0
@@ -53,6 +55,10 @@ class Service:
         if not head.startswith(b"HTTP/1.1 20"):
             raise RuntimeError(f"{message[:80]}: {head[:30]} {body[:300]}")
         return seconds, body
+
+    def store(self, body, content_type="application/octet-stream"):
+        """The id of a new dataset."""
+        return orjson.loads(self.request("/v1/datasets", body, content_type).send()[1])["id"]
 
     def close(self):
         if self._socket:
@@ -104,7 +110,7 @@ def peers():
 
 
 def race(*requests, seconds=1.5):
-    """Each request's median milliseconds. They take short turns, so drift hits all alike."""
+    """Median milliseconds of each. They alternate, so a change of load affects all alike."""
     warm = [min(request.send()[0] for _ in range(2)) for request in requests]
     bursts = [int(np.clip(0.02 / each, 1, 20)) for each in warm]
     rounds = int(np.clip(seconds / np.dot(bursts, warm), 3 if max(warm) > 0.5 else 9, 200))
@@ -117,24 +123,17 @@ def race(*requests, seconds=1.5):
     return [1000 * statistics.median(own) for own in times]
 
 
-def as_json(data, **options):
-    return orjson.dumps({"data": data, **options}, option=orjson.OPT_SERIALIZE_NUMPY)
+def timed(call, *arguments):
+    """The seconds that a call in this process takes, and its result."""
+    started = time.perf_counter()
+    result = call(*arguments)
+    return time.perf_counter() - started, result
 
 
-def made_up(n, seed=0):
-    """Skewed, positive values with three decimals, like latencies, and a y that follows them."""
-    rng = np.random.default_rng([n, seed])
-    x = rng.lognormal(4, 0.5, n)
-    return x.round(3), (20 + 2 * x + rng.normal(0, 15, n)).round(3)
+def process_status(pid):
+    return Path(f"/proc/{pid}/status").read_text()
 
 
-def print_header(*names):
-    print(f"\n| {' | '.join(names)} |\n|{'---|' * len(names)}", flush=True)
-
-
-def print_row(*cells):
-    texts = (
-        cell if isinstance(cell, str) else f"{cell:,.{2 if cell < 10 else 1 if cell < 100 else 0}f}"
-        for cell in cells
-    )
-    print(f"| {' | '.join(texts)} |", flush=True)
+def memory_bytes(status, field="VmHWM"):
+    """A field of Linux's process status: by default the peak of resident memory."""
+    return 1024 * int(re.search(rf"{field}:\s*(\d+)", status)[1])
