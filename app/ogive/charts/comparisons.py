@@ -5,6 +5,7 @@ import math
 from ogive.charts.labels import printable, rounded
 from ogive.charts.layers import (
     INK,
+    MOST_NUMBERED_ROWS,
     Row,
     Spec,
     category,
@@ -18,7 +19,6 @@ from ogive.charts.layers import (
 from ogive.charts.panel import Panel, Series, View, group_label, views
 
 _MOST_SHIFTS = 6
-_MOST_NUMBERED = 15
 _DOT = {"type": "circle", "size": 80, "opacity": 1}
 
 
@@ -102,7 +102,7 @@ def _intervals(panel: Panel, field: str) -> View:
         if arrows[side]:
             mark = {"type": "point", "shape": shape, "filled": True, "size": 90, "opacity": 1}
             layers.append(layer(arrows[side], mark, x=x | {"field": side}, y=y, color=colour))
-    if len(rows) <= _MOST_NUMBERED:
+    if len(rows) <= MOST_NUMBERED_ROWS:
         above = {"type": "text", "dy": -14, "color": INK}
         layers.append(layer(rows, above, x=x, y=y, text=end("text")))
     note = f"the {field}, with its {panel.level} confidence interval: {_against(panel)}"

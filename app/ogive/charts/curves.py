@@ -3,11 +3,21 @@
 import numpy as np
 
 from ogive.charts import trends
-from ogive.charts.layers import PAPER, Row, Spec, band, end, layer, number, rule, stacked
+from ogive.charts.layers import (
+    MOST_BANDS,
+    PAPER,
+    Row,
+    Spec,
+    band,
+    end,
+    layer,
+    number,
+    rule,
+    stacked,
+)
 from ogive.charts.panel import Panel, View, views
 from ogive.charts.tails import wants_log
 
-_MOST_BANDS = 4
 _MOST_OUTLINED_BARS = 70
 _HEAD = {"type": "circle", "size": 50, "opacity": 1}
 
@@ -29,7 +39,7 @@ def _overlaid_bars(panel: Panel) -> View:
     last = {row["group"]: row | {"left": row["right"]} for row in rows}
     outline = {"type": "line", "interpolate": "step-after", "strokeWidth": 1.5}
     layers = [layer([*rows, *last.values()], outline, **shared)]
-    if len(panel.groups) <= _MOST_BANDS:
+    if len(panel.groups) <= MOST_BANDS:
         fill = {"type": "rect", "opacity": 0.2}
         layers.insert(0, layer(rows, fill, **shared, x2=end("right"), y2={"datum": 0}))
     return panel.view(layers, "each group has the same area", _out_of_view(panel))
@@ -66,7 +76,7 @@ def kde(panel: Panel) -> list[View]:
     x = panel.axis("x", include=[min(positions, default=0), max(positions, default=0)])
     shared = {"x": x, "y": number("density", _density_title(panel), zero=True), "color": colour}
     layers = [layer(rows, "line", **shared)]
-    if len(panel.groups) <= _MOST_BANDS:
+    if len(panel.groups) <= MOST_BANDS:
         layers.insert(0, layer(rows, {"type": "area", "opacity": 0.12}, **shared))
     curve = panel.view(
         layers,
@@ -121,7 +131,7 @@ def _ecdf(panel: Panel) -> View:
         return panel.view([shade, layer(rows, _HEAD, **shared, y=y)], f"with {kind} intervals")
     steps = {"interpolate": "step-after"}
     line = layer(rows, {"type": "line", "order": False} | steps, **shared, y=y)
-    if len(panel.groups) > _MOST_BANDS:
+    if len(panel.groups) > MOST_BANDS:
         return panel.view([line])
     shade = band(rows, y, "lower", "upper", steps | {"clip": True}, **shared)
     return panel.view([shade, line], f"the ECDF, with a {kind} band")

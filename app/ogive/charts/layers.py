@@ -14,6 +14,15 @@ Row = dict[str, Any]
 # Parameters of the specification, which the theme sets.
 INK, MUTED, PAPER, ACCENT = ({"expr": name} for name in ("ink", "muted", "paper", "accent"))
 
+DIAGONAL = {"type": "line", "color": INK, "strokeWidth": 1, "strokeDash": [4, 3]}
+"""The mark of a sloping line of reference, such as y = x."""
+DIVERGING = {"range": ["#E69F00", "#F7F7F7", "#56B4E9"], "interpolate": "rgb"}
+"""A colour scale from orange for negative values to blue for positive ones."""
+MOST_BANDS = 4
+"""More shaded areas than this would hide one another."""
+MOST_NUMBERED_ROWS = 15
+"""Up to so many estimates have their value written above them."""
+
 
 def layer(rows: list[Row], mark: str | Spec, **encoding: Spec) -> Spec:
     """A mark with `clip` is cut off at the axes, and does not stretch them."""

@@ -8,6 +8,7 @@ from ogive.charts import residuals
 from ogive.charts.labels import printable, rounded
 from ogive.charts.layers import (
     INK,
+    MOST_NUMBERED_ROWS,
     Row,
     Spec,
     band,
@@ -24,7 +25,6 @@ from ogive.charts.panel import Panel, View, group_label, views
 from ogive.charts.relations import fitted_line
 from ogive.problems import RequestError
 
-_MOST_NUMBERED = 15
 _MOST_NAMED = 40
 _ESTIMATE = {"type": "circle", "size": 70, "opacity": 1}
 
@@ -153,7 +153,7 @@ def _intervals(panel: Panel, rows: list[Row], x: Spec, y: Spec) -> list[Spec]:
         *limits(rows, x, **shared),
         layer(rows, _ESTIMATE, x=x, **shared),
     ]
-    if len(panel.groups) > 1 or len(rows) > _MOST_NUMBERED or "time" in x["hints"]:
+    if len(panel.groups) > 1 or len(rows) > MOST_NUMBERED_ROWS or "time" in x["hints"]:
         return layers
     # An estimate that is small beside the others cannot be read from the axis.
     factor, sign = (100, "%") if x["hints"].get("percent") else (1, "")

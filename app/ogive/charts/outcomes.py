@@ -3,20 +3,25 @@
 import math
 
 from ogive.charts.labels import printable
-from ogive.charts.layers import INK, PAPER, Row, band, category, end, layer, number, rule
+from ogive.charts.layers import (
+    DIAGONAL,
+    DIVERGING,
+    MOST_BANDS,
+    PAPER,
+    Row,
+    band,
+    category,
+    end,
+    layer,
+    number,
+    rule,
+)
 from ogive.charts.panel import Panel, View, views
 
 _MOST_NUMBERED_ACROSS = 10
 _MOST_NUMBERED_DOWN = 20
-_MOST_BANDS = 4
 _MOST_IN_NOTE = 4
-_CHANCE = {"type": "line", "color": INK, "strokeWidth": 1, "strokeDash": [4, 3]}
-_RESIDUALS = {
-    "domain": [-4, 0, 4],
-    "range": ["#E69F00", "#F7F7F7", "#56B4E9"],
-    "interpolate": "rgb",
-    "clamp": True,
-}
+_RESIDUALS = {"domain": [-4, 0, 4], **DIVERGING, "clamp": True}
 
 
 def crosstab(panel: Panel) -> list[View]:
@@ -62,7 +67,7 @@ def roc(panel: Panel) -> list[View]:
         return [panel.view([layer(rows, steps, x=x, y=y, color=colour)], subject, square=True)]
     x, y = rate("fpr", "false positive rate"), rate("tpr", "true positive rate")
     layers = [
-        layer([{"fpr": at, "tpr": at} for at in (0, 1)], _CHANCE, x=x, y=y),
+        layer([{"fpr": at, "tpr": at} for at in (0, 1)], DIAGONAL, x=x, y=y),
         layer(rows, {"type": "line", "order": False}, x=x, y=y, color=colour),
     ]
     if len(panel.series) <= _MOST_IN_NOTE:
@@ -92,7 +97,7 @@ def survival(panel: Panel) -> list[View]:
         return [panel.view([limits, dots], f"with {panel.level} confidence intervals")]
     steps = {"interpolate": "step-after"}
     line = layer(rows, {"type": "line", "order": False} | steps, y=y, **shared)
-    if len(panel.groups) > _MOST_BANDS:
+    if len(panel.groups) > MOST_BANDS:
         return [panel.view([line], "Kaplan–Meier curves")]
     limits = band(rows, y, "lower", "upper", steps, **shared)
     return [panel.view([limits, line], f"Kaplan–Meier, with pointwise {panel.level} bands")]

@@ -164,20 +164,27 @@ class Panel:
 Draw = Callable[[Panel], list[View]]
 
 
+def _never(options: Any) -> bool:
+    return False
+
+
 @dataclass
 class Chart:
     """A chart function that has several pictures, or can put a key of dates on its axis."""
 
     draw: Draw
     views: tuple[str, ...] = ()
-    over_time: Callable[[Any], bool] = lambda options: False
+    """The names that the option `view` may take."""
+    over_time: Callable[[Any], bool] = _never
+    """From the statistic's options: whether a key of dates becomes the horizontal axis."""
 
     def __call__(self, panel: Panel) -> list[View]:
         return self.draw(panel)
 
 
-def views(*names: str, **traits: Any) -> Callable[[Draw], Chart]:
-    return lambda draw: Chart(draw, names, **traits)
+def views(*names: str, over_time: Callable[[Any], bool] = _never) -> Callable[[Draw], Chart]:
+    """Decorates a chart function with the fields of `Chart`."""
+    return lambda draw: Chart(draw, names, over_time)
 
 
 def group_label(series: Series) -> str:

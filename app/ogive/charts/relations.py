@@ -2,6 +2,7 @@
 
 from ogive.charts.labels import printable
 from ogive.charts.layers import (
+    DIVERGING,
     INK,
     PAPER,
     Row,
@@ -61,8 +62,8 @@ def risk(panel: Panel) -> list[View]:
 
 
 def correlation(panel: Panel) -> list[View]:
-    scale = {"domain": [-1, 1], "range": ["#E69F00", "#F7F7F7", "#56B4E9"], "interpolate": "rgb"}
-    colour = {"field": "r", "type": "quantitative", "scale": scale | {"domainMid": 0}}
+    scale = {"domain": [-1, 1], **DIVERGING, "domainMid": 0}
+    colour = {"field": "r", "type": "quantitative", "scale": scale}
     x, y = category("a", None), category("b", None)
     drawn = []
     for group in panel.each_group():

@@ -3,10 +3,8 @@
 from dataclasses import replace
 from math import isfinite
 
-from ogive.charts.layers import INK, Spec, layer, number, observations, reference_line
+from ogive.charts.layers import DIAGONAL, Spec, layer, number, observations, reference_line
 from ogive.charts.panel import Panel, View
-
-_DIAGONAL = {"type": "line", "color": INK, "strokeWidth": 1, "strokeDash": [4, 3]}
 
 
 def _fitted_axis(panel: Panel) -> Spec:
@@ -19,7 +17,7 @@ def observed_and_fitted(panel: Panel) -> View:
     fitted = [row["fitted"] for row in rows]
     diagonal = [{"fitted": at, "observed": at} for at in (min(fitted), max(fitted))]
     dots, thinning = observations(rows, x=x, y=y, color=panel.colour())
-    line = layer(diagonal, _DIAGONAL, x=x, y=y)
+    line = layer(diagonal, DIAGONAL, x=x, y=y)
     return panel.view([*dots, line], "the dashed line is a perfect fit", thinning)
 
 
@@ -40,7 +38,7 @@ def diagnostics(panel: Panel) -> list[View]:
         "Normality": (
             normal,
             standardized,
-            [layer(ends, _DIAGONAL | {"clip": True}, x=normal, y=standardized)],
+            [layer(ends, DIAGONAL | {"clip": True}, x=normal, y=standardized)],
         ),
         "Equal spread": (_fitted_axis(panel), number("spread", "√|standardized residual|"), []),
         "Influence": (number("leverage", "leverage"), standardized, [reference_line(y=0)]),

@@ -3,17 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ogive.core.results import Floats
-
 REFRAMED = "reframed"
 """The code of a warning that a chart's view is not the default one. It becomes a footnote."""
 _LEAST_SHARE = 0.08
-
-
-def bulk(values: Floats, weights: Floats, tail: float) -> tuple[float, float]:
-    """The quantiles `tail` and 1 - `tail`."""
-    low, high = np.quantile(values, [tail, 1 - tail], weights=weights, method="inverted_cdf")
-    return float(low), float(high)
 
 
 def is_squeezed(low: float, high: float, least: float, greatest: float) -> bool:
@@ -29,5 +21,7 @@ def wants_log(values: ArrayLike, weights: ArrayLike | None = None) -> bool:
     if np.count_nonzero(known) < 5 or values[known].min() < 0:
         return False
     least, greatest = values[known].min(), values[known].max()
-    low, high = bulk(values[known], weights[known], 0.1)
-    return low < high < greatest / 10 and is_squeezed(low, high, least, greatest)
+    low, high = np.quantile(
+        values[known], [0.1, 0.9], weights=weights[known], method="inverted_cdf"
+    )
+    return bool(low < high < greatest / 10) and is_squeezed(low, high, least, greatest)

@@ -61,9 +61,7 @@ def themed(name: str) -> Spec:
             "subtitleColor": quiet,
             "subtitleFontSize": 12,
         },
-        "style": {
-            "note": {"fontSize": 12, "fontWeight": "normal", "fill": quiet},
-        },
+        "style": {"note": {"fontSize": 12, "fontWeight": "normal", "fill": quiet}},
     }
     return {
         "background": colours["paper"],
