@@ -42,13 +42,13 @@ def _rows(panel: Panel, rows: list[Row], labels: list[str]) -> View:
     y = category("label", panel.title(), labels[:_MOST_ROWS])
     layers = [_bars(panel, rows, y, "y", "x")]
     per_row = 1 if panel.picture == "stacked" else len(panel.groups)
-    if len(panel.groups) == 1:
+    if len(panel.groups) == 1 and panel.picture != "stacked":
         texts = [row | {"text": f"{row['probability']:.1%}"} for row in rows]
         x = _share(panel) | {"hints": {"include": [1.12 * max(row["probability"] for row in rows)]}}
         mark = {"type": "text", "align": "left", "dx": 4, "color": INK, "fontSize": 10}
-        layers += [layer(texts, mark, x=x, y=y, text=end("text"))] * (panel.picture != "stacked")
-    most = f"the commonest {_MOST_ROWS} values" * (len(labels) > _MOST_ROWS)
-    view = panel.view(layers, "", most or _omitted(panel), row_height=max(30, 14 * per_row))
+        layers.append(layer(texts, mark, x=x, y=y, text=end("text")))
+    note = f"the commonest {_MOST_ROWS} values" if len(labels) > _MOST_ROWS else _omitted(panel)
+    view = panel.view(layers, "", note, row_height=max(30, 14 * per_row))
     view.least_row_height = 6 * per_row
     return view
 
@@ -81,4 +81,4 @@ def _share(panel: Panel) -> Spec:
 
 
 def _omitted(panel: Panel) -> str:
-    return "the commonest values only" * any(series["omitted"] for series in panel.series)
+    return "the commonest values only" if any(each["omitted"] for each in panel.series) else ""

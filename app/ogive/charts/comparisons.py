@@ -120,7 +120,8 @@ def _figures(series: Series, field: str, is_share: bool) -> str:
         return ""
     if field == "ratio":
         return f"×{rounded(value)}"
-    return "+" * (value > 0) + (f"{rounded(100 * value)} points" if is_share else rounded(value))
+    sign = "+" if value > 0 else ""
+    return sign + (f"{rounded(100 * value)} points" if is_share else rounded(value))
 
 
 def _close_open_ends(rows: list[Row], field: str, neutral: float) -> dict[str, list[Row]]:
@@ -164,4 +165,4 @@ def _shift(panel: Panel) -> View:
         layer(rows, _DOT | {"size": 45}, y=y, **shared),
     ]
     note = f"the shift at each decile: {_against(panel)}"
-    return panel.view(layers, note, "a dotted interval has an open end" * bool(unbounded))
+    return panel.view(layers, note, "a dotted interval has an open end" if unbounded else "")

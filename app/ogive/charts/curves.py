@@ -26,8 +26,8 @@ _HEAD = {"type": "circle", "size": 50, "opacity": 1}
 def histogram(panel: Panel) -> list[View]:
     """Counts over time add up, and more than two overlaid groups hide each other."""
     is_dates = "time" in panel.axis("left")["hints"]
-    usual = "stacked" if is_dates else "apart" if len(panel.groups) > 2 else "overlaid"
-    picture = panel.picture or ("overlaid" if usual == "apart" and panel.is_faceted else usual)
+    is_crowded = len(panel.groups) > 2 and not panel.is_faceted
+    picture = panel.picture or ("stacked" if is_dates else "apart" if is_crowded else "overlaid")
     draw = _overlaid_bars if picture == "overlaid" and len(panel.groups) > 1 else _stacked_bars
     return [draw(each) for each in (panel.each_group() if picture == "apart" else [panel])]
 
@@ -49,7 +49,7 @@ def _stacked_bars(panel: Panel) -> View:
     first, title = panel.series[0], "count"
     rows = [row for row in panel.points() if row["count"]]
     if first["width"] is None and not first["period"]:  # A wide bin must not look fuller.
-        title = "count per unit" + " of ln x" * panel.options.log
+        title = "count per unit of ln x" if panel.options.log else "count per unit"
         forward = np.log if panel.options.log else float
         for row in rows:
             row["count"] /= np.subtract(forward(row["right"]), forward(row["left"]))
@@ -78,12 +78,11 @@ def kde(panel: Panel) -> list[View]:
     layers = [layer(rows, "line", **shared)]
     if len(panel.groups) <= MOST_BANDS:
         layers.insert(0, layer(rows, {"type": "area", "opacity": 0.12}, **shared))
-    curve = panel.view(
-        layers,
-        "",
-        "the curve leaves out the repeated values below" * bool(masses),
-    )
-    return [curve] * bool(rows) + ([_masses(panel, masses, x, is_alone=not rows)] if masses else [])
+    note = "the curve leaves out the repeated values below" if masses else ""
+    drawn = [panel.view(layers, "", note)] if rows else []
+    if masses:
+        drawn.append(_masses(panel, masses, x, is_alone=not rows))
+    return drawn
 
 
 def _masses(panel: Panel, masses: list[Row], x: Spec, is_alone: bool) -> View:

@@ -139,7 +139,7 @@ def _effects(panel: Panel) -> list[View]:
             layer(own, dot, x=x, y=y),
         ]
         note = f"each {column}'s effect, with its {panel.level} interval"
-        view = panel.view(layers, f"{panel.name} {note}".strip(), row_height=20 * is_few)
+        view = panel.view(layers, f"{panel.name} {note}".strip(), row_height=20 if is_few else 0)
         drawn.append(replace(view, name=printable(term)))
     return drawn
 

@@ -25,7 +25,8 @@ def number_axis(axis: Scale, length: float, asked: str | None) -> None:
     values = [value for each in layers for value in each]
     values += [value for value in hints["include"] if math.isfinite(value)]
     values += [use["datum"] for use in axis.uses if "datum" in use]
-    values += [0.0] * (bool(hints.get("zero")) and not is_log)
+    if hints.get("zero") and not is_log:
+        values.append(0.0)
     if domain := hints.get("domain"):
         values = [*domain, *(v for v in values if domain[0] <= v <= domain[1])]
     low, high = _extent(values or [0.0])
@@ -92,10 +93,10 @@ def _log_scale(axis: Scale, least: float, low: float, high: float, count: float)
     unit = 10.0 ** max(math.floor(math.log10(max(least, max(high, -low) / 1e6))), -300)
     axis.scale = {"type": "symlog", "constant": unit, "domain": [low * 1.1, high * 1.1]}
     ticks = {0.0: "0"}
-    for sign, reach in ((1, high), (-1, -low)):
+    for sign, prefix, reach in ((1, "", high), (-1, "−", -low)):
         if reach > unit:
             side = log_ticks(unit, reach, count / 2, percent)
-            ticks |= {sign * at: "−" * (sign < 0) + text for at, text in side.items()}
+            ticks |= {sign * at: prefix + text for at, text in side.items()}
     return ticks
 
 

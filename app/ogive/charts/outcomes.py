@@ -37,7 +37,7 @@ def crosstab(panel: Panel) -> list[View]:
         rows = list(map(_cell, group.points()))
         across, down = (len({row[name] for row in rows}) for name in "yx")
         is_few = across <= _MOST_NUMBERED_ACROSS and down <= _MOST_NUMBERED_DOWN
-        cell = {"type": "rect", "stroke": PAPER, "strokeWidth": 2 * is_few}
+        cell = {"type": "rect", "stroke": PAPER, "strokeWidth": 2 if is_few else 0}
         layers = [layer(rows, cell, x=x, y=y, color=colour)]
         if is_few:
             text = {"type": "text", "color": "black", "fontSize": 11}

@@ -76,7 +76,7 @@ class Panel:
         everyone = []
         for series in self.series:
             group = series["group"]
-            name = ", ".join([self.name] * bool(self.name) + [_named(k, group[k]) for k in keys])
+            name = ", ".join(filter(None, [self.name, *(_named(k, group[k]) for k in keys)]))
             everyone.append(series | {"group": {k: group[k] for k in group if k not in keys}})
             members.setdefault(name, []).append(everyone[-1])
         groups = list(dict.fromkeys(map(group_label, everyone)))

@@ -36,10 +36,9 @@ def to_vega_lite(sections: list[Section], options: ChartOptions) -> bytes:
         blocks = [block for chart, panel in columns for block in _blocks(chart, panel, options)]
     enforce("max_chart_series", len(blocks), "pictures in a chart")
     names = ", ".join(dict.fromkeys(section.report.statistic for section in sections))
-    undated = sum(panel.undated for _, panel in columns)
-    footnotes = _footnotes(sections) + [f"{undated:,} values with no date are not drawn."] * bool(
-        undated
-    )
+    footnotes = _footnotes(sections)
+    if undated := sum(panel.undated for _, panel in columns):
+        footnotes.append(f"{undated:,} values with no date are not drawn.")
     whole = _arranged(blocks, footnotes, options)
     head = {"$schema": _SCHEMA, "description": f"Ogive: {names}"}
     return to_json(head | whole | themed(options.theme))
@@ -139,7 +138,8 @@ def _arranged(blocks: list[list[View]], footnotes: list[str], options: ChartOpti
     outer = options.width or (_WIDTH_OF_GRID if count > 3 or count > len(blocks) else _WIDTH)
     width = outer - 2 * PADDING
     title = wrapped(printable(options.title or ""), width / 1.4)
-    footnotes = footnotes or ["There is nothing to draw."] * (not blocks)
+    if not blocks and not footnotes:
+        footnotes = ["There is nothing to draw."]
     lines = [line for note in footnotes for line in wrapped(note, width, 6)]
     columns = 2 if count == len(blocks) > 3 and width > 700 else 1
     rows, height = math.ceil(len(blocks) / columns), None
@@ -150,7 +150,8 @@ def _arranged(blocks: list[list[View]], footnotes: list[str], options: ChartOpti
     parts = [grid(views, each, height, options) for views in blocks]
     if len(parts) > 1:
         parts = [{"concat": parts, "columns": columns, "align": "each"} | _SEPARATE]
-    parts += [_text(lines)] * bool(lines)
+    if lines:
+        parts.append(_text(lines))
     whole: Spec = parts[0] if len(parts) == 1 else {"vconcat": parts} | _SEPARATE
     if "layer" in whole and not blocks[0][0].aspect:  # Vega can fit a single view exactly.
         fit = {"type": "fit" if options.height else "fit-x", "contains": "padding"}

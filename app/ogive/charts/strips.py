@@ -118,7 +118,7 @@ def violin(panel: Panel) -> list[View]:
             layer(masses, {"type": "tick", "color": INK, "size": 24, "thickness": 2}, x=x, y=y),
             layer(masses, text, x=x, y=y, text=end("text")),
         ]
-    note = "a percentage is the share of rows at exactly that value" * bool(masses)
+    note = "a percentage is the share of rows at exactly that value" if masses else ""
     view = panel.view(layers, "", note, row_height=90 if len(panel.groups) > 1 else 200)
     view.least_row_height = 56 if masses else 30
     return [view]

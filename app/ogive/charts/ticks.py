@@ -68,7 +68,7 @@ def _label(value: Decimal, compact: bool, percent: bool, places: int) -> str:
     else:
         places = max(places, -int(value.as_tuple().exponent))
         text = f"{value:{',' if magnitude >= 4 else ''}.{places}f}"  # A year has no comma.
-    return text.replace("-", "−") + "%" * percent
+    return text.replace("-", "−") + ("%" if percent else "")
 
 
 def time_ticks(low: float, high: float, count: float, clock: Clock) -> Ticks:
@@ -85,7 +85,8 @@ def time_ticks(low: float, high: float, count: float, clock: Clock) -> Ticks:
     else:
         times = _multiples(start, stop, timedelta(seconds=step))
         clock_form = "%H:%M" if step >= 60 else "%H:%M:%S" if step >= 1 else "%M:%S.%f"
-        forms = ("%d %b", "%Y") if step >= _DAY else (clock_form, "%d %b %Y" * clock.has_date)
+        date_form = "%d %b %Y" if clock.has_date else ""
+        forms = ("%d %b", "%Y") if step >= _DAY else (clock_form, date_form)
     ticks, context = {}, ""
     for time in times:
         at = time.replace(tzinfo=clock.zone).timestamp()

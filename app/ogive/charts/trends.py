@@ -66,7 +66,7 @@ def columns(panel: Panel, rows: list[Row], colour: Spec) -> Spec:
     times = sorted({series["time"] for series in panel.series})
     period = min((b - a for a, b in pairwise(times)), default=1)
     rows = [row | {"end": row["time"] + period} for row in stacked(rows, "time", "count")]
-    mark = {"type": "rect", "stroke": PAPER, "strokeWidth": 0.5 * (len(times) <= 100)}
+    mark = {"type": "rect", "stroke": PAPER, "strokeWidth": 0.5 if len(times) <= 100 else 0.0}
     y = number("top", "count", zero=True)
     return layer(rows, mark, x=panel.time, x2=end("end"), y=y, y2=end("bottom"), color=colour)
 
