@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pytest
 
-from ogive.charts.labels import fitted
+from ogive.charts.labels import shortened_labels
 from ogive.charts.ticks import Clock, linear_ticks, log_ticks, time_ticks
 from tests.charts.reading import axis, drawn_text, marks, panels, svg, texts
 
@@ -61,7 +61,7 @@ def test_years_have_whole_ticks(name):
 
 def test_long_labels_stay_distinct_and_keep_what_differs():
     labels = [f"{'Department of ' * 9}{name}{' and others' * 9}" for name in ("Law", "Art", "Arts")]
-    shown = fitted(labels, 200)
+    shown = shortened_labels(labels, 200)
     assert all(len(text) <= 32 for text in shown.values())
     assert "Law" in shown[labels[0]]
     assert "ts and" in shown[labels[2]]

@@ -7,7 +7,7 @@ import math
 from dataclasses import replace
 from typing import Any
 
-from ogive.charts.labels import printable, rounded
+from ogive.charts.labels import number_text, printable
 from ogive.charts.tails import REFRAMED, is_squeezed
 from ogive.core.results import Note
 from ogive.data.table import Table
@@ -69,6 +69,6 @@ def _better_view(
     ]
     note = (
         f"Drawn with {prefix}range={ends[0]:.15g},{ends[1]:.15g}: a few values of {name} lie far "
-        f"out. All run from {rounded(least)} to {rounded(greatest)}."
+        f"out. All run from {number_text(least)} to {number_text(greatest)}."
     )
     return {f"{prefix}range": ends}, note

@@ -25,7 +25,7 @@ def pmf(panel: Panel) -> list[View]:
     if panel.time:
         return trends.counts(panel, rows, labels, is_numbers)
     if not is_numbers:
-        return [_rows(panel, rows, labels)]
+        return [_horizontal_bars(panel, rows, labels)]
     values = [row["value"] for row in rows]
     is_dates = "time" in panel.axis("value")["hints"]
     # Evenly spaced bars would hide the distances.
@@ -35,14 +35,14 @@ def pmf(panel: Panel) -> list[View]:
     return [panel.view([bars], "", _omitted(panel))]
 
 
-def _rows(panel: Panel, rows: list[Row], labels: list[str]) -> View:
+def _horizontal_bars(panel: Panel, rows: list[Row], labels: list[str]) -> View:
     """Labels read best beside horizontal bars."""
     shown = set(labels[:_MOST_ROWS])
     rows = [row for row in rows if row["label"] in shown]
     y = category("label", panel.title(), labels[:_MOST_ROWS])
     layers = [_bars(panel, rows, y, "y", "x")]
-    per_row = 1 if panel.picture == "stacked" else len(panel.groups)
-    if len(panel.groups) == 1 and panel.picture != "stacked":
+    per_row = 1 if panel.asked_view == "stacked" else len(panel.groups)
+    if len(panel.groups) == 1 and panel.asked_view != "stacked":
         texts = [row | {"text": f"{row['probability']:.1%}"} for row in rows]
         x = _share(panel) | {"hints": {"include": [1.12 * max(row["probability"] for row in rows)]}}
         mark = {"type": "text", "align": "left", "dx": 4, "color": INK, "fontSize": 10}
@@ -55,7 +55,7 @@ def _rows(panel: Panel, rows: list[Row], labels: list[str]) -> View:
 
 def _bars(panel: Panel, rows: list[Row], labels: Spec, across: str, along: str) -> Spec:
     shared = {across: labels, "color": panel.colour()}
-    if panel.picture == "stacked":
+    if panel.asked_view == "stacked":
         ends = {along: number("top", "count", zero=True), f"{along}2": end("bottom")}
         return layer(stacked(rows, "label", "count"), "bar", **shared, **ends)
     if len(panel.groups) > 1:
@@ -66,7 +66,7 @@ def _bars(panel: Panel, rows: list[Row], labels: Spec, across: str, along: str) 
 def _stems(panel: Panel, rows: list[Row]) -> View:
     x, y, bottom = panel.axis("value"), _share(panel), {"datum": 0}
     shared = {"x": x, "color": panel.colour()}
-    if panel.picture == "stacked":
+    if panel.asked_view == "stacked":
         y, rows = number("top", "count", zero=True), stacked(rows, "value", "count")
         return panel.view(
             [layer(rows, rule(3), **shared, y=y, y2=end("bottom"))], "", _omitted(panel)

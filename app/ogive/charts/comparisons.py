@@ -1,8 +1,8 @@
-"""The pictures of `compare`. Axes span the intervals, which the data's own range would dwarf."""
+"""The charts of `compare`. Axes span the intervals, which are small beside the data's range."""
 
 import math
 
-from ogive.charts.labels import printable, rounded
+from ogive.charts.labels import number_text, printable
 from ogive.charts.layers import (
     INK,
     MOST_NUMBERED_ROWS,
@@ -24,12 +24,12 @@ _DOT = {"type": "circle", "size": 80, "opacity": 1}
 
 @views("difference", "ratio", "shift")
 def compare(panel: Panel) -> list[View]:
-    if panel.picture == "shift":
+    if panel.asked_view == "shift":
         return [_shift(panel)]
-    intervals = _intervals(panel, panel.picture or "difference")
-    # The deciles of an outcome that is mostly one value, such as 0, show next to nothing.
+    intervals = _intervals(panel, panel.asked_view or "difference")
+    # The deciles of an outcome that is mostly one value, such as 0, are not worth drawing.
     is_varied = any(len(set(series["points"].value)) > 3 for series in panel.series)
-    if panel.picture or not is_varied or len(panel.groups) * len(_labels(panel)) > _MOST_SHIFTS:
+    if panel.asked_view or not is_varied or len(panel.groups) * len(_labels(panel)) > _MOST_SHIFTS:
         return [intervals]
     return [intervals, _shift(panel)]
 
@@ -39,7 +39,7 @@ def _labels(panel: Panel) -> set[str]:
 
 
 def _names(panel: Panel) -> tuple[list[str], str]:
-    """What tells each series from the others, and the title of those names."""
+    """A distinct name for each series, and a title for those names."""
     factor = printable(panel.options.factor)
     if not panel.keys:
         return [printable(series["label"]) for series in panel.series], factor
@@ -57,7 +57,7 @@ def _against(panel: Panel) -> str:
 
 
 def _in_words(label: str) -> str:
-    """The ends of buckets that are cut at edges, such as `..18` and `65..`."""
+    """Writes the buckets `..18` and `65..` as "up to 18" and "from 65"."""
     text = printable(label)
     if text.startswith(".."):
         return f"up to {text[2:]}"
@@ -84,10 +84,10 @@ def _intervals(panel: Panel, field: str) -> View:
         vars(series[field]) | {"name": name, "text": _figures(series, field, is_share)}
         for name, series in zip(names, panel.series, strict=True)
     ]
-    neutral, joint = (1, "of") if field == "ratio" else (0, "in")
+    neutral, preposition = (1, "of") if field == "ratio" else (0, "in")
     x = number(
         "estimate",
-        f"{field} {joint} {_measured(panel, field)}",
+        f"{field} {preposition} {_measured(panel, field)}",
         percent=is_share,
         include=[neutral],
     )
@@ -119,9 +119,9 @@ def _figures(series: Series, field: str, is_share: bool) -> str:
     if not math.isfinite(value):
         return ""
     if field == "ratio":
-        return f"×{rounded(value)}"
+        return f"×{number_text(value)}"
     sign = "+" if value > 0 else ""
-    return sign + (f"{rounded(100 * value)} points" if is_share else rounded(value))
+    return sign + (f"{number_text(100 * value)} points" if is_share else number_text(value))
 
 
 def _close_open_ends(rows: list[Row], field: str, neutral: float) -> dict[str, list[Row]]:

@@ -24,10 +24,10 @@ _HEAD = {"type": "circle", "size": 50, "opacity": 1}
 
 @views("overlaid", "stacked", "apart")
 def histogram(panel: Panel) -> list[View]:
-    """Counts over time add up, and more than two overlaid groups hide each other."""
+    """Groups are stacked on dates. Otherwise two are overlaid, and more get a panel each."""
     is_dates = "time" in panel.axis("left")["hints"]
     is_crowded = len(panel.groups) > 2 and not panel.is_faceted
-    picture = panel.picture or ("stacked" if is_dates else "apart" if is_crowded else "overlaid")
+    picture = panel.asked_view or ("stacked" if is_dates else "apart" if is_crowded else "overlaid")
     draw = _overlaid_bars if picture == "overlaid" and len(panel.groups) > 1 else _stacked_bars
     return [draw(each) for each in (panel.each_group() if picture == "apart" else [panel])]
 
@@ -112,7 +112,7 @@ def _ecdf(panel: Panel) -> View:
     is_whole = not (options.at or options.range)
     x = panel.axis("x", log=is_whole and _has_long_tail(panel))
     y = number("p", "share at or below", percent=True, **{"domain": [0, 1]} if is_whole else {})
-    if panel.picture == "tail":
+    if panel.asked_view == "tail":
         y = number("p", "share above", percent=True, log=True)
         # Zero has no place on a log axis, so the last step keeps the height of the one before.
         rows = [

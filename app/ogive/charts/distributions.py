@@ -1,4 +1,4 @@
-"""Charts that set data beside a distribution."""
+"""Charts of a distribution, alone or beside the data."""
 
 import math
 from dataclasses import replace
@@ -16,10 +16,10 @@ from ogive.charts.layers import (
     band,
     category,
     colours,
+    dot_layers,
     end,
     layer,
     number,
-    observations,
     rule,
 )
 from ogive.charts.panel import Panel, Series, View, group_label, views
@@ -45,7 +45,7 @@ def qq(panel: Panel) -> list[View]:
         for at in series["points"].theoretical[[0, -1]].tolist()
     ]
     dashes = {"type": "line", "color": INK, "strokeWidth": 1, "strokeDash": [5, 3]}
-    dots, thinning = observations(rows, x=x, y=y, color=colour)
+    dots, thinning = dot_layers(rows, x=x, y=y, color=colour)
     layers = [
         band(rows, y, "lower", "upper", {"clip": True}, x=x, color=colour),
         layer(line, dashes, x=x, y=y, detail={"field": "group"}),
@@ -57,17 +57,17 @@ def qq(panel: Panel) -> list[View]:
 
 @views("density", "cumulative")
 def fit(panel: Panel) -> list[View]:
-    """More curves than the best few would hide the data."""
+    """Only the best few families are drawn, as more curves would hide the data."""
     groups = [replace(each, series=_best(each.series)) for each in panel.each_group()]
     families = list(dict.fromkeys(series["family"] for group in groups for series in group.series))
     colour = colours("family", "family", families)
-    draw = _cumulative_fit if panel.picture == "cumulative" else _density_fit
+    draw = _cumulative_fit if panel.asked_view == "cumulative" else _density_fit
     note = f"the data in grey, and the best {_MOST_FAMILIES} families at most"
     return [group.view(layers, note) for group in groups if (layers := draw(group, colour))]
 
 
 def _best(ranked: list[Series]) -> list[Series]:
-    """Over thousands of values, such as prices, a family of counts only copies a continuous one."""
+    """Over a wide range, a discrete family looks like a continuous one, so it must rank first."""
     if any(not each["discrete"] for each in ranked) and np.ptp(ranked[0]["points"].x) > 1000:
         ranked = [ranked[0], *(each for each in ranked[1:] if not each["discrete"])]
     return ranked[:_MOST_FAMILIES]
@@ -77,7 +77,7 @@ def _density_fit(group: Panel, colour: Spec) -> list[Spec]:
     bars = _data_bars(group.series)
     if not bars or not all(math.isfinite(bar["pdf"]) for bar in bars):
         return []  # The data is narrower than float64 can draw.
-    # A poor fit's tail or pole must not squeeze the data into a corner.
+    # The axes follow the data, and not the long tail or infinite peak of a poor fit.
     rows = group.points("points", "family", "discrete")[::-1]  # The best is drawn on top.
     rows = [row for row in rows if bars[0]["x"] <= row["x"] <= bars[-1]["right"]]
     top = min(1.5 * max(bar["pdf"] for bar in bars), max((row["pdf"] for row in rows), default=0))
@@ -137,7 +137,7 @@ def distribution(panel: Panel) -> list[View]:
     if isinstance(rows[0]["x"], str):
         x, rows = category("x", "category"), [row | {"x": printable(row["x"])} for row in rows]
     y = number("pdf", "probability" if series["discrete"] else "density", zero=True)
-    if panel.picture == "cumulative":
+    if panel.asked_view == "cumulative":
         y = number("cdf", "probability at or below", zero=True)
     if series["discrete"]:
         heads = layer(rows, {"type": "circle", "opacity": 1}, x=x, y=y)

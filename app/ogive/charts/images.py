@@ -1,21 +1,21 @@
 """SVG and PNG, drawn by a child process, as vl-convert holds the interpreter while it works."""
 
 from ogive.charts.options import ChartOptions
-from ogive.charts.painter import paint
+from ogive.charts.renderer import render
 from ogive.charts.spec import to_vega_lite
 from ogive.children import Children
 from ogive.problems import RequestError
 from ogive.report import Section
 from ogive.settings import current_settings
 
-_painter = Children(kept=1)  # A second renderer would double the memory.
+_renderer = Children(kept=1)  # A second renderer would double the memory.
 
 
 def to_image(kind: str, sections: list[Section], options: ChartOptions) -> bytes:
     spec = to_vega_lite(sections, options).decode()
     seconds = current_settings().max_chart_seconds
     try:
-        picture = _painter.call(seconds, paint, kind, spec, options.width, options.height)
+        picture = _renderer.call(seconds, render, kind, spec, options.width, options.height)
     except ChildProcessError:
         raise RequestError(
             "limit-exceeded",

@@ -29,14 +29,14 @@ def _width(character: str) -> float:
     return 1.8 if east_asian_width(character) in "WF" else 1.25 if character.isupper() else 1
 
 
-def wrapped(text: str, width: float, most_lines: int = 3) -> list[str]:
+def wrapped_lines(text: str, width: float, most_lines: int = 3) -> list[str]:
     text = text[:2000]
     lines = textwrap.wrap(text, _characters(text, width), max_lines=most_lines, placeholder="…")
     return [printable(line) for line in lines]
 
 
-def fitted(labels: Iterable[str], width: float, most_lines: int = 1) -> dict[str, str]:
-    """What to show for each label. One that is cut keeps the part that sets it apart."""
+def shortened_labels(labels: Iterable[str], width: float, most_lines: int = 1) -> dict[str, str]:
+    """What to show for each label. A shortened one keeps the part that differs from the others."""
     ordered = sorted(set(labels))
     shown: dict[str, str] = {}
     used: Counter[str] = Counter()
@@ -57,7 +57,7 @@ def _shared_start(a: str, b: str) -> int:
 
 
 def _cut(label: str, shared: int, per_line: int, most_lines: int) -> str:
-    """The first `shared` characters are those of another label too."""
+    """Shortens and wraps a label, whose first `shared` characters another label has too."""
     room = per_line * most_lines
     if len(label) > room and shared > room - 6:
         head = room // 3
@@ -77,6 +77,6 @@ def _characters(text: str, width: float) -> int:
     return max(int(width * len(text) / (text_width(text) or 1)), 6)
 
 
-def rounded(value: float) -> str:
+def number_text(value: float) -> str:
     """To three significant digits."""
     return f"{float(f'{value:.3g}'):,.12g}".replace("-", "−")

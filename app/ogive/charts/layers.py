@@ -38,7 +38,7 @@ def number(field: str, title: str | None, **hints: Any) -> Spec:
     """An axis of numbers, which spans its marks.
 
     Hints: `domain` fixes its ends, `include` and `zero` stretch it, and `tight` leaves no margin.
-    `log`, `percent` and `time` (a `Clock`) say how it reads. `column` names the data on it.
+    `log`, `percent` and `time` (a `Clock`) choose its scale and labels. `column` names its data.
     """
     return {"field": field, "type": "quantitative", "title": title, "hints": hints}
 
@@ -65,7 +65,7 @@ def reference_line(**position: float) -> Spec:
     return layer([{}], mark, **{axis: {"datum": at} for axis, at in position.items()})
 
 
-def limits(rows: list[Row], axis: Spec, **encoding: Spec) -> list[Spec]:
+def interval_layers(rows: list[Row], axis: Spec, **encoding: Spec) -> list[Spec]:
     """Horizontal intervals from `lower` to `upper`. An open end runs, dashed, to the edge."""
     layers = [layer(rows, rule(2.5), x=axis | {"field": "lower"}, x2=end("upper"), **encoding)]
     for side, other, edge in (("lower", "upper", 0), ("upper", "lower", "width")):
@@ -86,8 +86,8 @@ def band(rows: list[Row], y: Spec, lower: str, upper: str, mark: Spec, **encodin
     return layer(rows, mark, y=y | {"field": lower}, y2=end(upper), **encoding)
 
 
-def observations(rows: list[Row], **encoding: Spec) -> tuple[list[Spec], str]:
-    """Dots, and a note on them.
+def dot_layers(rows: list[Row], **encoding: Spec) -> tuple[list[Spec], str]:
+    """Observations as dots, and a note that explains any rings among them.
 
     Thinning keeps the extremes, each of which stands for far fewer rows than the other points do.
     They are drawn as small, faint rings, so that they do not look typical.

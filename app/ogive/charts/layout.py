@@ -2,12 +2,12 @@
 
 import math
 
-from ogive.charts.labels import fitted, text_width, wrapped
+from ogive.charts.labels import shortened_labels, text_width, wrapped_lines
 from ogive.charts.layers import Spec
-from ogive.charts.number_axes import number_axis
+from ogive.charts.number_axes import set_number_axis
 from ogive.charts.options import ChartOptions
 from ogive.charts.panel import View
-from ogive.charts.scales import Scale, gradient, label_axis, legend
+from ogive.charts.scales import Scale, set_label_axis, set_legend, set_log_colours
 from ogive.core.deadline import check_deadline
 
 GAP = 18
@@ -16,17 +16,17 @@ _NARROWEST = 270
 _TALLEST = 4000
 _AXIS_TITLE = 22
 _OVERHANG = 14
-"""Of the last label, beyond the end of the horizontal axis."""
+"""How far the last label reaches beyond the end of the horizontal axis."""
 _NOTE = {"style": "note", "fontSize": 12, "fontWeight": "normal"}
 
 
 def grid(views: list[View], width: float, height: float | None, options: ChartOptions) -> Spec:
-    """Facets under one note. Axes with the same title have the same scale."""
+    """The views as facets, under their notes. Axes with the same title share a scale."""
     square = 3 if len(views) == 3 else math.ceil(math.sqrt(len(views)))
     columns = max(min(square, int(width // _NARROWEST)), 1)
     rows = math.ceil(len(views) / columns)
     notes = "; ".join(dict.fromkeys(note for view in views for note in view.notes if note))
-    note = wrapped(notes[:1].upper() + notes[1:], width - 10, 5)
+    note = wrapped_lines(notes[:1].upper() + notes[1:], width - 10, 5)
     xs, ys = _scales(views, "x"), _scales(views, "y")
     has_one_x, has_one_y = len(set(xs)) == 1, len(set(ys)) == 1
     above = LINE_HEIGHT * len(note) + _set_colours(views, width, [*xs, *ys])
@@ -47,16 +47,16 @@ def grid(views: list[View], width: float, height: float | None, options: ChartOp
         wide = min(wide, tall if height else 440, 70 * len(ys[0].labels))
     for x in dict.fromkeys(xs):
         if x.is_nominal:
-            label_axis(x, wide, 120)
+            set_label_axis(x, wide, 120)
         else:
-            number_axis(x, wide, options.x_scale)
+            set_number_axis(x, wide, options.x_scale)
 
-    names = fitted((view.name for view in views), (cell - left) / 1.1, 2)
+    names = shortened_labels((view.name for view in views), (cell - left) / 1.1, 2)
     panels = []
     for i, (view, x, y) in enumerate(zip(views, xs, ys, strict=True)):
         check_deadline()
-        _write(view, x, wide, hide_title=has_one_x and i + columns < len(views))
-        _write(view, y, heights[y], hide_title=has_one_y and i % columns > 0)
+        _apply_scale(view, x, wide, hide_title=has_one_x and i + columns < len(views))
+        _apply_scale(view, y, heights[y], hide_title=has_one_y and i % columns > 0)
         panels.append(_panel(view, names[view.name], wide, heights[y]))
     whole = panels[0]
     if len(panels) > 1 or views[0].name:
@@ -88,21 +88,21 @@ def _scales(views: list[View], channel: str) -> list[Scale]:
 def _set_vertical(
     y: Scale, view: View, tall: float, cell: float, options: ChartOptions, is_fixed: bool
 ) -> float:
-    """Returns the height of the panel."""
+    """Sets the vertical axis, and returns the height of the panel."""
     if not y.is_nominal:
-        number_axis(y, view.aspect * cell or tall, options.y_scale)
+        set_number_axis(y, view.aspect * cell or tall, options.y_scale)
         return tall
     labels, across = y.all_labels(), min(0.38 * cell, 220)
     if view.row_height and not is_fixed:
         lines = min(math.ceil(max(text_width(label[:200]) for label in labels) / across), 3)
         each = max(min(view.row_height, 480 / len(labels)), 13 * lines + 4, view.least_row_height)
         tall = min(each * len(labels), _TALLEST)
-    label_axis(y, tall, across)
+    set_label_axis(y, tall, across)
     return tall
 
 
 def _set_colours(views: list[View], width: float, axes: list[Scale]) -> float:
-    """Returns the height of the legends. Labels that an axis already gives get none."""
+    """Sets the colours, and returns the legends' height. Labels on an axis need no legend."""
     on_axes = {use.get("field") for axis in axes for use in axis.uses}
     height = 0.0
     for channel in ("color", "fill"):
@@ -116,20 +116,22 @@ def _set_colours(views: list[View], width: float, axes: list[Scale]) -> float:
             has_legend = colour.uses[0]["field"] not in on_axes
             for use in colour.uses:
                 use["field"] = channel
-            height += legend(colour, width, has_legend)
+            height += set_legend(colour, width, has_legend)
             for use in colour.uses:
                 use |= {"scale": colour.scale, "legend": colour.guide or None}
-                use["title"] = wrapped(colour.title or "", width / 1.2, 1) or None
+                use["title"] = wrapped_lines(colour.title or "", width / 1.2, 1) or None
         elif colour.uses:
             height += 40
             if colour.hints["log"]:
-                gradient(colour)
+                set_log_colours(colour)
     return height
 
 
-def _write(view: View, axis: Scale, length: float, hide_title: bool) -> None:
+def _apply_scale(view: View, axis: Scale, length: float, hide_title: bool) -> None:
     """Puts a scale and its axis into a view's layers."""
-    title = None if hide_title else wrapped(axis.title or "", max(length, 200) / 1.15, 2) or None
+    title = (
+        None if hide_title else wrapped_lines(axis.title or "", max(length, 200) / 1.15, 2) or None
+    )
     guide = axis.guide | {"title": title}
     if hide_title and axis.channel == "y":
         guide |= {"labels": False, "ticks": False}

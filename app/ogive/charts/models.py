@@ -1,11 +1,11 @@
-"""The pictures of a regression: its fit, its coefficients and its groups' effects."""
+"""The charts of a regression: its fit, its coefficients and its groups' effects."""
 
 from dataclasses import replace
 
 from scipy.special import ndtri
 
 from ogive.charts import residuals
-from ogive.charts.labels import printable, rounded
+from ogive.charts.labels import number_text, printable
 from ogive.charts.layers import (
     INK,
     MOST_NUMBERED_ROWS,
@@ -13,11 +13,11 @@ from ogive.charts.layers import (
     Spec,
     band,
     category,
+    dot_layers,
     end,
+    interval_layers,
     layer,
-    limits,
     number,
-    observations,
     reference_line,
     rule,
 )
@@ -31,9 +31,9 @@ _ESTIMATE = {"type": "circle", "size": 70, "opacity": 1}
 
 @views("fit", "coefficients", "residuals", "diagnostics", "effects")
 def regression(panel: Panel) -> list[View]:
-    """With several predictors there is no one curve, and the coefficients say most."""
+    """With several predictors there is no single curve, so the default is the coefficients."""
     has_curve = bool(panel.points())
-    match panel.picture or ("fit" if has_curve else "coefficients"):
+    match panel.asked_view or ("fit" if has_curve else "coefficients"):
         case "coefficients":
             return [_coefficients(panel)]
         case "residuals":
@@ -55,7 +55,7 @@ def _response(panel: Panel) -> Spec:
         return number("fitted", f"probability of {panel.title()}{value}", percent=True)
     if panel.options.exposure:
         return number("fitted", f"{panel.title()} per {printable(panel.options.exposure)}")
-    return panel.axis("fitted", of="y_")
+    return panel.axis("fitted", prefix="y_")
 
 
 def _curve(panel: Panel) -> View:
@@ -63,7 +63,7 @@ def _curve(panel: Panel) -> View:
     shared = {"x": panel.axis("x", panel.series[0]["predictors"][0]), "color": panel.colour()}
     # The curve of a rate is not in the units of the observed counts.
     seen = [] if panel.options.exposure else panel.points("residuals")
-    dots, thinning = observations(seen, y=y | {"field": "observed"}, **shared)
+    dots, thinning = dot_layers(seen, y=y | {"field": "observed"}, **shared)
     layers = [*dots, band(rows, y, "lower", "upper", {"opacity": 0.3}, **shared)]
     note = f"the fit, with its {panel.level} band"
     is_known = any(row["predict_lower"] < row["predict_upper"] for row in rows)
@@ -73,10 +73,10 @@ def _curve(panel: Panel) -> View:
         )
         note += " and a paler one for new rows"
     line = fitted_line(panel, rows, shared["x"], y)
-    return panel.view([*layers, line], note, _separation(panel), thinning)
+    return panel.view([*layers, line], note, _auc_note(panel), thinning)
 
 
-def _separation(panel: Panel) -> str:
+def _auc_note(panel: Panel) -> str:
     auc = panel.series[0]["auc"]
     return f"AUC {auc.estimate:.2f}" if auc and len(panel.groups) == 1 and not panel.name else ""
 
@@ -111,7 +111,7 @@ def _coefficients(panel: Panel) -> View:
         *_intervals(panel, rows, x, category("term", None)),
     ]
     note = f"coefficients, with {panel.level} confidence intervals"
-    return _in_rows(panel, layers, note, _separation(panel))
+    return _in_rows(panel, layers, note, _auc_note(panel))
 
 
 def _effects(panel: Panel) -> list[View]:
@@ -150,14 +150,14 @@ def _intervals(panel: Panel, rows: list[Row], x: Spec, y: Spec) -> list[Spec]:
         shared["yOffset"] = {"field": "group", "scale": {"domain": panel.groups}}
         shared["y"] = y | {"scale": {"type": "band", "paddingInner": 0.4}}
     layers = [
-        *limits(rows, x, **shared),
+        *interval_layers(rows, x, **shared),
         layer(rows, _ESTIMATE, x=x, **shared),
     ]
     if len(panel.groups) > 1 or len(rows) > MOST_NUMBERED_ROWS or "time" in x["hints"]:
         return layers
     # An estimate that is small beside the others cannot be read from the axis.
     factor, sign = (100, "%") if x["hints"].get("percent") else (1, "")
-    texts = [row | {"text": rounded(factor * row[x["field"]]) + sign} for row in rows]
+    texts = [row | {"text": number_text(factor * row[x["field"]]) + sign} for row in rows]
     above = {"type": "text", "dy": -12, "color": INK}
     return [*layers, layer(texts, above, x=x, y=y, text=end("text"))]
 

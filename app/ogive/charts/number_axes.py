@@ -14,7 +14,7 @@ _YEARS = -6e10, 2.5e11
 _LARGEST = 8e307
 
 
-def number_axis(axis: Scale, length: float, asked: str | None) -> None:
+def set_number_axis(axis: Scale, length: float, asked: str | None) -> None:
     hints, clock = axis.hints, axis.hints.get("time")
     is_log = not clock and (asked == "log" if asked else hints["log"])
     layers = [

@@ -60,7 +60,7 @@ def roc(panel: Panel) -> list[View]:
     rows, colour = panel.points(), panel.colour()
     subject = f"how well {panel.title()} predicts {printable(panel.options.y)}"
     subject += f" = {printable(panel.series[0]['positive'])}"
-    if panel.picture == "precision":
+    if panel.asked_view == "precision":
         rows = [row for row in rows if row["tpr"] > 0]
         steps = {"type": "line", "order": False, "interpolate": "step-before"}
         x, y = rate("tpr", "recall"), rate("precision", "precision")
@@ -73,7 +73,7 @@ def roc(panel: Panel) -> list[View]:
     if len(panel.series) <= _MOST_IN_NOTE:
         areas = [
             row | {"fpr": 0.97, "tpr": 0.06 * (len(panel.series) - i), "text": _area(row)}
-            for i, row in enumerate(panel.values("auc"))
+            for i, row in enumerate(panel.series_rows("auc"))
         ]
         mark = {"type": "text", "align": "right", "fontSize": 12}
         layers.append(layer(areas, mark, x=x, y=y, text=end("text"), color=colour))

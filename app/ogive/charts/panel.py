@@ -20,17 +20,18 @@ _ORDERED = re.compile(rf"-?\d[\d.e+-]*|{_ISO_TIME.pattern}|[\d:TZ+-.]*\.\.[\d:TZ
 
 @dataclass
 class View:
-    """Layers on shared axes. Views whose first note is the same become facets."""
+    """Layers on shared axes."""
 
     layers: list[Spec]
     notes: tuple[str, ...] = ("",)
+    """Lines of explanation. Views with the same first note become facets of one grid."""
     name: str = ""
     row_height: int = 0
     """Where the vertical axis holds labels, the height for each."""
     aspect: float = 0
     """Height over width, where the marks need it."""
     least_row_height: int = 17
-    """Rows get thinner as they get more, down to this."""
+    """The more rows there are, the thinner each is, down to this."""
 
 
 @dataclass
@@ -42,8 +43,8 @@ class Panel:
     """The statistic, as it was asked for."""
     units: dict[str, str]
     types: dict[str, str]
-    picture: str | None = None
-    """The view that was asked for."""
+    asked_view: str | None = None
+    """The option `view`, if this chart has a view of that name."""
     name: str = ""
     """The keys that these series share, where they are a facet."""
     groups: list[str] = field(default_factory=list)
@@ -51,9 +52,9 @@ class Panel:
     is_faceted: bool = False
     """Whether the caller chose the facets, so that a chart should make no more."""
     time: Spec | None = None
-    """The axis, where a key of dates has become each series' `time`."""
+    """The horizontal axis, if `over_time` has turned a key of dates into each series' `time`."""
     undated: int = 0
-    """How many values that leaves out, as their key is missing."""
+    """How many values `over_time` left out, because their date is missing."""
 
     def __post_init__(self) -> None:
         self.groups = self.groups or list(dict.fromkeys(map(group_label, self.series)))
@@ -86,7 +87,7 @@ class Panel:
         return self.split(self.keys)
 
     def over_time(self) -> "Panel":
-        """With its first key of dates as an axis, if it has one."""
+        """This panel with its first key of dates as an axis, if it has such a key."""
         for key in self.keys:
             times = {text: _time(text) for s in self.series if (text := s["group"][key])}
             if len(times) < 2 or not all(times.values()):
@@ -111,12 +112,12 @@ class Panel:
     def points(self, part: str = "points", *fields: str) -> list[Row]:
         """A row for each point, with its group and the named fields of its series."""
         rows = []
-        for series, shared in zip(self.series, self.values(*fields), strict=True):
+        for series, shared in zip(self.series, self.series_rows(*fields), strict=True):
             rows += [point | shared for point in records(series[part])] if series[part] else []
         return rows
 
-    def values(self, *fields: str) -> list[Row]:
-        """A row for each series."""
+    def series_rows(self, *fields: str) -> list[Row]:
+        """A row for each series, with its group and these fields."""
         fields += ("time",) if self.time else ()
         return [{"group": group_label(s)} | {name: s[name] for name in fields} for s in self.series]
 
@@ -126,18 +127,18 @@ class Panel:
         text = f"{column} ({unit})" if unit else column
         return printable(f"{applied}({text})" if applied else text)
 
-    def axis(self, field: str, column: str | None = None, of: str = "", **hints: Any) -> Spec:
-        """A position in the units of a column: the panel's own, unless another is named.
+    def axis(self, field: str, column: str | None = None, prefix: str = "", **hints: Any) -> Spec:
+        """An axis in the units of a column: the panel's own, unless another is named.
 
-        `of` is "y_" where the options for that column are `y_transform` and `y_scale`.
+        `prefix` is "y_" where the options for that column are `y_transform` and `y_scale`.
         """
-        name, transform = column or self.column, getattr(self.options, f"{of}transform", None)
+        name, transform = column or self.column, getattr(self.options, f"{prefix}transform", None)
         if (kind := self.types.get(name)) in ("date", "datetime", "instant", "time"):
             clock = Clock(86_400 if kind == "date" else 1, has_date=kind != "time")
             return self._time_axis(field, name, clock, kind == "instant", **hints)
-        if f"{of}scale" in self.options.model_fields_set:
-            hints["log"] = getattr(self.options, f"{of}scale") == "log"
-        title = self.title(name, f"{of}transform")
+        if f"{prefix}scale" in self.options.model_fields_set:
+            hints["log"] = getattr(self.options, f"{prefix}scale") == "log"
+        title = self.title(name, f"{prefix}transform")
         return number(field, title, column=title if transform else name, **hints)
 
     def _time_axis(self, field: str, name: str, clock: Clock, has_zone: bool, **hints: Any) -> Spec:
@@ -151,7 +152,7 @@ class Panel:
         is_ordered = len(self.keys) == 1 and all(map(_ORDERED.fullmatch, keys))
         return colours("group", printable(", ".join(self.keys)), self.groups, is_ordered)
 
-    def rows(self) -> Spec:
+    def group_axis(self) -> Spec:
         """Groups down the vertical axis."""
         return category("group", printable(", ".join(self.keys)) or None, self.groups)
 

@@ -8,10 +8,10 @@ from ogive.charts.layers import (
     Row,
     Spec,
     category,
+    dot_layers,
     end,
     layer,
     number,
-    observations,
 )
 from ogive.charts.panel import Panel, View
 from ogive.charts.tails import wants_log
@@ -32,8 +32,8 @@ def fitted_line(panel: Panel, rows: list[Row], x: Spec, y: Spec, **mark: object)
 def smooth(panel: Panel) -> list[View]:
     rows, seen, colour = panel.points(), panel.points("observations"), panel.colour()
     x = panel.axis("x", panel.options.x[0], log=has_long_tail(seen, "x"))
-    y = panel.axis("y", of="y_", log=has_long_tail(seen, "y"))
-    layers, note = observations(seen, x=x, y=y, color=colour)
+    y = panel.axis("y", prefix="y_", log=has_long_tail(seen, "y"))
+    layers, note = dot_layers(seen, x=x, y=y, color=colour)
     layers.append(fitted_line(panel, rows, x, y | {"field": "fitted"}, clip=y["hints"]["log"]))
     return [panel.view(layers, f"smoothed by {panel.options.method}", note)]
 
@@ -41,7 +41,8 @@ def smooth(panel: Panel) -> list[View]:
 def risk(panel: Panel) -> list[View]:
     rows = panel.points()
     best = [
-        row | {"risk": row["min_risk"]} for row in panel.values("intercept", "slope", "min_risk")
+        row | {"risk": row["min_risk"]}
+        for row in panel.series_rows("intercept", "slope", "min_risk")
     ]
     if panel.series[0]["form"] == "constant":
         x, other = panel.axis("intercept"), "slope"
@@ -84,7 +85,7 @@ def correlation(panel: Panel) -> list[View]:
 
 def histogram2d(panel: Panel) -> list[View]:
     x = panel.axis("x_left", panel.options.x[0], tight=True)
-    y = panel.axis("y_bottom", of="y_", tight=True)
+    y = panel.axis("y_bottom", prefix="y_", tight=True)
     colour = number("count", "count", log=True)
     cells = {"x": x, "x2": end("x_right"), "y": y, "y2": end("y_top"), "color": colour}
     # Cells overlap a little, or antialiasing would leave lines between them.

@@ -1,29 +1,29 @@
-"""The pictures of what a regression leaves unexplained."""
+"""The charts of a regression's residuals."""
 
 from dataclasses import replace
 from math import isfinite
 
-from ogive.charts.layers import DIAGONAL, Spec, layer, number, observations, reference_line
+from ogive.charts.layers import DIAGONAL, Spec, dot_layers, layer, number, reference_line
 from ogive.charts.panel import Panel, View
 
 
 def _fitted_axis(panel: Panel) -> Spec:
-    axis = panel.axis("fitted", of="y_")
+    axis = panel.axis("fitted", prefix="y_")
     return axis | {"title": f"fitted {axis['title']}", "hints": axis["hints"] | {"column": None}}
 
 
 def observed_and_fitted(panel: Panel) -> View:
-    rows, x, y = panel.points("residuals"), _fitted_axis(panel), panel.axis("observed", of="y_")
+    rows, x, y = panel.points("residuals"), _fitted_axis(panel), panel.axis("observed", prefix="y_")
     fitted = [row["fitted"] for row in rows]
     diagonal = [{"fitted": at, "observed": at} for at in (min(fitted), max(fitted))]
-    dots, thinning = observations(rows, x=x, y=y, color=panel.colour())
+    dots, thinning = dot_layers(rows, x=x, y=y, color=panel.colour())
     line = layer(diagonal, DIAGONAL, x=x, y=y)
     return panel.view([*dots, line], "the dashed line is a perfect fit", thinning)
 
 
 def residuals(panel: Panel) -> View:
     x, y = _fitted_axis(panel), number("residual", "residual")
-    dots, thinning = observations(panel.points("residuals"), x=x, y=y, color=panel.colour())
+    dots, thinning = dot_layers(panel.points("residuals"), x=x, y=y, color=panel.colour())
     return panel.view([*dots, reference_line(y=0)], "a sound model leaves no pattern", thinning)
 
 
@@ -47,7 +47,7 @@ def diagnostics(panel: Panel) -> list[View]:
     for name, (x, y, guides) in plots.items():
         if not any(isfinite(row[x["field"]] + row[y["field"]]) for row in rows):
             continue  # A mixed model has no leverage.
-        dots, thinning = observations(rows, x=x, y=y, color=panel.colour())
+        dots, thinning = dot_layers(rows, x=x, y=y, color=panel.colour())
         view = panel.view(
             [*dots, *guides], f"checks of the residuals {panel.name}".strip(), thinning
         )

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from ogive.charts.labels import fitted, text_width
+from ogive.charts.labels import shortened_labels, text_width
 from ogive.charts.layers import Spec
 from ogive.charts.theme import MOST_COLOURS, palette
 from ogive.charts.ticks import log_ticks
@@ -53,7 +53,7 @@ class Scale:
 
     def fit_labels(self, width: float, most_lines: int) -> None:
         labels = self.all_labels()
-        shown = fitted(labels, width, most_lines)
+        shown = shortened_labels(labels, width, most_lines)
         self.replace_values(shown.get)
         self.labels = [shown[label] for label in labels]
         self.scale["domain"] = self.labels
@@ -64,8 +64,8 @@ class Scale:
         return max(map(text_width, self.labels), default=0)
 
 
-def label_axis(axis: Scale, length: float, across: float) -> None:
-    """Every label is shown: wrapped where it must be, and turned where wrapping is not enough."""
+def set_label_axis(axis: Scale, length: float, across: float) -> None:
+    """Every label is shown: wrapped if necessary, and rotated if wrapping is not enough."""
     labels = axis.all_labels()
     each = length / max(len(labels), 1)
     axis.guide |= {"ticks": False, "domain": False, "labelPadding": 6}
@@ -84,7 +84,7 @@ def label_axis(axis: Scale, length: float, across: float) -> None:
         axis.guide["labelAngle"] = -90
 
 
-def gradient(colour: Scale) -> None:
+def set_log_colours(colour: Scale) -> None:
     """Counts as colours, on a log scale."""
     values = [value for each in colour.layers for value in colour.values(each)]
     low = min(values, default=1)
@@ -96,14 +96,14 @@ def gradient(colour: Scale) -> None:
         use |= {"scale": scale, "legend": guide}
 
 
-def legend(colour: Scale, width: float, has_legend: bool) -> float:
+def set_legend(colour: Scale, width: float, has_legend: bool) -> float:
     """Sets the colours of labels, and returns the height of their legend above the panels."""
     colour.fit_labels(min(width - 40, 260), 1)
     colour.scale |= palette(len(colour.labels), colour.hints.get("ordered", False))
     if not has_legend or len(colour.labels) < 2:
         colour.guide = {}
         return 0
-    if colour.hints.get("ordered") and len(colour.labels) > MOST_COLOURS:  # A few give the rest.
+    if colour.hints.get("ordered") and len(colour.labels) > MOST_COLOURS:  # List only some.
         colour.labels = colour.guide["values"] = colour.labels[:: len(colour.labels) // 8]
     beside = width - 40 - text_width((colour.title or "")[:200]) * 1.2
     fits_in_a_row = sum(text_width(label) + 32 for label in colour.labels) < beside

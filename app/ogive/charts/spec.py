@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from ogive.charts.labels import printable, wrapped
+from ogive.charts.labels import printable, wrapped_lines
 from ogive.charts.layers import INK, Spec
 from ogive.charts.layout import GAP, LINE_HEIGHT, grid
 from ogive.charts.options import ChartOptions
 from ogive.charts.panel import Chart, Panel, Series, View, group_label
 from ogive.charts.tails import REFRAMED
-from ogive.charts.theme import MOST_COLOURS, PADDING, themed
+from ogive.charts.theme import MOST_COLOURS, PADDING, theme_properties
 from ogive.formats.json_text import to_json
 from ogive.problems import RequestError, quoted, suggestion
 from ogive.report import Section
@@ -41,7 +41,7 @@ def to_vega_lite(sections: list[Section], options: ChartOptions) -> bytes:
         footnotes.append(f"{undated:,} values with no date are not drawn.")
     whole = _arranged(blocks, footnotes, options)
     head = {"$schema": _SCHEMA, "description": f"Ogive: {names}"}
-    return to_json(head | whole | themed(options.theme))
+    return to_json(head | whole | theme_properties(options.theme))
 
 
 def _chart(section: Section) -> Chart:
@@ -81,8 +81,8 @@ def _panels(section: Section, options: ChartOptions) -> list[Panel]:
         if series["reason"] is None:
             by_column.setdefault(series["column"], []).append(series)
     units = report.source.units if report.source else {}
-    picture = options.view if options.view in chart.views else None
-    shared = section.options, units, report.types, picture
+    asked_view = options.view if options.view in chart.views else None
+    shared = section.options, units, report.types, asked_view
     is_faceted = options.facet is not None
     panels = [Panel(each, *shared, is_faceted=is_faceted) for each in by_column.values()]
     return [panel.over_time() for panel in panels] if chart.over_time(section.options) else panels
@@ -137,10 +137,10 @@ def _arranged(blocks: list[list[View]], footnotes: list[str], options: ChartOpti
     count = sum(map(len, blocks))
     outer = options.width or (_WIDTH_OF_GRID if count > 3 or count > len(blocks) else _WIDTH)
     width = outer - 2 * PADDING
-    title = wrapped(printable(options.title or ""), width / 1.4)
+    title = wrapped_lines(printable(options.title or ""), width / 1.4)
     if not blocks and not footnotes:
         footnotes = ["There is nothing to draw."]
-    lines = [line for note in footnotes for line in wrapped(note, width, 6)]
+    lines = [line for note in footnotes for line in wrapped_lines(note, width, 6)]
     columns = 2 if count == len(blocks) > 3 and width > 700 else 1
     rows, height = math.ceil(len(blocks) / columns), None
     if options.height and rows:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ogive.charts import trends
-from ogive.charts.layers import ACCENT, INK, PAPER, Spec, end, layer, limits, number, rule
+from ogive.charts.layers import ACCENT, INK, PAPER, Spec, end, interval_layers, layer, number, rule
 from ogive.charts.panel import Panel, View, group_label, views
 from ogive.charts.tails import is_squeezed
 
@@ -15,11 +15,15 @@ _MOST_COLOURED_ROWS = 8
 
 @views("quantiles", "counts", over_time=lambda options: True)
 def describe(panel: Panel) -> list[View]:
-    marks, y, colour = panel.values("q1", "median", "q3", "mean", "n"), panel.rows(), _colour(panel)
-    if panel.picture == "counts":
+    marks, y, colour = (
+        panel.series_rows("q1", "median", "q3", "mean", "n"),
+        panel.group_axis(),
+        _colour(panel),
+    )
+    if panel.asked_view == "counts":
         rows = [row | {"count": row["n"]} for row in marks]
         if panel.time:
-            return [panel.view([trends.columns(panel, rows, panel.colour())])]
+            return [panel.view([trends.count_bars(panel, rows, panel.colour())])]
         bars = layer(rows, "bar", x=number("count", "count", zero=True), y=y, color=colour)
         return [panel.view([bars], row_height=30)]
     if panel.time:
@@ -46,23 +50,26 @@ def interval(panel: Panel) -> list[View]:
     for parameter in dict.fromkeys(row["parameter"] for row in rows):
         own = [row for row in rows if row["parameter"] == parameter]
         note = f"{parameter}, with its {panel.level} confidence interval"
-        x, y = panel.axis("estimate"), panel.rows()
+        x, y = panel.axis("estimate"), panel.group_axis()
         if panel.time:
             drawn.append(trends.estimates(panel, own, x, note))
         else:
-            layers = [*limits(own, x, y=y, color=_colour(panel)), layer(own, _MEDIAN_DOT, x=x, y=y)]
+            layers = [
+                *interval_layers(own, x, y=y, color=_colour(panel)),
+                layer(own, _MEDIAN_DOT, x=x, y=y),
+            ]
             drawn.append(panel.view(layers, note, row_height=44))
     return drawn
 
 
 def boxplot(panel: Panel) -> list[View]:
     marks, outliers = (
-        panel.values("lower_whisker", "q1", "median", "q3", "upper_whisker"),
+        panel.series_rows("lower_whisker", "q1", "median", "q3", "upper_whisker"),
         panel.points(),
     )
     ends = [row[name] for row in marks for name in ("lower_whisker", "upper_whisker")]
     ends += [row["value"] for row in outliers]
-    x, y, colour = _axis(panel, min(ends), max(ends)), panel.rows(), _colour(panel)
+    x, y, colour = _axis(panel, min(ends), max(ends)), panel.group_axis(), _colour(panel)
     box = {"type": "bar", "height": {"band": 0.6}}
     median = {"type": "tick", "color": PAPER, "thickness": 2, "height": {"band": 0.6}, "opacity": 1}
     # Where the outliers were thinned, one that stands for few rows is fainter.
@@ -90,7 +97,7 @@ def violin(panel: Panel) -> list[View]:
             {"group": label, "value": x, "half": round(half, 4), "turn": turn}
             for turn, (x, half) in enumerate(around)
         ]
-    marks, y = panel.values("q1", "median", "q3"), panel.rows()
+    marks, y = panel.series_rows("q1", "median", "q3"), panel.group_axis()
     x = panel.axis("value", domain=panel.options.view)
     shape = layer(
         outline,
@@ -145,7 +152,7 @@ def dotplot(panel: Panel) -> list[View]:
 
 
 def _axis(panel: Panel, least: float, greatest: float) -> Spec:
-    """Logarithmic where the quartiles would be too close to see. That changes no quantile."""
+    """Logarithmic where the quartiles would otherwise be too close together to see."""
     low, high = min(s["q1"] for s in panel.series), max(s["q3"] for s in panel.series)
     is_long = least >= 0 and low < high < greatest / 10
     return panel.axis("value", log=is_long and is_squeezed(low, high, least, greatest))
@@ -156,5 +163,5 @@ def _colour(panel: Panel) -> Spec:
 
 
 def _whiskers(panel: Panel, x: Spec) -> Spec:
-    marks, x = panel.values("lower_whisker", "upper_whisker"), x | {"field": "lower_whisker"}
-    return layer(marks, rule(1.2, color=INK), x=x, x2=end("upper_whisker"), y=panel.rows())
+    marks, x = panel.series_rows("lower_whisker", "upper_whisker"), x | {"field": "lower_whisker"}
+    return layer(marks, rule(1.2, color=INK), x=x, x2=end("upper_whisker"), y=panel.group_axis())

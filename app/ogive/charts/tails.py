@@ -9,7 +9,7 @@ _LEAST_SHARE = 0.08
 
 
 def is_squeezed(low: float, high: float, least: float, greatest: float) -> bool:
-    """Whether the stretch from `low` to `high` takes too little of the axis to show its shape."""
+    """Whether the range from `low` to `high` takes too little of the axis to show its shape."""
     return bool(high - low < _LEAST_SHARE * (greatest - least))
 
 

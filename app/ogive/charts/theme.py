@@ -1,4 +1,4 @@
-"""Colours and type."""
+"""Colours and fonts."""
 
 from ogive.charts.layers import ACCENT, Spec
 
@@ -10,7 +10,7 @@ _THEMES = {
 _GRID = {"light": "#E9ECEF", "dark": "#2A313A"}
 _QUIET = {"light": "#59636F", "dark": "#A5AFBB"}
 _VIRIDIS = {"light": [0.1, 0.9], "dark": [0.3, 1]}
-"""The part of it that stands out from the background."""
+"""The part of the viridis scheme that stands out from the background."""
 _OKABE_ITO = [ACCENT, "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#8CCBF0", "#888888", "#D9CB2A"]
 """After Okabe and Ito's colours, which people with any common colour blindness can tell apart."""
 _MORE = [
@@ -27,7 +27,7 @@ def palette(count: int, is_ordered: bool) -> Spec:
     return {"range": (_OKABE_ITO + _MORE)[:count]}
 
 
-def themed(name: str) -> Spec:
+def theme_properties(name: str) -> Spec:
     """The top-level properties of a specification."""
     colours, quiet = _THEMES[name], _QUIET[name]
     ink = colours["ink"]

@@ -23,7 +23,7 @@ class Clock(NamedTuple):
     """How to read an axis of dates or times."""
 
     seconds: int
-    """In one unit of the data."""
+    """How many seconds one unit of the data is."""
     zone: tzinfo = UTC
     has_date: bool = True
 

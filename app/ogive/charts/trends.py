@@ -51,16 +51,16 @@ def counts(panel: Panel, rows: list[Row], labels: list[str], is_ordered: bool) -
     rows.sort(key=lambda row: rank[row["label"]])
     colour = colours("label", panel.title(), labels, is_ordered and len(labels) > 8)
     return [
-        group.view([columns(panel, [row for row in rows if row["group"] == label], colour)])
+        group.view([count_bars(panel, [row for row in rows if row["group"] == label], colour)])
         for label, group in zip(_own_groups(panel), panel.each_group(), strict=True)
     ]
 
 
 def _own_groups(panel: Panel) -> list[str]:
-    return list(dict.fromkeys(row["group"] for row in panel.values()))
+    return list(dict.fromkeys(row["group"] for row in panel.series_rows()))
 
 
-def columns(panel: Panel, rows: list[Row], colour: Spec) -> Spec:
+def count_bars(panel: Panel, rows: list[Row], colour: Spec) -> Spec:
     """Stacked bars of `count`, each as wide as the shortest period."""
     assert panel.time
     times = sorted({series["time"] for series in panel.series})

@@ -40,10 +40,10 @@ def to_csv(sections: list[Section], asked: str | None) -> bytes:
         raise RequestError("invalid-option", f"There is no table {quoted(name)}. {hint}")
     _enforce_shape(sum(map(len, tables)), len({name for each in tables for name in each.columns}))
     table = pl.concat(tables, how="diagonal_relaxed")
-    names = pl.select(_as_text(pl.lit(pl.Series(table.columns)))).to_series().to_list()
+    names = pl.select(_escape_formulas(pl.lit(pl.Series(table.columns)))).to_series().to_list()
     table.columns = [f"c{i}" for i in range(table.width)]  # Polars takes ^a$ for a pattern.
     table = table.with_columns(
-        _as_text(cs.string()), pl.when(cs.float().is_finite()).then(cs.float())
+        _escape_formulas(cs.string()), pl.when(cs.float().is_finite()).then(cs.float())
     )
     table.columns = names
     with io.BytesIO() as text:
@@ -67,7 +67,7 @@ def _length(part: Any) -> int:
 
 
 def _csv_bytes(section: Section, name: str) -> int:
-    """Every row repeats the keys of its series."""
+    """The approximate size of a table, in which every row repeats the keys of its series."""
     if name in ("series", "warnings"):
         return text_bytes(getattr(section.report, name))
     size = 0
@@ -165,7 +165,7 @@ def _points(given: list[dict[str, Any]]) -> tuple[pl.DataFrame, list[int]]:
 
 
 def _keys(series: dict[str, Any], taken: list[str], layout: ResultLayout) -> dict[str, Any]:
-    """What tells a series from the others. A grouping column yields its name to a field."""
+    """The columns that identify a series. A key named like a field becomes `group.<name>`."""
     own = {"column": series["column"]} | {k: series[k] for k in layout.keys if k not in taken}
     reserved = {*taken, *own, "statistic"}
     group = {f"group.{k}" if k in reserved else k: key for k, key in series["group"].items()}
@@ -201,14 +201,14 @@ def flat_fields(fields: dict[str, Any], left_out: Any = ()) -> dict[str, Any]:
 def _frame(rows: list[dict[str, Any]], names_if_empty: list[str]) -> pl.DataFrame:
     names = dict.fromkeys(name for row in rows for name in row) or names_if_empty
     _enforce_shape(len(rows), len(names))
-    # A nested field that is null in some series must not make a column beside its own parts.
+    # A series whose `ks` is null must not add an empty column `ks` beside `ks.p_value`.
     parents = {name.rpartition(".")[0] for name in names}
     columns = {name: [row.get(name) for row in rows] for name in names}
     kept = {k: v for k, v in columns.items() if k not in parents or any(c is not None for c in v)}
     return pl.DataFrame(kept, strict=False)
 
 
-def _as_text(cells: pl.Expr) -> pl.Expr:
+def _escape_formulas(cells: pl.Expr) -> pl.Expr:
     """A spreadsheet runs a cell that begins like a formula, unless an apostrophe comes first."""
     is_formula = cells.str.contains(_FORMULA) & ~cells.str.contains(_PLAIN_NUMBER)
     return pl.when(is_formula).then(cells.str.replace("^", "'")).otherwise(cells)

@@ -49,6 +49,7 @@ def _pieces(value: Any, size: int) -> Iterator[bytes]:
 
 
 def _plain(value: Any) -> object:
+    """For what orjson cannot write itself: some arrays, and the point sets of `records.py`."""
     if isinstance(value, np.ndarray) and not value.flags.c_contiguous:
         return np.ascontiguousarray(value)
     return value.tolist()

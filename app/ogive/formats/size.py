@@ -1,6 +1,6 @@
 """How long an answer will be, found before it is written.
 
-A report refers to a label many times at no cost, so a small one can make a vast text.
+A report holds each label once, but its text repeats it, so a small report can make a huge text.
 """
 
 from collections.abc import Iterable
@@ -25,7 +25,7 @@ def enforce_size(size: int) -> None:
 
 
 def text_bytes(value: Any) -> int:
-    """About the length of its JSON. It refuses as soon as a part is too long, and so is quick."""
+    """The approximate length of a value's JSON. Raises as soon as that passes the limit."""
     if isinstance(value, str):
         is_plain = value.isascii() and value.isprintable()
         return 3 + len(value) * (1 if is_plain else _ESCAPE_BYTES)

@@ -5,7 +5,7 @@ from pathlib import PurePath
 
 from fastapi import APIRouter, HTTPException, Response
 
-from ogive.playground.sample import trips_csv
+from ogive.playground.trips import trips_csv
 
 _MEDIA_TYPES = {
     ".html": "text/html",

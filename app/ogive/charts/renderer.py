@@ -17,7 +17,7 @@ _SIZE = re.compile(
 )
 
 
-def paint(kind: str, spec: str, width: int | None, height: int | None) -> bytes | None:
+def render(kind: str, spec: str, width: int | None, height: int | None) -> bytes | None:
     import vl_convert
 
     with suppress(ValueError):
@@ -53,9 +53,9 @@ def _describe_axes(group: dict[str, Any]) -> None:
 
 
 def _renumbered(svg: str) -> str:
-    """Vega's ids count up from one chart to the next. These depend on the chart alone.
+    """Replaces Vega's ids, which count up from one chart to the next.
 
-    They differ between charts, so that several can be inlined in one page.
+    The new ids depend only on the chart, and differ between charts so that a page can hold several.
     """
 
     def in_tags(change: Callable[[re.Match[str]], str]) -> str:
@@ -67,7 +67,7 @@ def _renumbered(svg: str) -> str:
 
 
 def _resized(svg: str, width: int | None, height: int | None) -> str:
-    """A grid's size is an estimate. It gets a margin if it is short, and shrinks if it is over."""
+    """To the size asked for, which a grid only nearly has: by padding it, or by shrinking it."""
 
     def resize(found: re.Match[str]) -> str:
         drawn = int(found[1]), int(found[2])
