@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-from scipy.special import ndtri
-
 from ogive.charts import residuals
 from ogive.charts.labels import number_text, printable
 from ogive.charts.layers import (
@@ -23,6 +21,7 @@ from ogive.charts.layers import (
 )
 from ogive.charts.panel import Panel, View, group_label, views
 from ogive.charts.relations import fitted_line
+from ogive.core.uncertainty.critical import z_critical
 from ogive.problems import RequestError
 
 _MOST_NAMED = 40
@@ -118,7 +117,7 @@ def _effects(panel: Panel) -> list[View]:
     """Each group's departure from the common fit, in order, and a view for each term."""
     if not panel.options.random:
         raise RequestError("invalid-option", "Option 'chart': the view 'effects' needs random.")
-    z, rows = ndtri((1 + panel.options.level) / 2), panel.points("group_effects")
+    z, rows = z_critical(panel.options.level), panel.points("group_effects")
     column, drawn = printable(panel.options.random), []
     for term in dict.fromkeys(row["term"] for row in rows):
         own = sorted((row for row in rows if row["term"] == term), key=lambda row: -row["effect"])

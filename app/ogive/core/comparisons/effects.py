@@ -2,11 +2,10 @@
 
 import math
 
-from scipy.special import ndtri, stdtrit
-
 from ogive.core.comparisons.arms import TwoArms
 from ogive.core.comparisons.auc import Area, area_interval, area_under_curve, placements
 from ogive.core.results import Estimate
+from ogive.core.uncertainty.critical import t_critical, z_critical
 
 
 def superiority(both: TwoArms, level: float) -> Estimate:
@@ -22,8 +21,7 @@ def superiority(both: TwoArms, level: float) -> Estimate:
         return Estimate(area.estimate, math.nan, math.nan)
     a = first.error(placements(first["x"].values, second.sample))
     b = second.error(placements(second["x"].values, first.sample))
-    tail = (1 - level) / 2
-    widening = float(stdtrit(both.df(a, b), tail) / ndtri(tail)) ** 2
+    widening = (t_critical(both.df(a, b), level) / z_critical(level)) ** 2
     variance = max(a.variance + b.variance - 2 * both.covariance(a, b), 0.0) * widening
     return area_interval(Area(area.estimate, variance, smaller), level)
 

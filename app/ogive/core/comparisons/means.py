@@ -18,13 +18,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
+from scipy.special import stdtr
 
 from ogive.core.comparisons.arms import Arm, Error, TwoArms
 from ogive.core.comparisons.contrast import Contrast, contrast, untested
 from ogive.core.comparisons.estimators import Mean, Means
 from ogive.core.families.solving import positive_root
 from ogive.core.results import HypothesisTest
+from ogive.core.uncertainty.critical import t_critical
 from ogive.core.uncertainty.mean import hall_quantile, has_too_heavy_a_tail
 
 _HARMLESS_SKEWNESS = 0.1
@@ -48,7 +49,7 @@ class _Approximation(NamedTuple):
 
     def reach(self, side: int, level: float) -> float:
         """Standard errors from the estimate to its lower (−1) or upper (1) limit."""
-        t = -float(stdtrit(self.df, (1 - level) / 2))
+        t = t_critical(self.df, level)
         return hall_quantile(t, self.skewness * side / 3) if self.skewness * side > 0 else t
 
     def p_value(self, difference: float) -> float:

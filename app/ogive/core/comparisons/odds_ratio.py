@@ -11,25 +11,25 @@ of those counts is below 5, it has Yates's correction.
 import math
 
 import numpy as np
-from scipy.special import ndtri, stdtrit
 
 from ogive.core.comparisons.independence import Conditional, expected_counts
 from ogive.core.families.solving import positive_root
 from ogive.core.results import Estimate, Floats
+from ogive.core.uncertainty.critical import t_critical, z_critical
 
 
 def estimate_odds_ratio(
     table: Floats, squares: Floats | None, is_exact: bool, level: float
 ) -> Estimate:
     """`squares` holds each cell's Σw², under sampling weights."""
-    cells, scale, critical = table, 1.0, -float(ndtri((1 - level) / 2))
+    cells, scale, critical = table, 1.0, z_critical(level)
     correction = 0.0
     if squares is not None:
         # A cell with few rows or none gains one of the weight that its row and column suggest.
         added = expected_counts(squares) / expected_counts(table)
         weights = (squares + added**2) / (table + added)
         cells, scale = table / weights, _cross_ratio(weights)
-        critical = -float(stdtrit(max(cells.sum() - 1, 1), (1 - level) / 2))
+        critical = t_critical(max(cells.sum() - 1, 1), level)
         correction = 0.5 * (cells.min() < 5)
 
     def least(cells: Floats) -> float:

@@ -15,13 +15,14 @@ import math
 from contextlib import suppress
 from typing import NamedTuple
 
-from scipy.special import stdtr, stdtrit
+from scipy.special import stdtr
 
 from ogive.core.comparisons.arms import Arm, TwoArms
 from ogive.core.comparisons.contrast import Contrast, contrast, untested
 from ogive.core.comparisons.estimators import Mean
 from ogive.core.families.solving import positive_root
 from ogive.core.results import HypothesisTest
+from ogive.core.uncertainty.critical import t_critical
 
 _FEW_EXPECTED = 5
 _MANY_DF = 1e18
@@ -73,7 +74,7 @@ def compare_totals(both: TwoArms, level: float) -> Contrast:
 def _compare_trials(first: Trials, second: Trials, level: float, df: float = _MANY_DF) -> Contrast:
     pooled = (first.share * first.n + second.share * second.n) / (first.n + second.n)
     is_sparse = min(pooled, 1 - pooled) * min(first.n, second.n) < _FEW_EXPECTED
-    critical = -float(stdtrit(df, (1 - level) / 2))
+    critical = t_critical(df, level)
     up, down = _Score(first, second, is_sparse), _Score(second, first, is_sparse)
     z = up.at_ratio(1) if first.share >= second.share else -down.at_ratio(1)
     method = "miettinen_nurminen" + "_skew_corrected" * is_sparse

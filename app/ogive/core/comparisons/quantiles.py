@@ -13,12 +13,13 @@ Shared clusters or pairs correlate the two scores, and the circle becomes an ell
 import math
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
+from scipy.special import stdtr
 
 from ogive.core.comparisons.arms import Arm, TwoArms
 from ogive.core.comparisons.contrast import Contrast, contrast, untested
 from ogive.core.deadline import check_deadline
 from ogive.core.results import Floats, HypothesisTest
+from ogive.core.uncertainty.critical import t_criticals
 from ogive.core.uncertainty.proportion import shares_and_sizes
 from ogive.core.uncertainty.standard_error import standard_error
 
@@ -60,7 +61,7 @@ class Shifts:
         return both.covariance(*errors) / math.sqrt(a * b)
 
     def critical(self, level: float) -> Floats:
-        return np.asarray(-stdtrit(self.df, (1 - level) / 2), np.float64)
+        return t_criticals(self.df, level)
 
     def candidates(self, z: Floats) -> tuple[Floats, Floats]:
         """Both quantiles along the arc of radius |z| on which the difference is most extreme."""

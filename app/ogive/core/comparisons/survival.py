@@ -16,10 +16,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import gammaincinv, ndtri, stdtrit
+from scipy.special import gammaincinv
 
 from ogive.core.observations import Frame
 from ogive.core.results import Estimate, Floats, HypothesisTest, Ints, Note, Points, Result
+from ogive.core.uncertainty.critical import t_critical, z_critical
 
 _FEW_EVENTS = 2.5
 _MOST_MISSES = 1.6
@@ -122,7 +123,7 @@ def _steps(table: LifeTable, level: float) -> SurvivalSteps:
     variance = ended.cumsum() + np.append(squares.at_risk[1:], 0) * exposure**2
     size, tail = at_risk**2 / squares.at_risk, (1 - level) / 2
     is_sampled = squares is not table.weights
-    critical = -(stdtrit(max(size[0] - 1, 1), tail) if is_sampled else ndtri(tail))
+    critical = t_critical(max(size[0] - 1, 1), level) if is_sampled else z_critical(level)
     spread = np.sqrt(variance) / -log_survival
     last_event = np.maximum.accumulate(np.where(events > 0, np.arange(len(events)), 0))
     most = np.exp(critical * spread * np.sqrt(at_risk[last_event] / at_risk))

@@ -21,6 +21,7 @@ from ogive.core.fitting.order_limits import order_limits
 from ogive.core.fitting.rounding import Rounding
 from ogive.core.results import OBSERVATION_POINTS, Floats
 from ogive.core.sample import Sample
+from ogive.core.uncertainty.critical import z_critical
 
 BandKind = Literal["simultaneous", "pointwise"]
 
@@ -133,7 +134,7 @@ def _critical_score(p: Floats, variance_ratio: Floats, level: float) -> float:
     p, variance_ratio = p[is_inner], variance_ratio[is_inner]
     decay = np.diff(np.log(p / (1 - p))) / (variance_ratio[1:] + variance_ratio[:-1])
     half_step = np.sqrt(decay[decay > 0] / 2)
-    pointwise = -float(ndtri((1 - level) / 2))
+    pointwise = z_critical(level)
     z = pointwise + 1
     for _ in range(4):
         y = z * half_step

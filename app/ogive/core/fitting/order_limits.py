@@ -1,9 +1,10 @@
 """Limits for order statistics: F at the i-th smallest of n values is Beta(i, n + 1 − i)."""
 
 import numpy as np
-from scipy.special import betaincinv, ndtri
+from scipy.special import betaincinv
 
 from ogive.core.results import Floats
+from ogive.core.uncertainty.critical import z_critical
 
 
 def order_limits(ranks: Floats, n: Floats | float, level: float) -> tuple[Floats, Floats]:
@@ -13,7 +14,7 @@ def order_limits(ranks: Floats, n: Floats | float, level: float) -> tuple[Floats
     costs far less and errs by under a thousandth of the distance between the limits.
     """
     tail = (1 - level) / 2
-    z = -float(ndtri(tail))
+    z = z_critical(level)
     a, b = ranks, n + 1 - ranks
     zz = z * z
     of_a, of_b = 1 / a, 1 / b

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy.special import ndtri
 
 from ogive.core.families.base import Family
 from ogive.core.fitting.band import BandKind, simultaneous_limits, two_sample_limits
@@ -14,6 +13,7 @@ from ogive.core.fitting.rounding import Rounding
 from ogive.core.results import Floats, Note, Points, Result, UndefinedError
 from ogive.core.sample import Sample
 from ogive.core.thinning import nearest_rank_bounds, ranks_keeping_tails
+from ogive.core.uncertainty.critical import z_critical
 
 _QUARTERS = np.array([0.25, 0.75])
 _BELOW_ONE = math.nextafter(1, 0)
@@ -169,10 +169,10 @@ def _pointwise_limits(
 ) -> tuple[Floats, Floats]:
     """Two ECDFs of one distribution differ at p with the variance p (1 − p) (1 / n + 1 / m)."""
     variance = middle * (1 - middle) * (1 / sample.effective_n + 1 / other.effective_n)
-    margin = ndtri((1 - level) / 2) * np.sqrt(variance)
+    margin = z_critical(level) * np.sqrt(variance)
     lower, upper = (
         np.where((limit >= 0) & (limit <= 1), other.quantiles(limit.clip(0, 1)), np.nan)
-        for limit in (p + margin, p - margin)
+        for limit in (p - margin, p + margin)
     )
     return lower, upper
 

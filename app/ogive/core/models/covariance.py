@@ -11,10 +11,11 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtrc, fdtrc, stdtr, stdtrit
+from scipy.special import chdtrc, fdtrc, stdtr
 
 from ogive.core.models.results import CovarianceKind
 from ogive.core.results import Floats, HypothesisTest, Mask
+from ogive.core.uncertainty.critical import t_criticals
 
 
 class Spread(NamedTuple):
@@ -24,7 +25,7 @@ class Spread(NamedTuple):
     stride: int = 1
 
     def margins(self, level: float) -> Floats:
-        quantiles = partial(t_quantiles, level=level)
+        quantiles = partial(t_criticals, level=level)
         return interpolated(quantiles, self.df, self.stride) * self.errors
 
 
@@ -103,11 +104,6 @@ def f_test(method: str, f: float, numerator_df: float, df: float) -> HypothesisT
     if not (math.isfinite(f) and df > 0):
         return HypothesisTest(method, math.nan, math.nan)
     return HypothesisTest(method, f, float(fdtrc(numerator_df, df, f)))
-
-
-def t_quantiles(df: Floats | float, level: float) -> Floats:
-    """How many standard errors a two-sided interval reaches."""
-    return -np.asarray(stdtrit(df, (1 - level) / 2), np.float64)
 
 
 def interpolated(function: Callable[[Floats], Floats], points: Floats, stride: int) -> Floats:

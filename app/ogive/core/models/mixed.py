@@ -13,7 +13,7 @@ import numpy as np
 
 from ogive.core.deadline import check_deadline
 from ogive.core.models.clusters import cluster_scores, numbered_from_zero
-from ogive.core.models.covariance import Covariance, Spread, t_quantiles, wald_test
+from ogive.core.models.covariance import Covariance, Spread, wald_test
 from ogive.core.models.design import Design
 from ogive.core.models.fit import Fit, Forecast, summary_of
 from ogive.core.models.group_sums import RandomColumns, group_sums
@@ -24,6 +24,7 @@ from ogive.core.models.results import GroupEffects, RandomEffects
 from ogive.core.models.scan import scan
 from ogive.core.results import Floats, HypothesisTest, Ints, Note, UndefinedError
 from ogive.core.sample import Sample
+from ogive.core.uncertainty.critical import t_criticals
 
 _SINGULAR = 1e-4
 """A standard deviation below this share of the residuals' counts as 0, as in lme4."""
@@ -110,7 +111,7 @@ def fit_mixed(design: Design, start: Solution, model: Model, budget: int) -> Fit
         share = between / (between + 1)
         df = 1 / (share**2 / (len(codes) - 1) + (1 - share) ** 2 / sums.df)
         spread = np.hypot(forecast.errors, std * np.sqrt(1 + shared))
-        margins = t_quantiles(df, model.level) * spread
+        margins = t_criticals(df, model.level) * spread
         return forecast.fitted - margins, forecast.fitted + margins
 
     notes = [_SINGULAR_NOTE] * is_singular

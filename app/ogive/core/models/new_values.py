@@ -10,7 +10,6 @@ import math
 
 import numpy as np
 import scipy  # scipy.stats loads on first use, which spares start-up its cost.
-from scipy.special import ndtri, stdtrit
 
 from ogive.core.families.normal import Normal
 from ogive.core.fitting.distances import distances
@@ -23,6 +22,7 @@ from ogive.core.observations import Frame
 from ogive.core.results import Floats, HypothesisTest, Ints
 from ogive.core.sample import Sample
 from ogive.core.spread_rows import spread_rows
+from ogive.core.uncertainty.critical import t_critical, z_critical
 
 _MOST_SCALED = 30_000
 _LARGEST_FOR_SHAPIRO = 5000
@@ -36,7 +36,7 @@ _GOLDEN = (math.sqrt(5) - 1) / 2
 class ErrorDistribution:
     def __init__(self, fit: Fit, scale: tuple[Floats, float] | None, level: float) -> None:
         """`scale` holds the effects of the fit of |residual|, and the mean of |residual|."""
-        self._fit, self._scale, self._tail = fit, scale, (1 - level) / 2
+        self._fit, self._scale, self._level = fit, scale, level
         self._frame = fit.design.frame
         self._df = self._frame.effective_n - fit.solution.rank
 
@@ -88,16 +88,16 @@ class ErrorDistribution:
             # A scale rests on as many rows as the fitted value does.
             rows = 1 / np.einsum("ij,ij->j", forecast.directions, forecast.directions)
             few = np.clip(rows - 1, min(4, self._df), self._df)
-            z = float(ndtri(self._tail))
+            z = z_critical(self._level)
             scales = scales * (1 + (z * z + 1) / 4 * (1 / few - 1 / self._df))
         if self.normality.p_value >= 0.05:
             return self.normal_limits(forecast, std * scales)
         n = scaled.effective_n
-        rank = self._tail * (n + 1) - 1
+        rank = (1 - self._level) / 2 * (n + 1) - 1
         shares = np.array([max(rank, 0), n - 1 - max(rank, 0)]) / (n - 1)
         low, high = stretch * scaled.quantiles(shares)
         if rank < 0:  # Too few rows to reach so far into the tails.
-            reach = -float(stdtrit(self._df, self._tail)) * std
+            reach = t_critical(self._df, self._level) * std
             low, high = min(low, -reach), max(high, reach)
         # A distribution with a sharp end loses coverage there in proportion to the fit's error.
         errors = np.nan_to_num(forecast.errors, nan=0.0)
@@ -107,7 +107,7 @@ class ErrorDistribution:
         self, forecast: Forecast, std: Floats | float | None = None
     ) -> tuple[Floats, Floats]:
         spread = np.hypot(forecast.errors, self._fit.std if std is None else std)
-        margins = -stdtrit(self._df, self._tail) * spread
+        margins = t_critical(self._df, self._level) * spread
         return forecast.fitted - margins, forecast.fitted + margins
 
 

@@ -9,10 +9,11 @@ Under sampling weights, n is the size that gives the design-based variance (Korn
 """
 
 import numpy as np
-from scipy.special import betaincinv, ndtri
+from scipy.special import betaincinv
 
 from ogive.core.results import Floats
 from ogive.core.sample import Sample
+from ogive.core.uncertainty.critical import z_critical
 
 _MOST_MISSES = 1.6
 """As a multiple of 1 − level."""
@@ -64,7 +65,7 @@ def _squared_weights(sample: Sample) -> tuple[Floats, float]:
 
 
 def _lower_limit(share: Floats, size: Floats | float, level: float) -> Floats:
-    z = -float(ndtri((1 - level) / 2))
+    z = z_critical(level)
     events, failures = share * size, (1 - share) * size
     # The product of the two roots gives the lower one with no cancellation.
     upper_root = events + z * z / 2 + z * np.sqrt(events * (1 - share) + z * z / 4)
