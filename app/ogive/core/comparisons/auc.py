@@ -15,15 +15,14 @@ its greatest possible value θ(1 − θ) / k, where k is the smaller group's siz
     trials = (θ(1 − θ) + ½ / k) / (variance + ½ / k²)
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtri
 
 from ogive.core.observations import Observations
 from ogive.core.results import Estimate, Floats, Ints, Mask
 from ogive.core.sample import Sample
+from ogive.core.uncertainty.proportion import wilson_lower_limit
 
 
 class Area(NamedTuple):
@@ -91,7 +90,5 @@ def _running_squares(sample: Sample) -> Floats:
 def area_interval(area: Area, level: float) -> Estimate:
     theta, k = area.estimate, area.smaller_n
     trials = (theta * (1 - theta) + 0.5 / k) / (area.variance + 0.5 / k**2)
-    pull = float(ndtri((1 - level) / 2)) ** 2 / trials
-    centre, margin = theta + pull / 2, math.sqrt(pull * theta * (1 - theta) + pull**2 / 4)
-    lower, upper = (centre - margin) / (1 + pull), (centre + margin) / (1 + pull)
-    return Estimate(theta, min(max(lower, 0.0), theta), max(min(upper, 1.0), theta))
+    lower, beyond = wilson_lower_limit(np.array([theta, 1 - theta]), trials, level).tolist()
+    return Estimate(theta, min(lower, theta), max(1 - beyond, theta))

@@ -21,10 +21,9 @@ from scipy.special import gammaincinv
 from ogive.core.observations import Frame
 from ogive.core.results import Estimate, Floats, HypothesisTest, Ints, Note, Points, Result
 from ogive.core.uncertainty.critical import t_critical, z_critical
+from ogive.core.uncertainty.proportion import few_events_miss_rate
 
 _FEW_EVENTS = 2.5
-_MOST_MISSES = 1.6
-"""As a multiple of 1 − level."""
 
 
 @dataclass
@@ -130,7 +129,7 @@ def _steps(table: LifeTable, level: float) -> SurvivalSteps:
     least = np.exp(-critical * spread)
     is_early = (spread**-2 < _FEW_EVENTS) & (log_survival > -0.5)
     worth = spread[is_early] ** -2
-    exact = gammaincinv(worth, min(_MOST_MISSES * 2 * tail, 0.5)) / worth
+    exact = gammaincinv(worth, few_events_miss_rate(level)) / worth
     least[is_early] = np.minimum(least[is_early], exact)
     survival, lower, upper = (np.exp(log_survival * factor) for factor in (1, most, least))
     untouched = log_survival == 0

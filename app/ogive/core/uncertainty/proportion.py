@@ -64,14 +64,23 @@ def _squared_weights(sample: Sample) -> tuple[Floats, float]:
     return running, float(cubes / running[-1])
 
 
-def _lower_limit(share: Floats, size: Floats | float, level: float) -> Floats:
-    z = z_critical(level)
-    events, failures = share * size, (1 - share) * size
-    # The product of the two roots gives the lower one with no cancellation.
+def wilson_lower_limit(share: Floats, size: Floats | float, level: float) -> Floats:
+    """The product of the two roots gives the lower one with no cancellation."""
+    z, events = z_critical(level), share * size
     upper_root = events + z * z / 2 + z * np.sqrt(events * (1 - share) + z * z / 4)
     limit: Floats = events * share / upper_root
+    return limit
+
+
+def few_events_miss_rate(level: float) -> float:
+    """How often the limit that follows one or two events may miss."""
+    return min(_MOST_MISSES * (1 - level), 0.5)
+
+
+def _lower_limit(share: Floats, size: Floats | float, level: float) -> Floats:
+    limit = wilson_lower_limit(share, size, level)
+    events, failures = share * size, (1 - share) * size
     if (is_few := (events > 0) & (events < _FEW_EVENTS)).any():
-        miss = min(_MOST_MISSES * (1 - level), 0.5)
-        exact = betaincinv(events[is_few], failures[is_few] + 1, miss)
+        exact = betaincinv(events[is_few], failures[is_few] + 1, few_events_miss_rate(level))
         limit[is_few] = np.minimum(limit[is_few], exact)
     return limit
