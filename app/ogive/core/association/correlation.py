@@ -22,6 +22,7 @@ from ogive.core.association.significance import (
 from ogive.core.deadline import check_deadline
 from ogive.core.moments import BLOCK
 from ogive.core.observations import Frame
+from ogive.core.ranks import dense_ranks, mid_ranks
 from ogive.core.results import Floats, Ints, Mask, Note, Points, Result
 
 CorrelationMethod = Literal["pearson", "spearman", "kendall"]
@@ -53,8 +54,8 @@ def correlate(
     columns = [variable.values for variable in frame.variables]
     is_patchy = np.array([math.isnan(column @ column) for column in columns])
     n, sizes = _sizes(frame, is_patchy, a, b)
-    ranks = [] if method == "pearson" else [_dense_ranks(column) for column in columns]
-    scores = [_mid_ranks(each, frame.weights) for each in ranks] or columns
+    ranks = [] if method == "pearson" else [dense_ranks(column) for column in columns]
+    scores = [mid_ranks(each, frame.weights) for each in ranks] or columns
 
     def pair_at(index: int) -> Pair:
         if not (is_patchy[a[index]] or is_patchy[b[index]]):
@@ -62,7 +63,7 @@ def correlate(
         if not ranks:
             return complete_pair(columns[a[index]], columns[b[index]], frame.weights)
         x, y, weights = _shared_rows(frame, ranks[a[index]], ranks[b[index]])
-        return Pair(_mid_ranks(x, weights), _mid_ranks(y, weights), weights)
+        return Pair(mid_ranks(x, weights), mid_ranks(y, weights), weights)
 
     linear, variance = pearson(scores, is_patchy, frame, a, b)
     # Leaving rows out changes the ranks of the others.
@@ -122,23 +123,9 @@ def _sizes(frame: Frame, is_patchy: Mask, a: Ints, b: Ints) -> tuple[Floats, Flo
     return (total(0), mass * mass / total(2)) if frame.sampled else (mass, mass)
 
 
-def _dense_ranks(column: Floats) -> Ints:
-    """From 0, with ties equal and no rank skipped; −1 where the value is missing."""
-    ranks, present = np.full(len(column), -1), ~np.isnan(column)
-    ranks[present] = np.unique(column[present], return_inverse=True)[1]
-    return ranks
-
-
 def _shared_rows(frame: Frame, x: Ints, y: Ints) -> tuple[Ints, Ints, Floats | None]:
     both = (x >= 0) & (y >= 0)
     return x[both], y[both], None if frame.weights is None else frame.weights[both]
-
-
-def _mid_ranks(ranks: Ints, weights: Floats | None) -> Floats:
-    masses = np.bincount(ranks + 1, weights, minlength=1)
-    middles: Floats = masses.cumsum() - masses / 2
-    middles[0] = np.nan
-    return middles.take(ranks + 1)
 
 
 def _kendall(

@@ -15,8 +15,10 @@ import numpy as np
 from scipy.special import chdtri
 
 from ogive.core.association.pearson import complete_pair, pearson_of_pair
+from ogive.core.comparisons.independence import chi_squared
 from ogive.core.deadline import check_deadline
 from ogive.core.observations import Frame
+from ogive.core.ranks import dense_ranks, mid_ranks
 from ogive.core.results import Floats, Ints
 from ogive.core.spread_rows import spread_rows
 
@@ -46,7 +48,7 @@ def strongest_associations(frame: Frame) -> dict[str, list[Association]]:
     w = share * (np.ones(len(columns[0])) if weights is None else weights)
     is_present = [~np.isnan(each) for each in columns]
     numeric = [i for i, each in enumerate(variables) if each.levels is None]
-    ranks = {i: _ranks(columns[i], w) for i in numeric}
+    ranks = {i: mid_ranks(dense_ranks(columns[i]), w) / w.sum() for i in numeric}
     codes = {
         i: np.nan_to_num(each).astype(np.int64) for i, each in enumerate(columns) if i not in ranks
     }
@@ -74,16 +76,8 @@ def strongest_associations(frame: Frame) -> dict[str, list[Association]]:
     }
 
 
-def _ranks(values: Floats, w: Floats) -> Floats:
-    """Mid-ranks, as shares of the total weight."""
-    distinct, places = np.unique(values, return_inverse=True)
-    masses = np.bincount(places, w)
-    middles: Floats = np.where(np.isnan(distinct), np.nan, masses.cumsum() - masses / 2) / w.sum()
-    return middles[places]
-
-
-def _is_beyond_chance(chi_squared: float, df: int) -> bool:
-    return df > 0 and bool(chi_squared > chdtri(df, _CHANCE))
+def _is_beyond_chance(statistic: float, df: int) -> bool:
+    return df > 0 and bool(statistic > chdtri(df, _CHANCE))
 
 
 def _correlation_ratio(codes: Ints, ranks: Floats, w: Floats) -> float:
@@ -107,7 +101,7 @@ def _cramers_v(first: Ints, second: Ints, w: Floats) -> float:
     n, df = float(table.sum()), (table.shape[0] - 1) * (table.shape[1] - 1)
     if n <= max(table.shape) or df < 1:
         return 0.0
-    phi_squared = float((table**2 / np.outer(table.sum(axis=1), table.sum(axis=0))).sum()) - 1
+    phi_squared = chi_squared(table) / n
     if not _is_beyond_chance(n * phi_squared, df):
         return 0.0
     levels = min(size - (size - 1) ** 2 / (n - 1) for size in table.shape)
