@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from ogive.core.results import Ints
+from ogive.core.results import Floats, Ints
 
 _KEPT_AT_EACH_END = 10
 
@@ -35,3 +35,10 @@ def nearest_rank_bounds(ranks: Ints, n: int) -> Ints:
     if not len(ranks):
         return np.zeros(1, np.int64)
     return np.concatenate([[0], (ranks[:-1] + ranks[1:]) // 2 + 1, [n]])
+
+
+def top_positions(scores: Floats, budget: int) -> Ints:
+    """The ascending positions of the highest scores. Of equal scores, the earlier are kept."""
+    if len(scores) <= budget:
+        return np.arange(len(scores))
+    return np.sort(np.argsort(-scores, kind="stable")[:budget])

@@ -24,6 +24,7 @@ from ogive.core.moments import BLOCK
 from ogive.core.observations import Frame
 from ogive.core.ranks import dense_ranks, mid_ranks
 from ogive.core.results import Floats, Ints, Mask, Note, Points, Result
+from ogive.core.thinning import top_positions
 
 CorrelationMethod = Literal["pearson", "spearman", "kendall"]
 
@@ -72,10 +73,10 @@ def correlate(
         linear[index], variance[index] = pearson_of_pair(pair_at(index)), np.nan
     if method == "kendall":
         r, p_values, tests = _kendall(frame, ranks, a, b, sizes)
-        kept = _strongest(r, budget)
+        kept = top_positions(np.abs(r), budget)
         p_values, tests = p_values[kept], tests[kept]
     else:
-        r, kept = linear, _strongest(linear, budget)
+        r, kept = linear, top_positions(np.abs(linear), budget)
         p_values, tests = student_p_values(r[kept], sizes[kept]), np.full(len(kept), "t", object)
     if not classical:
         pairs = Pairs(linear[kept], variance[kept], sizes[kept], lambda i: pair_at(kept[i]))
@@ -84,12 +85,6 @@ def correlate(
     counts = n[kept].astype(np.int64)
     points = CorrelatedPairs(names[0], names[1], r[kept], p_values, counts, tests.tolist())
     return Correlations(method, points, notes=_notes(points, len(r)))
-
-
-def _strongest(r: Floats, budget: int) -> Ints:
-    if len(r) <= budget:
-        return np.arange(len(r))
-    return np.sort(np.argsort(-np.abs(r), kind="stable")[:budget])
 
 
 def _notes(points: CorrelatedPairs, pairs: int) -> list[Note]:

@@ -21,6 +21,7 @@ from ogive.core.comparisons.independence import (
 from ogive.core.comparisons.odds_ratio import estimate_odds_ratio
 from ogive.core.observations import Frame
 from ogive.core.results import Estimate, Floats, HypothesisTest, Note, Points, Result
+from ogive.core.thinning import top_positions
 
 
 @dataclass
@@ -80,8 +81,8 @@ def crosstab(frame: Frame, level: float, budget: int) -> ContingencyTable:
     residuals = (table - expected) / np.sqrt(variance) if test else table * np.nan
     kept = np.arange(table.size)
     if table.size > budget:
-        telling = np.abs(residuals) if test else table
-        kept = np.sort(np.argsort(-telling.ravel().round(9), kind="stable")[:budget])
+        scores = np.abs(residuals) if test else table
+        kept = top_positions(scores.ravel().round(9), budget)
         message = f"Of {table.size:,} cells, these {budget:,} lie furthest from what is expected."
         notes.append(Note("cells_left_out", message, "points"))
     x, y = (

@@ -7,6 +7,7 @@ import numpy as np
 
 from ogive.core.families.base import FourMoments, ParameterError
 from ogive.core.results import Floats
+from ogive.core.thinning import top_positions
 
 
 class Categorical:
@@ -35,7 +36,7 @@ class Categorical:
         return values if self.is_numeric else [labels[int(each)] for each in values.tolist()]
 
     def likeliest(self, count: int) -> Floats:
-        return np.sort(self.values[(-self._masses).argsort(kind="stable")[:count]])
+        return self.values[top_positions(self._masses, count)]
 
     def curves(self, x: Floats) -> tuple[Floats, Floats]:
         places = self.values[:-1].searchsorted(x)

@@ -11,6 +11,7 @@ import numpy as np
 
 from ogive.core.results import Floats, Ints, Points
 from ogive.core.sample import Sample
+from ogive.core.thinning import top_positions
 from ogive.core.ties import distinct_values, find_ties, float_noise, rows_between
 
 _SMALLEST_N = 20
@@ -46,7 +47,7 @@ def separate_masses(sample: Sample, budget: int) -> Separated:
     values, shares = found.masses.value, found.masses.probability
     if len(values) <= budget:
         return found
-    heaviest = np.sort(np.argsort(-shares, kind="stable")[:budget])
+    heaviest = top_positions(shares, budget)
     return _take_out(sample, *_runs(sample, values[heaviest]))
 
 

@@ -24,6 +24,7 @@ from ogive.core.models.results import GroupEffects, RandomEffects
 from ogive.core.models.scan import scan
 from ogive.core.results import Floats, HypothesisTest, Ints, Note, UndefinedError
 from ogive.core.sample import Sample
+from ogive.core.thinning import top_positions
 from ogive.core.uncertainty.critical import t_criticals
 
 _SINGULAR = 1e-4
@@ -158,7 +159,7 @@ def _largest_groups(effects: Floats, count: int, notes: list[Note]) -> Ints:
         return np.arange(len(effects))
     message = "There are more groups than the budget of points. Those that differ most are given."
     notes.append(Note("truncated", message, "group_effects"))
-    return np.sort(np.argsort(-np.square(effects).sum(axis=1), kind="stable")[:count])
+    return top_positions(np.square(effects).sum(axis=1), count)
 
 
 def _group_effects(
