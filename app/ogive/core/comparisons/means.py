@@ -23,8 +23,8 @@ from scipy.special import stdtr
 from ogive.core.comparisons.arms import Arm, Error, TwoArms
 from ogive.core.comparisons.contrast import Contrast, contrast, untested
 from ogive.core.comparisons.estimators import Mean, Means
-from ogive.core.families.solving import positive_root
 from ogive.core.results import HypothesisTest
+from ogive.core.roots import positive_root
 from ogive.core.uncertainty.critical import t_critical
 from ogive.core.uncertainty.mean import hall_quantile, has_too_heavy_a_tail
 

@@ -13,8 +13,8 @@ import math
 import numpy as np
 
 from ogive.core.comparisons.independence import Conditional, expected_counts
-from ogive.core.families.solving import positive_root
 from ogive.core.results import Estimate, Floats
+from ogive.core.roots import positive_root
 from ogive.core.uncertainty.critical import t_critical, z_critical
 
 

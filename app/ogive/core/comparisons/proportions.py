@@ -20,8 +20,8 @@ from scipy.special import stdtr
 from ogive.core.comparisons.arms import Arm, TwoArms
 from ogive.core.comparisons.contrast import Contrast, contrast, untested
 from ogive.core.comparisons.estimators import Mean
-from ogive.core.families.solving import positive_root
 from ogive.core.results import HypothesisTest
+from ogive.core.roots import positive_root
 from ogive.core.uncertainty.critical import t_critical
 
 _FEW_EXPECTED = 5

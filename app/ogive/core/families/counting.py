@@ -11,9 +11,9 @@ from ogive.core.families.base import FourMoments, ParameterEstimate
 from ogive.core.families.discrete import Discrete
 from ogive.core.families.incomplete import LARGEST_BETA_SHAPE, beta_tails, gamma_tails
 from ogive.core.families.saddlepoint import log_binomial, log_poisson
-from ogive.core.families.solving import positive_root
 from ogive.core.fitting.quadrature import Quadrature
 from ogive.core.results import Floats, UndefinedError
+from ogive.core.roots import positive_root
 from ogive.core.uncertainty.standard_error import WeightedVariance
 
 _LEAST_DISPERSION = 1e-5

@@ -10,9 +10,9 @@ from scipy.special import digamma, gammaln, xlogy, zeta
 from ogive.core.families.base import Family, FourMoments, ParameterEstimate
 from ogive.core.families.incomplete import gamma_quantile, gamma_tails
 from ogive.core.families.saddlepoint import divergence, log_poisson
-from ogive.core.families.solving import positive_root
 from ogive.core.fitting.quadrature import Quadrature
 from ogive.core.results import Floats
+from ogive.core.roots import positive_root
 
 _SERIES_FROM = 1000
 """From this shape, ln a − ψ(a) and a ψ'(a) − 1 cancel, and their series serve."""

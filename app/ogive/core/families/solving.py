@@ -1,4 +1,4 @@
-"""Numerical solutions, for the estimates that have no closed form."""
+"""Maximum likelihood for a family with a location, a scale and a shape."""
 
 import math
 from collections.abc import Callable
@@ -16,28 +16,6 @@ Terms = Callable[[Floats, float], tuple[Floats, Floats, Floats]]
 
 _LOG_SCALE_RANGE = 40.0
 _STEP = 1e-5
-
-
-def positive_root(rising: Callable[[float], float], guess: float) -> float:
-    """Where a function of a positive number crosses 0 from below."""
-    if not 1e-280 < guess < 1e280:
-        raise FloatingPointError
-
-    def checked(at: float) -> float:
-        check_deadline()
-        return rising(at)
-
-    is_above = checked(guess) > 0
-    near = guess
-    for _ in range(30):
-        far = near / 4 if is_above else near * 4
-        value = checked(far)
-        if not math.isfinite(value):
-            break
-        if (value > 0) != is_above and math.isfinite(rising(near)):
-            return float(scipy.optimize.brentq(checked, near, far, xtol=1e-14 * near, disp=False))
-        near = far
-    raise FloatingPointError
 
 
 class Optimum(NamedTuple):

@@ -8,9 +8,9 @@ import numpy as np
 from scipy.special import gammaln, xlogy
 
 from ogive.core.families.base import Family, FourMoments, ParameterEstimate
-from ogive.core.families.solving import positive_root
 from ogive.core.fitting.quadrature import Quadrature
 from ogive.core.results import Floats
+from ogive.core.roots import positive_root
 
 _GUMBEL_STD = math.pi / math.sqrt(6)
 _GUMBEL_NODES = np.arange(-50, 4.5, 0.2)
