@@ -76,8 +76,14 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     names = list(known)
     if "," in name and all(part.strip() in names for part in name.split(",")):
         return "To give several, repeat the option, or in JSON send an array."
-    by_folded = {other[:80].casefold(): other for other in names}
-    if nearest := get_close_matches(name[:80].casefold(), by_folded, n=1, cutoff=0.7):
-        return f"Did you mean {quoted(by_folded[nearest[0]])}?"
+    if (nearest := nearest_name(name, names, cutoff=0.7)) is not None:
+        return f"Did you mean {quoted(nearest)}?"
     more = ", ..." if len(names) > 30 else ""
     return f"Choose from {', '.join(map(quoted, names[:30]))}{more}."
+
+
+def nearest_name(name: str, known: Iterable[str], cutoff: float) -> str | None:
+    """The most similar one, ignoring case, if difflib's ratio for it reaches `cutoff`."""
+    by_folded = {other[:80].casefold(): other for other in known}
+    found = get_close_matches(name[:80].casefold(), by_folded, n=1, cutoff=cutoff)
+    return by_folded[found[0]] if found else None

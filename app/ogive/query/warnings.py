@@ -1,7 +1,6 @@
 """Warnings about filters and keys that are probably not what the caller meant."""
 
 from collections.abc import Sequence
-from difflib import get_close_matches
 from functools import partial
 from heapq import nsmallest
 
@@ -9,7 +8,7 @@ import numpy as np
 
 from ogive.core.results import Floats, Note
 from ogive.data.table import Column, Table
-from ogive.problems import quoted
+from ogive.problems import nearest_name, quoted
 from ogive.query.filters import split_values
 from ogive.query.model import Filter, Match, Use
 from ogive.query.times import Calendar
@@ -40,14 +39,17 @@ def _absent(table: Table, match: Match, zone: str) -> list[Note]:
     texts, numbers = split_values(table, match)
     names = column.labels.names if texts else []
     absent_texts = texts.difference(names)
-    pairs = [(text, nearest_text(text, names)) for text in nsmallest(_MOST_NAMED, absent_texts)]
+    pairs = [
+        (text, nearest_name(text, names[:_MOST_COMPARED], cutoff=0.3))
+        for text in nsmallest(_MOST_NAMED, absent_texts)
+    ]
     absent_numbers = np.array(numbers)
     if numbers:
         distinct = table.remember(
             ("distinct values", column.name),
             lambda: _distinct(column),
             lambda new: new.nbytes,
-            True,
+            is_spare=True,
         )
         above = distinct.searchsorted(absent_numbers)
         absent_numbers = absent_numbers[np.append(distinct, np.nan)[above] != absent_numbers]
@@ -58,10 +60,10 @@ def _absent(table: Table, match: Match, zone: str) -> list[Note]:
                 else None
             )
             pairs.append((_spell(column, number, zone), nearest))
-    return absent_values(column.name, pairs, len(absent_texts) + len(absent_numbers))
+    return _absence_notes(column.name, pairs, len(absent_texts) + len(absent_numbers))
 
 
-def absent_values(column: str, pairs: list[tuple[str, str | None]], count: int) -> list[Note]:
+def _absence_notes(column: str, pairs: list[tuple[str, str | None]], count: int) -> list[Note]:
     """The warning for `count` absent values, the first few of which come with their nearest."""
     named = ", ".join(
         quoted(text) + (f" (the nearest is {quoted(nearest)})" if nearest else "")
@@ -70,12 +72,6 @@ def absent_values(column: str, pairs: list[tuple[str, str | None]], count: int) 
     more = f", or {count - len(pairs):,} more of those listed" if count > len(pairs) else ""
     message = f"No row of column {quoted(column)} has {named}{more}."
     return [Note("absent_value", message)] if count else []
-
-
-def nearest_text(text: str, names: list[str]) -> str | None:
-    by_folded = {name[:80].casefold(): name for name in names[:_MOST_COMPARED]}
-    found = get_close_matches(text[:80].casefold(), by_folded, n=1, cutoff=0.3)
-    return by_folded[found[0]] if found else None
 
 
 def _distinct(column: Column) -> Floats:
