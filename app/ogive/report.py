@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any, NamedTuple, get_type_hints
 
 from ogive.core.deadline import check_deadline
-from ogive.core.results import Note, Points, Result, UndefinedError
+from ogive.core.results import Note, Points, Result, UndefinedError, is_point_set
 from ogive.data.table import Source
 from ogive.query.groups import Axis, Group
 from ogive.query.times import Calendar
@@ -158,9 +158,7 @@ def _blank(result: type) -> dict[str, Any]:
     """Every field null, and every point set empty."""
     hints = get_type_hints(result)
     return {
-        name: hint(*([] for _ in fields(hint)))
-        if isinstance(hint, type) and issubclass(hint, Points)
-        else None
+        name: hint(*([] for _ in fields(hint))) if is_point_set(hint) else None
         for name, hint in hints.items()
         if name not in ("notes", "n")  # A result may give its own n in place of its group's.
     }

@@ -185,8 +185,7 @@ class Table:
     def column(self, name: str) -> Column:
         position = self._index.find(name)
         if position is None:
-            names = [column.name for column in self.columns]
-            hint = suggestion(name, names)
+            hint = suggestion(name, self.names)
             if name in ("x", "y"):  # The default, which the caller may never have typed.
                 hint = f"Name one with {name}=. {hint}"
             raise RequestError("unknown-column", f"There is no column {quoted(name)}. {hint}")

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 import polars.selectors as cs
 
-from ogive.core.results import Points
+from ogive.core.results import Points, is_point_set
 from ogive.formats.size import enforce_size, text_bytes
 from ogive.problems import RequestError, quoted, suggestion
 from ogive.report import Reason, Report, ResultLayout, Section
@@ -91,9 +91,7 @@ def _parts(result: Any) -> list[str]:
     return [
         name
         for name, hint in get_type_hints(result).items()
-        if any(
-            isinstance(each, type) and issubclass(each, Points) for each in (hint, *get_args(hint))
-        )
+        if any(map(is_point_set, (hint, *get_args(hint))))
         or (get_origin(hint) is list and is_dataclass(get_args(hint)[0]))
     ]
 

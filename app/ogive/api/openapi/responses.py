@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_typ
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
-from ogive.core.results import Floats, Ints, Points
+from ogive.core.results import Floats, Ints, is_point_set
 from ogive.data.table import Source
 from ogive.report import Caveat, SeriesHead
 from ogive.statistics.summary import SUMMARISED, Summary
@@ -46,9 +46,9 @@ def _point_sets_as_records(result: type) -> dict[str, Any]:
     descriptions, fields = _attribute_docstrings(result), {}
     for name, hint in get_type_hints(result).items():
         choices = get_args(hint) if get_origin(hint) in (Union, UnionType) else (hint,)
-        if any(map(_is_points, choices)):
+        if any(map(is_point_set, choices)):
             lists = (
-                GenericAlias(list, _record_model(each)) if _is_points(each) else _json_type(each)
+                GenericAlias(list, _record_model(each)) if is_point_set(each) else _json_type(each)
                 for each in choices
             )
             fields[name] = reduce(operator.or_, lists), Field(description=descriptions.get(name))
@@ -69,10 +69,6 @@ def _record_model(points: type) -> type[BaseModel]:
     return create_model(f"{points.__name__}Record", __config__=_CLOSED, **fields)
 
 
-def _is_points(hint: Any) -> bool:
-    return isinstance(hint, type) and issubclass(hint, Points)
-
-
 @cache
 def model_of(shape: type) -> type[BaseModel]:
     """A dataclass as it stands in JSON: every field present, and any float perhaps null."""
@@ -89,7 +85,7 @@ def _fields(shape: type, nullable: bool = False) -> dict[str, Any]:
             fields[name] = list[int | None], Field(description=descriptions.get(name))
         elif name != "notes":
             annotation = (
-                _json_type(hint) | None if nullable and not _is_points(hint) else _json_type(hint)
+                _json_type(hint) | None if nullable and not is_point_set(hint) else _json_type(hint)
             )
             fields[name] = annotation, Field(description=descriptions.get(name))
     return fields
