@@ -1,8 +1,8 @@
 """The options that choose rows and groups, shared by every statistic that takes data."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 from typing_extensions import TypedDict
 
 from ogive.options import Options
@@ -23,6 +23,20 @@ def _condition(text: str) -> str:
     if not read_condition(text):
         raise ValueError("should be written column=value, or with one of !=, <, <=, > and >=")
     return text
+
+
+def _known_conditions(where: Any) -> Any:
+    """Pydantic's own message would list every form that `where` may take."""
+    for given in where.values() if isinstance(where, dict) else ():
+        if isinstance(given, dict) and any(
+            word not in Condition.__annotations__ or (word != "not" and value is None)
+            for word, value in given.items()
+        ):
+            raise ValueError(
+                "a column takes a value, a list of values, or an object with any of gt, gte, lt, "
+                "lte and not. Leave out a bound that is open"
+            )
+    return where
 
 
 def _time_zone(name: str) -> str:
@@ -51,6 +65,8 @@ class RowOptions(Options):
     """A column of sampling weights. Rescaling them changes nothing."""
     invalid: Literal["error", "drop"] = "error"
     """What to do with a value that is unreadable, infinite or outside a transform's domain."""
+
+    _check_conditions = field_validator("where", mode="before")(_known_conditions)
 
     @model_validator(mode="after")
     def _one_kind_of_weight(self) -> Self:
