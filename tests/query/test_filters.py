@@ -124,3 +124,31 @@ def test_a_cell_that_cannot_be_compared_is_refused_if_it_decides_a_row():
 def test_dropping_is_not_offered_when_it_would_drop_every_row():
     assert "invalid=drop" not in refusal("describe", LOG, x="tier")
     assert "invalid=drop" not in refusal("describe", [0, -1], transform="log")
+
+
+@pytest.mark.parametrize(
+    ("where", "bounds"),
+    [
+        ("ts=2026-03-01", ">=2026-03-01 with <2026-03-02"),
+        ("ts<=2026-12", ">=2026-12 with <2027-01"),
+        ("ts>2026-02", ">=2026-02 with <2026-03"),
+        ("ts<2026-03-02", None),
+        ("day<=2026-03-01", None),
+        ("midnight=2026-03-01", None),
+    ],
+)
+def test_a_day_or_month_that_stands_for_its_start_is_pointed_out(where, bounds):
+    data = {"x": [1, 2], "ts": ["2026-03-01T00:00Z", "2026-03-01T09:00Z"]}
+    data |= {"day": ["2026-03-01"] * 2, "midnight": ["2026-03-01T00:00Z", "2026-03-02T00:00Z"]}
+    warnings = ask("pmf", data, x="x", where=where)["warnings"]
+    found = [each["message"] for each in warnings if each["code"] == "start_of_period"]
+    assert [message.rpartition(" is ")[2] for message in found] == [f"{bounds}."] * bool(bounds)
+
+
+def test_a_year_is_not_matched_as_a_count_of_seconds():
+    assert "write one as" in refusal("pmf", LOG, x="x", where="ts=2026")
+
+
+@pytest.mark.parametrize("condition", [{"in": [1]}, {"ge": 1}, {"gte": None}])
+def test_an_unknown_condition_is_refused_with_the_known_ones(condition):
+    assert "gt, gte" in refusal("pmf", {"x": [1]}, where={"x": condition})

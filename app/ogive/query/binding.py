@@ -22,7 +22,8 @@ _ORDERINGS = {"gt": ">", "gte": ">=", "lt": "<", "lte": "<="}
 _is_padded = re.compile(r"0[0-9]+").fullmatch
 
 
-def bind_filters(table: Table, options: RowOptions) -> tuple[Filter, ...]:
+def read_conditions(table: Table, options: RowOptions) -> dict[tuple[Column, str], list[Value]]:
+    """The values as they were sent, for each column and operator."""
     conditions: dict[tuple[Column, str], list[Value]] = {}
     if isinstance(options.where, dict):
         for name, given in options.where.items():
@@ -35,8 +36,12 @@ def bind_filters(table: Table, options: RowOptions) -> tuple[Filter, ...]:
         for text in options.where or ():
             column, reading = _resolve(table, read_condition(text))
             conditions.setdefault((column, reading.operator), []).append(reading.operand)
+    return conditions
+
+
+def bind_filters(table: Table, options: RowOptions) -> tuple[Filter, ...]:
     filters: list[Filter] = []
-    for (column, operator), values in conditions.items():
+    for (column, operator), values in read_conditions(table, options).items():
         if operator in ("=", "!="):
             filters.append(_match(column, values, operator == "!=", options.timezone))
         else:
@@ -90,6 +95,7 @@ def _match(column: Column, values: list[Value], negated: bool, zone: str) -> Mat
         ):
             texts.append(text)
         else:
+            _refuse_unlikely_date(column, text)
             numbers.append(number)
     return Match(column.name, tuple(texts), tuple(numbers), "" in given, negated)
 
@@ -105,9 +111,14 @@ def _position(column: Column, text: str, zone: str) -> float:
     number = read_position(column, text, zone)
     if number is None:
         raise _refusal(column, f"cannot be compared with {quoted(text)}. {describe_values(column)}")
-    with suppress(ValueError):
-        refuse_unlikely_dates(column, [float(text)])
+    _refuse_unlikely_date(column, text)
     return number
+
+
+def _refuse_unlikely_date(column: Column, text: str) -> None:
+    if column.kind == "date":
+        with suppress(ValueError):
+            refuse_unlikely_dates(column, [float(text)])
 
 
 def _even(column: Column, text: str, zone: str) -> Widths | Periods:

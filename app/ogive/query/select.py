@@ -14,7 +14,7 @@ from ogive.query.groups import Group
 from ogive.query.model import Filter, Query, Use
 from ogive.query.options import RowOptions
 from ogive.query.run import run
-from ogive.query.warnings import query_warnings
+from ogive.query.warnings import period_start_warnings, query_warnings
 
 T = TypeVar("T")
 Roles = dict[str, list[Use]]
@@ -75,11 +75,10 @@ def selection_warnings(table: Table, options: RowOptions) -> list[Note]:
     if not (options.where or options.by):
         return []
     parts = _filters(table, options), bind_keys(table, options), options.timezone
-    return (
-        table.warnings(*parts)
-        if isinstance(table, ExternalTable)
-        else query_warnings(table, *parts)
-    )
+    notes = period_start_warnings(table, options)
+    if isinstance(table, ExternalTable):
+        return notes + table.warnings(*parts)
+    return notes + query_warnings(table, *parts)
 
 
 def _query(

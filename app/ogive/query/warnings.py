@@ -1,6 +1,8 @@
 """Warnings about filters and keys that are probably not what the caller meant."""
 
+import re
 from collections.abc import Sequence
+from datetime import timedelta
 from functools import partial
 from heapq import nsmallest
 
@@ -9,9 +11,11 @@ import numpy as np
 from ogive.core.results import Floats, Note
 from ogive.data.table import Column, Table
 from ogive.problems import nearest_name, quoted
+from ogive.query.binding import read_conditions
 from ogive.query.filters import split_values
 from ogive.query.model import Filter, Match, Use
-from ogive.query.times import Calendar
+from ogive.query.options import RowOptions
+from ogive.query.times import Calendar, Period, parse_iso
 from ogive.settings import current_settings
 
 _MOST_NAMED = 5
@@ -30,6 +34,28 @@ def query_warnings(
                 ("similar", column.name), partial(_similar, column), lambda _: 0
             )
             notes += similar
+    return notes
+
+
+def period_start_warnings(table: Table, options: RowOptions) -> list[Note]:
+    """A day or a month stands for its start, so `ts<=2026-03-01` leaves out most of that day."""
+    notes = []
+    for (column, operator), values in read_conditions(table, options).items():
+        calendar = Calendar.of(column.type, options.timezone)
+        if not calendar or operator in ("<", ">=") or not values:
+            continue
+        text = str(values[0]).strip()
+        if not (re.fullmatch(r"[0-9]{4}(-[0-9]{2}){1,2}", text) and (start := parse_iso(text))):
+            continue
+        word, period = ("day", Period(1, "d")) if len(text) > 7 else ("month", Period(1, "mo"))
+        ends = np.array(column.extent)
+        if (calendar.starts(ends, period) < ends).any() and start.year < 9999:
+            after = (start + timedelta(1 if word == "day" else 31)).date().isoformat()[: len(text)]
+            message = (
+                f"On column {quoted(column.name)}, {text} is only the start of that {word}. "
+                f"The whole {word} is >={text} with <{after}."
+            )
+            notes.append(Note("start_of_period", message))
     return notes
 
 
