@@ -20,30 +20,50 @@ class Labels(NamedTuple):
     """Numbers by value, then text."""
 
 
+class Dictionary(NamedTuple):
+    """Text with each distinct cell held once, so that a rule need not be applied to every row."""
+
+    entries: pl.Series
+    codes: Codes | None
+    """Each row's entry, or one past the last for a null. None if the entries are the rows."""
+
+    def labels(self) -> Labels:
+        return _relabelled(self.codes, *_rank_text(self.entries))
+
+    def rows(self) -> pl.Series:
+        if self.codes is None:
+            return self.entries
+        return self.entries.extend_constant(None, 1).gather(self.codes)
+
+
+def dictionary_of(text: pl.Series) -> Dictionary:
+    if len(text) < _SAMPLE // 4:
+        return Dictionary(text, None)
+    sample = text.gather_every(len(text) // _SAMPLE + 1).drop_nulls()
+    entries = sample.unique()
+    if len(entries) > 0.997 * len(sample):
+        return Dictionary(text, None)
+    # A sample shows most rows' entries, which saves a pass over them all.
+    codes = text.cast(pl.Enum(entries), strict=False).to_physical().cast(pl.UInt32)
+    if codes.null_count() > text.null_count():
+        rest = (codes.is_null() & text.is_not_null()).arg_true()
+        others = text.gather(rest)
+        more = others.unique()
+        codes.scatter(rest, others.cast(pl.Enum(more)).to_physical().cast(pl.UInt32) + len(entries))
+        entries = pl.concat([entries, more])
+    return Dictionary(entries, codes.fill_null(len(entries)).to_numpy())
+
+
 def encode_labels(cells: pl.Series) -> Labels:
     if cells.dtype.is_float():
-        cells = pl.Series(cells.cast(pl.Float64).to_numpy() + 0.0, nan_to_null=True).cast(
-            cells.dtype
-        )  # -0 is 0.
+        unsigned_zeros = cells.cast(pl.Float64).to_numpy() + 0.0
+        cells = pl.Series(unsigned_zeros, nan_to_null=True).cast(cells.dtype)
     elif not cells.dtype.is_integer():
-        cells = cells.cast(pl.String)
-    if cells.dtype != pl.String:
-        codes, distinct = _code_numbers(cells)
-        names = distinct.drop_nulls()
-        ranks = np.where(
-            distinct.is_null(), len(names), distinct.is_not_null().to_numpy().cumsum() - 1
-        )
-        return _relabelled(codes, ranks, names)
-    # Most columns show all their labels in a sample, and only those need tidying and sorting.
-    sample = cells.gather_every(len(cells) // _SAMPLE + 1).drop_nulls()
-    distinct = sample.unique()
-    if len(sample) < _SAMPLE // 4 or len(distinct) > 0.997 * len(sample):
-        return _relabelled(None, *_rank_text(cells))
-    entries = cells.cast(pl.Enum(distinct), strict=False).to_physical()
-    if entries.null_count() > cells.null_count():
-        distinct = cells.drop_nulls().unique()
-        entries = cells.cast(pl.Enum(distinct)).to_physical()
-    return _relabelled(entries.fill_null(len(distinct)).to_numpy(), *_rank_text(distinct))
+        return dictionary_of(cells.cast(pl.String)).labels()
+    codes, distinct = _code_numbers(cells)
+    names = distinct.drop_nulls()
+    ranks = np.where(distinct.is_null(), len(names), distinct.is_not_null().to_numpy().cumsum() - 1)
+    return _relabelled(codes, ranks, names)
 
 
 def _relabelled(codes: Codes | None, ranks: Codes, names: pl.Series) -> Labels:

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from ogive.core.lazy import lazy
+from ogive.data.labels import Dictionary, Labels, dictionary_of
 from ogive.data.table import Column, Numbers
 from ogive.data.types import DURATION, ColumnType
 from ogive.problems import RequestError
@@ -20,6 +21,7 @@ _PATTERNS: dict[ColumnType, str] = {
     "date": DATE,
     "boolean": "(?i:true|false)",
 }
+_ANY_TYPE = "|".join(_PATTERNS.values())
 _FIRST_CELLS = 16
 
 Reading = tuple[ColumnType, Numbers | RequestError]
@@ -49,8 +51,22 @@ class TextColumn(Column):
 
     @lazy
     def cells(self) -> pl.Series:
-        keep = self._notation.options.keep_na
-        return self._written if keep else without_missing_words(self._written)
+        return self._written if self._present is self._dictionary else self._present.rows()
+
+    @lazy
+    def labels(self) -> Labels:
+        return self._present.labels()
+
+    @lazy
+    def _dictionary(self) -> Dictionary:
+        return dictionary_of(self._written)
+
+    @lazy
+    def _present(self) -> Dictionary:
+        """With null for the words that mean a missing value."""
+        whole, keep = self._dictionary, self._notation.options.keep_na
+        entries = whole.entries if keep else without_missing_words(whole.entries)
+        return whole if entries is whole.entries else whole._replace(entries=entries)
 
     @lazy
     def _written(self) -> pl.Series:
@@ -74,7 +90,7 @@ class TextColumn(Column):
         """As what most cells are; None if they are words. The first cells say what to try."""
         found = (cell_type(text.strip()) for text in self._written[:_FIRST_CELLS] if text)
         first = next((each for each in found if each not in ("blank", "missing")), "number")
-        if first == "word" and not self._matching("|".join(_PATTERNS.values())).any():
+        if first == "word" and not _matching(self._dictionary.entries, _ANY_TYPE).any():
             return None
         for tried in sorted(_PATTERNS, key=lambda each: each != first):
             if tried != first and not self._is_mostly(tried):
@@ -118,12 +134,13 @@ class TextColumn(Column):
             numbers.values = np.where(stored.is_null(), numbers.values, stored.to_numpy())
         return without_codes(numbers, self._notation.options.na)
 
-    def _matching(self, pattern: str) -> pl.Series:
-        return self._written.str.contains(rf"^\s*(?:{pattern})\s*$")
-
     def _is_mostly(self, tried: ColumnType) -> bool:
-        fitting = self._matching(_PATTERNS[tried])
+        fitting = _matching(self._written, _PATTERNS[tried])
         if not fitting.any():
             return False
-        fitting = fitting.filter(~self._matching(MISSING))
+        fitting = fitting.filter(~_matching(self._written, MISSING))
         return 0 < len(fitting) <= 2 * fitting.sum()
+
+
+def _matching(text: pl.Series, pattern: str) -> pl.Series:
+    return text.str.contains(rf"^\s*(?:{pattern})\s*$")
