@@ -25,7 +25,7 @@ def to_bounded_json(value: object) -> bytes:
     return b"".join(_pieces(value, size))
 
 
-def _pieces(value: Any, size: int) -> Iterator[bytes]:
+def _pieces(value: Any, size: int) -> Iterator[bytes | memoryview]:
     """A long text is written in pieces, as orjson keeps other threads waiting while it works."""
     check_deadline()
     if size <= _PIECE_BYTES or isinstance(value, str):
@@ -44,7 +44,7 @@ def _pieces(value: Any, size: int) -> Iterator[bytes]:
                 yield from _pieces(value[start], text_bytes(value[start]))
             else:
                 check_deadline()
-                yield to_json(value[start : start + step])[1:-1]
+                yield memoryview(to_json(value[start : start + step]))[1:-1]
         yield b"]"
 
 
