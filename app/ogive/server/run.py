@@ -34,8 +34,9 @@ def serve(host: str, port: int, workers: int, root_path: str) -> None:
             proxy_headers=False,
             server_header=False,
             timeout_graceful_shutdown=current_settings().shutdown_seconds,
-            # Parsing the largest body can hold the interpreter for longer than uvicorn's 5 s.
-            timeout_worker_healthcheck=60,
+            # Parsing the largest body can hold the interpreter for longer than uvicorn's 5 s. But a
+            # worker that dies just as it is checked is replaced only after this long.
+            timeout_worker_healthcheck=20,
         )
 
 
