@@ -31,8 +31,9 @@ RNG = np.random.default_rng(0)
 X, NOISE = RNG.normal(size=(2, 40))
 DATA = {"x": X, "y": X + NOISE, "k": RNG.integers(1, 5, 40), "c": np.arange(40) % 7}
 DATA["yes"] = (DATA["y"] > 0) * 1
-OTHER_MODELS = "positive", "ratio", "df", "deviance", "dispersion", "auc", "random_effects"
-"""Fields of a regression that are null where they do not apply."""
+NOT_APPLICABLE = "positive", "ratio", "df", "deviance", "dispersion", "auc", "random_effects"
+NOT_APPLICABLE += "x_period", "y_period"
+"""Fields that are null where they do not apply: those of other models, and of calendar bins."""
 AWKWARD = [
     ([], []),
     ([1], [2]),
@@ -107,7 +108,7 @@ def test_every_null_has_an_explanation(name, options, weighting):
         data = {"x": x, "y": y, "c": rows % 3, "k": rows % 2 + 1, "yes": rows % 4 // 2}
         answer = ask(name, data, **options, **weighting)
         (got,) = answer["series"]
-        nulls = {path[0] for path, value in leaves(got, OTHER_MODELS).items() if value is None}
+        nulls = {path[0] for path, value in leaves(got, NOT_APPLICABLE).items() if value is None}
         explained = {"reason", "column", *(each["field"] for each in answer["warnings"])}
         explained |= {"checks"} if "family" in options else set()
         assert got["reason"] or nulls <= explained, (x, y)
