@@ -11,37 +11,13 @@ import statistics
 import numpy as np
 import orjson
 import polars as pl
-from scipy import stats
 
+from benchmarks import peer_statistics
 from benchmarks.harness import ogive, timed
 from benchmarks.inputs import saved
 from benchmarks.tables import print_header, print_row
 
 ROWS = 1_000_000
-DECILES = np.arange(1, 10) / 10
-
-
-def with_scipy(x, variant):
-    """Welch's test, superiority with its variance, the effect size, and deciles with limits."""
-    reference, *levels = (x[variant == code] for code in range(variant.max() + 1))
-
-    def deciles(sample):
-        margin = 1.96 * np.sqrt(DECILES * (1 - DECILES) / len(sample))
-        return np.quantile(sample, [DECILES, DECILES - margin, DECILES + margin])
-
-    base, found = deciles(reference), []
-    for level in levels:
-        test = stats.ttest_ind(level, reference, equal_var=False)
-        # Brunner and Munzel's test has DeLong's variance. It does not return the estimate.
-        ranks = stats.brunnermunzel(level, reference)
-        spread = np.sqrt((level.var(ddof=1) + reference.var(ddof=1)) / 2)
-        effect = (level.mean() - reference.mean()) / spread
-        found.append(
-            (test.statistic, test.confidence_interval(), ranks, effect, deciles(level) - base)
-        )
-    if len(levels) > 1:
-        stats.f_oneway(reference, *levels, equal_var=False)
-    return found
 
 
 def median_ms(run):
@@ -58,13 +34,13 @@ def measure(service, label, x, variant, options=""):
     path = on_a_new_dataset()
     _, answer = service.request(path).send()
     for series, expected in zip(
-        orjson.loads(answer)["series"], with_scipy(x, variant), strict=True
+        orjson.loads(answer)["series"], peer_statistics.compare(x, variant), strict=True
     ):
-        np.testing.assert_allclose(series["points"]["difference"], expected[-1][0], atol=1e-9)
+        np.testing.assert_allclose(series["points"]["difference"], expected["shifts"][0], atol=1e-9)
 
     levels = iter(np.linspace(0.9, 0.99, 5))  # Each request is new, so no answer can be reused.
     ours = median_ms(lambda: service.request(f"{path}&level={next(levels)}").send()[0])
-    theirs = median_ms(lambda: timed(with_scipy, x, variant)[0])
+    theirs = median_ms(lambda: timed(peer_statistics.compare, x, variant)[0])
     print_row(label, first, theirs / first, ours, theirs / ours, theirs)
 
 

@@ -7,8 +7,11 @@ method is slow (QQ bands, plug-in bandwidths, p-values after a fit) they take a 
 import numpy as np
 from KDEpy import FFTKDE
 from scipy import special, stats
+from statsmodels.duration.survfunc import SurvfuncRight
 from statsmodels.nonparametric.smoothers_lowess import lowess
 from statsmodels.regression.quantile_regression import QuantReg
+
+DECILES = np.arange(1, 10) / 10
 
 
 def ranks(n, budget):
@@ -182,7 +185,7 @@ def weibull(x):
 
 def smooth(x, y):
     curve = lowess(y, x, delta=0.01 * np.ptp(x))
-    return {"points": curve[ranks(len(x), 512)]}
+    return {"points": np.ascontiguousarray(curve[ranks(len(x), 512)])}
 
 
 def median_regression(x, y):
@@ -201,3 +204,51 @@ def correlation(x, y):
 def histogram2d(x, y):
     counts, x_edges, y_edges = np.histogram2d(x, y, 44)
     return {"count": np.ascontiguousarray(counts), "x": x_edges, "y": y_edges}
+
+
+def compare(x, variant):
+    """Welch's test, superiority with its variance, the effect size, and deciles with limits."""
+    reference, *levels = (x[variant == code] for code in range(int(variant.max()) + 1))
+
+    def deciles(sample):
+        margin = 1.96 * np.sqrt(DECILES * (1 - DECILES) / len(sample))
+        return np.quantile(sample, [DECILES, DECILES - margin, DECILES + margin])
+
+    base, found = deciles(reference), []
+    for level in levels:
+        test = stats.ttest_ind(level, reference, equal_var=False)
+        spread = np.sqrt((level.var(ddof=1) + reference.var(ddof=1)) / 2)
+        found.append(
+            {
+                "test": [test.statistic, *test.confidence_interval()],
+                # Brunner and Munzel's test has DeLong's variance. It does not return the estimate.
+                "superiority": stats.brunnermunzel(level, reference).pvalue,
+                "effect_size": (level.mean() - reference.mean()) / spread,
+                "shifts": deciles(level) - base,
+            }
+        )
+    if len(levels) > 1:
+        stats.f_oneway(reference, *levels, equal_var=False)
+    return found
+
+
+def crosstab(x, y):
+    counts = stats.contingency.crosstab(x, y).count
+    test = stats.chi2_contingency(counts)
+    return {"count": counts, "expected": test.expected_freq, "p_value": test.pvalue}
+
+
+def roc(score, outcome):
+    order = np.argsort(-score)
+    ends = np.append(np.diff(score[order]).nonzero()[0], len(score) - 1)
+    hits = outcome[order].cumsum()[ends]
+    tpr, fpr = hits / hits[-1], (ends + 1 - hits) / (len(score) - hits[-1])
+    kept = ranks(len(ends), 512)
+    return {"auc": np.trapezoid(tpr, fpr), "tpr": tpr[kept], "fpr": fpr[kept]}
+
+
+def survival(x, event):
+    curve = SurvfuncRight(x, event)
+    kept = ranks(len(curve.surv_times), 512)
+    columns = curve.surv_times, curve.surv_prob, curve.surv_prob_se, curve.n_risk
+    return [column[kept] for column in columns]

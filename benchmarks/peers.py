@@ -1,6 +1,7 @@
 """The services that Ogive is timed against. They use the same server, event loop and tuning."""
 
 import io
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -90,6 +91,23 @@ async def by_polars_alone(form: str, request: Request):
     return as_response(
         peer_statistics.describe(scan(await request.body()).select("x").collect()["x"].to_numpy())
     )
+
+
+@cache
+def in_memory(file):
+    return pl.read_parquet(file).lazy()
+
+
+@app.post("/table/{job}")
+async def from_table(job: str, request: Request):
+    """Polars reads the columns from a posted CSV or a Parquet file, or holds them in memory."""
+    form, file, columns = map(request.query_params.get, ("form", "file", "columns"))
+    if form == "csv":
+        table = pl.scan_csv(await request.body())
+    else:
+        table = in_memory(file) if form == "memory" else pl.scan_parquet(file)
+    arrays = (column.to_numpy() for column in table.select(columns.split(",")).collect())
+    return as_response(getattr(peer_statistics, job)(*arrays))
 
 
 @app.post("/polars/{job}")

@@ -6,8 +6,11 @@ def print_header(*names):
 
 
 def print_row(*cells):
-    texts = (
+    print(f"| {' | '.join(map(as_text, cells))} |", flush=True)
+
+
+def as_text(cell):
+    """A number keeps about three digits."""
+    return (
         cell if isinstance(cell, str) else f"{cell:,.{2 if cell < 10 else 1 if cell < 100 else 0}f}"
-        for cell in cells
     )
-    print(f"| {' | '.join(texts)} |", flush=True)

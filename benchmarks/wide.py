@@ -1,7 +1,7 @@
-"""Every statistic, shape of input, input form and output format, beside what else one would run.
+"""Many groups, other shapes of input, kinds of file and formats, beside what else one would run.
 
-Run `python -m benchmarks.wide [SECTION ...]`, with any of: statistics, groups, shapes, files,
-stored, formats, models, footprint. Times are medians, in milliseconds.
+Run `python -m benchmarks.wide [SECTION ...]`, with any of: groups, shapes, files, formats,
+models, footprint. Times are medians, in milliseconds.
 """
 
 import re
@@ -16,12 +16,8 @@ import psutil
 
 from benchmarks.harness import ogive, peers, race
 from benchmarks.inputs import as_json, four_columns, made_up, saved
+from benchmarks.interfaces import ONE_VARIABLE, SIZES
 from benchmarks.tables import print_header, print_row
-
-SIZES = [1000, 1_000_000]
-ONE_VARIABLE = ["describe", "histogram", "ecdf", "kde", "qq", "fit"]
-ONE_VARIABLE += ["pmf", "boxplot", "violin", "dotplot", "interval", "risk"]
-TWO_VARIABLES = ["regression", "correlation", "histogram2d"]
 
 
 def versus(label, *pairs):
@@ -32,20 +28,6 @@ def versus(label, *pairs):
 
 def both_sizes(title, peer):
     print_header(title, "1,000: Ogive", peer, "×", "1,000,000: Ogive", peer, "×")
-
-
-def statistics(ours, theirs):
-    both_sizes("Other statistics", "Tuned")
-    for name in ONE_VARIABLE[6:] + TWO_VARIABLES[1:]:
-        tables = (made_up(n, 1) for n in SIZES)
-        bodies = (as_json({"x": x, "y": y} if name in TWO_VARIABLES else x) for x, y in tables)
-        versus(
-            name,
-            *(
-                (ours.request(f"/v1/{name}", b), theirs.request(f"/tuned/{name}", b))
-                for b in bodies
-            ),
-        )
 
 
 def groups(ours, theirs):
@@ -150,18 +132,6 @@ def files(ours, theirs):
         versus(label, *((own(frame), peer(frame)) for frame in frames))
 
 
-def stored(ours, theirs):
-    print_header("A million stored values", "Ogive", "Posted to stock", "×")
-    x, y = made_up(10**6, 7)
-    pairs = as_json({"x": x, "y": y})
-    dataset = ours.store(pairs, "application/json")
-    sliders = {"histogram": "bins=80", "kde": "adjust=1.3", "regression": "y=y"}
-    for name in [*ONE_VARIABLE[:6], "regression"]:
-        own = ours.request(f"/v1/{name}?dataset={dataset}&x=x&{sliders.get(name, '')}")
-        body = pairs if name == "regression" else as_json(x)
-        versus(name, (own, theirs.request(f"/stock/{name}", body)))
-
-
 def formats(ours, _):
     names = ["json", "records", "csv", "vega-lite", "svg", "png"]
     print_header("Formats, 20,000 values", *names)
@@ -177,7 +147,6 @@ def models(ours, theirs):
     x, y = made_up(10**6, 9)
     for job, path, body in [
         ("weibull", "fit?family=weibull", as_json(x)),
-        ("smooth", "smooth", as_json({"x": x, "y": y})),
         ("median_regression", "regression?loss=absolute", as_json({"x": x, "y": y})),
     ]:
         versus(path, (ours.request(f"/v1/{path}", body), theirs.request(f"/tuned/{job}", body)))
@@ -205,7 +174,7 @@ def footprint(*_):
             print_row("Ogive" if start is ogive else prefix, ready, memory, rate)
 
 
-SECTIONS = [statistics, groups, shapes, files, stored, formats, models, footprint]
+SECTIONS = [groups, shapes, files, formats, models, footprint]
 
 if __name__ == "__main__":
     with ogive() as ours, peers() as theirs:
