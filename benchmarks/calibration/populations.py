@@ -66,6 +66,7 @@ EXPONENTIAL = _continuous("exponential", stats.expon(), lambda rng, n: rng.expon
 SKEWED = lognormal(1)
 VERY_SKEWED = lognormal(2)
 HEAVY_TAILED = _continuous("t, 3 df", stats.t(3), lambda rng, n: rng.standard_t(3, n))
+NO_VARIANCE = _continuous("Pareto(1.5)", stats.pareto(1.5), lambda rng, n: 1 + rng.pareto(1.5, n))
 BINARY = binary(0.3)
 RARE = binary(0.03)
 COUNTS = _discrete("Poisson(2)", range(30), stats.poisson.pmf(range(30), 2))

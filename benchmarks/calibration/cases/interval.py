@@ -2,7 +2,7 @@ import numpy as np
 from scipy import stats
 
 from benchmarks.calibration import populations as of
-from benchmarks.calibration.case import SIZES, covers, one_column
+from benchmarks.calibration.case import covers, one_column
 
 EXEMPT = {"hdi.lower": "It describes the sample, and is not a confidence interval."}
 PROBS = [0.1, 0.95]
@@ -37,10 +37,10 @@ CASES = [
     _case(of.RARE, quick=100),
     _case(of.binary(0.002)),
     _case(of.ZERO_HEAVY, may_decline_below=30),
-    _case(of.REVENUE, sizes=(30, 100, 200, 1000, 10_000), may_decline_below=200, quick=200),
-    # Ten such values often look mild, so the warning cannot always come. The docs say so.
-    _case(of.lognormal(1.5), sizes=SIZES[1:], may_decline_below=np.inf),
-    _case(of.VERY_SKEWED, sizes=SIZES[1:], may_decline_below=np.inf),
+    _case(of.REVENUE, sizes=(10, 30, 100, 200, 1000, 10_000), may_decline_below=200, quick=200),
+    _case(of.lognormal(1.5), may_decline_below=np.inf),
+    _case(of.VERY_SKEWED, may_decline_below=np.inf),
+    _case(of.NO_VARIANCE, may_decline_below=np.inf, quick=100),
     _case(of.HEAVY_ROWS, weighted=True, quick=100),
     *(_case(each, weighted=True) for each in (of.NORMAL, of.SKEWED, of.RARE, of.RATINGS)),
 ]

@@ -125,7 +125,7 @@ def _limits_of_mean(
         notes = [Note("too_few", message, field) for field in ("mean_lower", "mean_upper")]
         return math.nan, math.nan, notes
     limits = (student_limits if method == "t" else mean_limits)(sample, level, variance)
-    if not sample.remember(has_too_heavy_a_tail):
+    if not has_too_heavy_a_tail(sample):
         return *limits, []
     message = (
         "The mean depends on values too rare for a sample of this size to show, so its interval "

@@ -7,11 +7,17 @@ skewness of the mean. Such a sample also understates the skewness, which is ther
 1.2 + 3 / n: the least that kept the level on lognormal and zero-heavy data in simulation.
 The other limit stays Student's, since narrowing it fails on symmetric heavy tails.
 
+A tail with no variance is understated more, but the logarithms of the largest values show it even
+in a sample that missed its far end. With h their tail index, the far limit lies at least
+1 + (4 + 50 / n) (h − 0.4) times as far as Student's. Of the rules tried in simulation, that widened
+ordinary data least and kept the level on lognormals up to σ = 2 and on a Pareto of shape 1.5.
+
 Under sampling weights each residual is first scaled for its leverage, and the degrees of freedom
 are Satterthwaite's (Bell and McCaffrey 2002).
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import stdtrit
@@ -48,6 +54,10 @@ def mean_limits(
         error, skewness, df = sample.moments.std / math.sqrt(size), _skewness(sample), size - 1
     t = -float(stdtrit(df, tail))
     far = hall_quantile(t, abs(skewness) / 3 * (1.2 + 3 / size))
+    index = sample.remember(_tail_index)
+    # A short scale, such as ratings, has large ratios between its values but no long tail.
+    excess = min(index.estimate * index.share_distinct - 0.4, 1)
+    far = max(far, t * (1 + (4 + 50 / max(size, 10)) * excess))
     below, above = (t, far) if skewness > 0 else (far, t)
     lower, upper = sample.moments.mean - below * error, sample.moments.mean + above * error
     if 0.5**size > tail:  # So few values may all lie on one side of the mean, or of 0.
@@ -60,23 +70,43 @@ def mean_limits(
 def has_too_heavy_a_tail(sample: Sample) -> bool:
     """Whether the long tail looks like one with no variance, for which no interval is reliable.
 
-    That is a tail index above ½ by two standard errors. The index is Hill's (1975), from the 2√m
-    farthest of the m values that differ from the other end of the sample.
+    That is a tail index above ½ by two standard errors.
+    """
+    index = sample.remember(_tail_index)
+    return index.estimate > 0.5 + 2 * index.error
+
+
+class _TailIndex(NamedTuple):
+    estimate: float = 0.0
+    error: float = 0.0
+    """The standard error where the index is 1."""
+    share_distinct: float = 0.0
+    """Of the values that gave the estimate."""
+
+
+def _tail_index(sample: Sample) -> _TailIndex:
+    """Hill's (1975), from the 2√m farthest of the m values that differ from the sample's other end.
+
+    It is 1 / shape for a Pareto tail, and is taken as 0 where there is no long side.
     """
     skewness = _skewness(sample)
     if abs(skewness) < 0.02:
-        return False
+        return _TailIndex()
     origin = sample.min if skewness > 0 else sample.max
     first, stop = sample.span_of(origin, origin)
     others = sample.n - (stop - first) if sample.w is None else sample.mass_outside(first, stop)
     count = int(min(others / 2, 2 * math.sqrt(others)))
     if not count:
-        return False
+        return _TailIndex()
     step = math.ceil(count / _MOST_TAIL_RANKS)
     from_end = np.arange(0.5, count + 1, step)
     values = sample.x[sample.position_of(sample.n - from_end if skewness > 0 else from_end)]
     logs = np.log((values - origin) / (values.item(-1) - origin))
-    return bool(logs.sum() / (len(logs) - 1) > 0.5 + 2 / math.sqrt(count))
+    index = float(logs.sum()) / (len(logs) - 1)
+    if math.isnan(index):
+        return _TailIndex()
+    steps = np.count_nonzero(logs[1:] != logs[:-1])
+    return _TailIndex(index, 1 / math.sqrt(count), steps / (len(logs) - 1))
 
 
 def _skewness(sample: Sample) -> float:
