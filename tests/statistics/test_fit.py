@@ -266,6 +266,13 @@ def test_weights_give_estimates_and_an_order_but_no_likelihood():
     )
 
 
+def test_errors_by_moments_on_rounded_values_use_each_rows_own_weight():
+    x, w = sample_of("gamma", 300).round(), np.where(np.arange(300) % 12, 1.0, 5.0)
+    ask_for = {"weights": "w", "family": "exponential", "method": "moments"}
+    rounded, exact = (series("fit", {"x": x, "w": w}, resolution=r, **ask_for) for r in (1, 0))
+    assert rounded["std_errors"] == pytest.approx(exact["std_errors"])
+
+
 @pytest.mark.parametrize("n", [300, 20_000])
 @pytest.mark.parametrize(
     ("family", "method"),

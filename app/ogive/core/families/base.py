@@ -111,6 +111,9 @@ class Family(ABC):
         cls, data: Quadrature, variance: WeightedVariance = "design"
     ) -> ParameterEstimate:
         """Standard errors are by the delta method, from the moments' influence functions."""
+        is_design_based = data.sample.sampled and variance == "design"
+        if is_design_based:  # It squares each row's own weight, which the nodes do not keep.
+            data = Quadrature(data.sample, data.sample.x, data.sample.w)
         found = data.moments
         target = FourMoments(found.mean, found.std, found.skewness, found.kurtosis)
         model = cls.matching(target)
@@ -130,7 +133,7 @@ class Family(ABC):
             moment = getattr(target, name)
             if math.isfinite(moment):
                 effects += np.outer(cls._sensitivity(target, name, unit), influence)
-        if data.sample.sampled and variance == "design":
+        if is_design_based:
             effects *= found.population_std / found.std  # `standard_error` has its own n − 1.
             return ParameterEstimate(
                 model, [standard_error(each, data.sample, data.w) for each in effects]
