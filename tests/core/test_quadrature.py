@@ -33,10 +33,12 @@ def _overflow_is_silent_as_in_the_service():
         yield
 
 
+@pytest.mark.parametrize("kind", [None, "counts", "weights"])
 @pytest.mark.parametrize(("family", "x"), CASES)
-def test_the_condensed_sample_gives_the_whole_samples_fit(family, x):
-    sample, estimator = Sample(x), Estimator(FAMILIES[family])
-    short, whole = condense(sample), Quadrature(sample, sample.x, None)
+def test_the_condensed_sample_gives_the_whole_samples_fit(family, x, kind):
+    masses = {kind: np.random.default_rng(1).geometric(0.6, len(x)) * 1.0} if kind else {}
+    sample, estimator = Sample(x, **masses), Estimator(FAMILIES[family])
+    short, whole = condense(sample), Quadrature(sample, sample.x, sample.w)
     got, exact = estimator.estimate(short), estimator.estimate(whole)
     model = exact.model
     misses = np.subtract(*(list(each.model.parameters.values()) for each in (got, exact)))
@@ -44,7 +46,7 @@ def test_the_condensed_sample_gives_the_whole_samples_fit(family, x):
     short_loglik, loglik = (len(x) * d.mean(model.log_density(d.x)) for d in (short, whole))
     assert short_loglik == pytest.approx(loglik, abs=1e-3)
     (short_ks, short_ad), (ks, ad) = distances(model, short), distances(model, whole)
-    assert short_ks == pytest.approx(ks, abs=1e-15)
+    assert short_ks == pytest.approx(ks, abs=1e-12 if kind else 1e-15)
     assert short_ad == pytest.approx(ad, rel=1e-6, abs=1e-4)
 
 

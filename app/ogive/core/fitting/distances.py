@@ -40,7 +40,7 @@ def distances(model: Family, data: Quadrature, cells: RoundingCells | None = Non
         gaps = np.abs(below - data.middles) + (0.5 if data.w is None else data.w / 2) / sample.n
         ks = gaps.item(gaps.argmax())
     else:
-        ks = _largest_gap(model, sample.x)
+        ks = _largest_gap(model, sample)
     if touches_edge(model, sample):
         low, high = model.support
         interior = sample.within(math.nextafter(low, high), math.nextafter(high, low))
@@ -56,22 +56,23 @@ def touches_edge(model: Family, sample: Sample) -> bool:
     return not model.discrete and (sample.min <= low or sample.max >= high)
 
 
-def _largest_gap(model: Family, x: Floats) -> float:
+def _largest_gap(model: Family, sample: Sample) -> float:
     """D exactly, by branch and bound: both CDFs rise, so a block's ends limit the gap inside it."""
-    n = len(x)
+    n = sample.length
     stride = _BRANCHES ** int(math.log(n, _BRANCHES) / 2)
     positions = np.arange(0, n + stride, stride)[None, :]
     largest = 0.0
     while True:
         np.minimum(positions, n - 1, out=positions)
-        lead = (positions + 0.5) - n * model.cdf(x[positions])
-        gaps = np.abs(lead)
+        expected = sample.n * model.cdf(sample.x[positions])
+        before, through = sample.mass_before(positions), sample.mass_before(positions + 1)
+        gaps = np.maximum(through - expected, expected - before)
         largest = max(largest, float(gaps.max(initial=0)))
         if stride == 1:
-            return (largest + 0.5) / n
-        may_exceed = np.maximum(lead[:, :-1], -lead[:, 1:]) > largest - stride
+            return largest / sample.n
+        bounds = np.maximum(before[:, 1:] - expected[:, :-1], expected[:, 1:] - through[:, :-1])
         stride //= _BRANCHES
-        positions = positions[:, :-1][may_exceed][:, None] + stride * np.arange(_BRANCHES + 1)
+        positions = positions[:, :-1][bounds > largest][:, None] + stride * np.arange(_BRANCHES + 1)
 
 
 def _log_tail(model: Family, x: Floats, tail: Floats) -> Floats:

@@ -63,8 +63,8 @@ class Quadrature:
 
 
 def condense(sample: Sample) -> Quadrature:
-    """A small sample, or one with counts or weights, is its own quadrature."""
-    if sample.length < CONDENSED_FROM or sample.w is not None:
+    """A small sample is its own quadrature."""
+    if sample.length < CONDENSED_FROM:
         return Quadrature(sample, sample.x, sample.w)
     nodes = sample.remember(_nodes, lambda found: 12 * len(found[0]) <= sample.length)
     return Quadrature(sample, *nodes)
@@ -78,21 +78,23 @@ def _nodes(sample: Sample) -> tuple[Floats, Floats, Floats]:
     first, last = blocks[:, 0].copy(), blocks[:, -1].copy()
     is_narrow = _is_narrow(x, first, last)
     narrow = is_narrow.nonzero()[0]
-    sums = _power_sums(blocks, first).take(narrow, axis=2)
+    kept = (~is_narrow).nonzero()[0][:, None] * size + np.arange(size)
+    kept = np.concatenate([kept.ravel(), np.arange(blocks.size, n)])
+    kept_weights = np.ones(len(kept)) if sample.w is None else sample.w[kept]
+    kept_ranks = kept_weights * (sample.mass_before(kept) + kept_weights / 2)
+
+    sums = _power_sums(blocks, first, sample.w).take(narrow, axis=2)
     first, last = first[narrow], last[narrow]
     width = last - first
     unit = np.where(width > 0, width, 1.0)
     sums[:, 1] /= unit
     sums[:, 2] /= unit * unit
     weights, offsets = _LAGRANGE @ sums
-    ranks = offsets + weights * (narrow * size)
-
-    wide = (~is_narrow).nonzero()[0][:, None] * size + np.arange(size)
-    kept = np.concatenate([wide.ravel()[1:], np.arange(blocks.size, n)])
+    ranks = offsets + weights * sample.mass_before(narrow * size)
     return (
-        np.concatenate([x[:1], first, first + width / 2, last, x[kept]]),
-        np.concatenate([[1.0], weights.ravel(), np.ones(len(kept))]),
-        np.concatenate([[0.5], ranks.ravel(), kept + 0.5]) / n,
+        np.concatenate([x[:1], first, first + width / 2, last, x[kept[1:]]]),
+        np.concatenate([kept_weights[:1], weights.ravel(), kept_weights[1:]]),
+        np.concatenate([kept_ranks[:1], ranks.ravel(), kept_ranks[1:]]) / sample.n,
     )
 
 
@@ -108,17 +110,19 @@ def _is_narrow(x: Floats, first: Floats, last: Floats) -> Mask:
     return narrow
 
 
-def _power_sums(blocks: Floats, first: Floats) -> Floats:
-    """Σ dᵖ and Σ (j + ½) dᵖ for p = 0, 1, 2, where d is a block's j-th value less its first."""
+def _power_sums(blocks: Floats, first: Floats, weights: Floats | None) -> Floats:
+    """Σ w dᵖ and Σ w m dᵖ for p = 0, 1, 2, where d is a value less the first of its block, and m is
+    the block's weight up to the middle of that value's own."""
     count, size = blocks.shape
-    factors = np.ones(size), np.arange(0.5, size)
     sums = np.empty((2, 3, count))
-    sums[:, 0] = [[size], [size * size / 2]]
     step = max(_VALUES_IN_CACHE // size, 1)
     for start in range(0, count, step):
         rows = slice(start, start + step)
         d = blocks[rows] - first[rows, None]
-        for power, terms in (1, d), (2, d * d):
-            for factor, out in zip(factors, sums[:, power, rows], strict=True):
-                np.dot(terms, factor, out=out)  # Twice as fast as one product with a matrix.
+        w = np.ones(size) if weights is None else weights[: blocks.size].reshape(-1, size)[rows]
+        factors = w, w * (w.cumsum(axis=-1) - w / 2)
+        squares = d * d
+        for factor, out in zip(factors, sums[:, :, rows], strict=True):
+            out[0] = factor.sum(axis=-1)
+            out[1], out[2] = np.vecdot(d, factor), np.vecdot(squares, factor)
     return sums
