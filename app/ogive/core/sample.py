@@ -217,9 +217,14 @@ class Sample(Observations):
         assert self.w is not None
         middle = int(self.position_of(np.array([self.n / 2]))[0])
         centre = float(self.x[middle])
-        steps = self.w * (self.x - centre)
-        below = -steps[:middle][::-1].cumsum()[::-1]
-        return centre, np.concatenate([below, [0.0], steps[middle:].cumsum()])
+        area = np.zeros(self.length + 1)
+        below, above = area[:middle], area[middle + 1 :]
+        np.subtract(centre, self.x[:middle], out=below)
+        np.subtract(self.x[middle:], centre, out=above)
+        for steps, w in (below[::-1], self.w[:middle][::-1]), (above, self.w[middle:]):
+            steps *= w
+            steps.cumsum(out=steps)
+        return centre, area
 
     @lazy
     def run_bounds(self) -> Ints:

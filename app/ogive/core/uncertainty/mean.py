@@ -99,8 +99,11 @@ def _tail_index(sample: Sample) -> _TailIndex:
     if not count:
         return _TailIndex()
     step = math.ceil(count / _MOST_TAIL_RANKS)
-    from_end = np.arange(0.5, count + 1, step)
-    values = sample.x[sample.position_of(sample.n - from_end if skewness > 0 else from_end)]
+    if sample.w is None:
+        values = (sample.x[::-1] if skewness > 0 else sample.x)[: count + 1 : step]
+    else:
+        from_end = np.arange(0.5, count + 1, step)
+        values = sample.x[sample.position_of(sample.n - from_end if skewness > 0 else from_end)]
     logs = np.log((values - origin) / (values.item(-1) - origin))
     index = float(logs.sum()) / (len(logs) - 1)
     if math.isnan(index):
