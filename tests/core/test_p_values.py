@@ -7,7 +7,6 @@ import pytest
 from benchmarks.null_quantiles import simulate
 from ogive.core.families.table import FAMILIES
 from ogive.core.fitting.distances import Distances, distances
-from ogive.core.fitting.ecdf_error import fitted_model_error
 from ogive.core.fitting.estimator import Estimator
 from ogive.core.fitting.p_values import (
     TABULATED,
@@ -43,11 +42,12 @@ def test_a_bootstrap_sample_is_refitted_as_the_data_was(family):
 
 @pytest.mark.parametrize("family", ["normal", "lognormal", "exponential"])
 def test_the_large_sample_null_agrees_with_the_table(family):
-    error = fitted_model_error(FAMILIES[family](*TYPICAL[family]), None, Rounding())
+    model, sample = FAMILIES[family](*TYPICAL[family]), Sample(np.arange(1000.0))
     for ks, ad in (0.6, 0.3), (0.8, 0.6), (1.0, 1.0):
         found = Distances(ks / math.sqrt(1000), ad)
         expected = tabulated_p_values(TABULATED[family, "mle"], found, 1000)
-        assert large_sample_p_values(error, found, 1000) == pytest.approx(expected, rel=0.1)
+        got = large_sample_p_values(model, sample, Rounding(), found)
+        assert got == pytest.approx(expected, rel=0.1)
 
 
 def test_a_skew_normal_at_its_limit_is_simulated_from_the_shape_that_n_can_tell():

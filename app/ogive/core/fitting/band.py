@@ -39,7 +39,7 @@ def simultaneous_limits(
     return _limits(sample.effective_n, weighted, p, model, is_fitted, rounding, level)
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def _normal_limits(n: int, p: bytes, is_fitted: bool, level: float) -> tuple[Floats, Floats]:
     """They are the same for every normal and lognormal, so columns and groups can share them."""
     return _limits(n, None, np.frombuffer(p), Normal(0, 1), is_fitted, Rounding(), level)

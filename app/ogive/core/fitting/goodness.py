@@ -7,7 +7,6 @@ import numpy as np
 
 from ogive.core.families.base import Family
 from ogive.core.fitting.distances import Distances, distances, touches_edge
-from ogive.core.fitting.ecdf_error import fitted_model_error
 from ogive.core.fitting.estimator import Estimator
 from ogive.core.fitting.p_values import (
     SMALLEST_N,
@@ -83,7 +82,7 @@ def _p_values(
     if method == "lilliefors":
         return tabulated_p_values(TABULATED[model.name, estimator.method], found, sample.n)
     if method == "durbin":
-        return large_sample_p_values(fitted_model_error(model, sample, rounding), found, n)
+        return large_sample_p_values(model, sample, rounding, found)
     if sample.sampled or not rounding.is_even:
         message = "With sampling weights or uneven rounding, a fit by moments has no p-value."
         raise UndefinedError("needs_mle", message)

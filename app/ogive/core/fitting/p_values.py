@@ -22,8 +22,9 @@ from scipy.special import log_ndtr, ndtr
 
 from ogive.core.deadline import check_deadline
 from ogive.core.families.base import Family
+from ogive.core.families.normal import Normal
 from ogive.core.fitting.distances import Distances, distances
-from ogive.core.fitting.ecdf_error import CELLS, EcdfError
+from ogive.core.fitting.ecdf_error import CELLS, EcdfError, fitted_model_error
 from ogive.core.fitting.estimator import Estimator, nodes_of
 from ogive.core.fitting.rounding import Rounding, rounded_to
 from ogive.core.results import Floats, UndefinedError
@@ -65,25 +66,46 @@ def _tables() -> tuple[list[float], dict[str, Floats]]:
     return log_p, {null: np.array(each["ks"] + each["ad"]) for null, each in table.items()}
 
 
-def large_sample_p_values(error: EcdfError, found: Distances, n: float) -> tuple[float, float]:
-    """From D and A² of simulated paths of the ECDF's error. The noise is the same every time."""
+def large_sample_p_values(
+    model: Family, sample: Sample, rounding: Rounding, found: Distances
+) -> tuple[float, float]:
+    """From D and A² of simulated paths of the ECDF's error."""
+    if isinstance(model, Normal) and not rounding.cells:
+        null = sample.remember(_null_of_normals)
+    else:
+        null = _simulated_null(fitted_model_error(model, sample, rounding))
+    root = math.sqrt(sample.effective_n)
+    if null is None:  # The model all but rules out every value but one.
+        return (1.0, 1.0) if found.ks * sample.effective_n < 3 else (0.0, 0.0)
+    # For exact values, √n D falls short of its limit by about 1 / (6 √n).
+    ks = root * found.ks + (not (model.discrete or rounding.cells)) / (6 * root)
+    log_p = log_ndtr(-_SIMULATED_SCORES).tolist()
+    return _upper_tail(ks, null[0], log_p, 2), _upper_tail(found.ad, null[1], log_p, 1)
+
+
+def _null_of_normals(sample: Sample) -> list[list[float]] | None:
+    """The normal and the lognormal share it."""
+    return _simulated_null(fitted_model_error(Normal(0, 1), sample, Rounding()))
+
+
+def _simulated_null(error: EcdfError) -> list[list[float]] | None:
+    """Quantiles of √n D and of A². The noise is the same every time."""
     p, value_masses = np.diff(error.edges), error.value_masses
-    if len(p) == 1:  # The model all but rules out every value but one.
-        return (1.0, 1.0) if found.ks * n < 3 else (0.0, 0.0)
+    if len(p) == 1:
+        return None
     paths = error.loadings.astype(np.float32) @ _noise()[: len(p)]
     # Within a cell that holds many values the path is not simulated, so its mean effect is added.
     unseen = UNSEEN_PEAK * np.sqrt(error.noise_variances) * (np.sqrt(p) - np.sqrt(value_masses))
-    peaks = np.abs(paths[1:-1]) + ((unseen[1:] + unseen[:-1]) / 2).astype(np.float32)[:, None]
     middle = (error.edges[1:] + error.edges[:-1]) / 2
     weights = p / (4 * middle * (1 - middle))
-    ad = weights.astype(np.float32) @ np.square(paths[1:] + paths[:-1])
+    sums = paths[1:] + paths[:-1]
+    ad = weights.astype(np.float32) @ np.square(sums, out=sums)
     ad += weights @ ((p - value_masses) * error.noise_variances)
+    peaks = np.abs(paths, out=paths)[1:-1]
+    peaks += ((unseen[1:] + unseen[:-1]) / 2).astype(np.float32)[:, None]
     ranks = (ndtr(_SIMULATED_SCORES) * _PATHS).astype(np.int64)
-    ks_knots, ad_knots = np.sort([peaks.max(axis=0), ad])[:, ranks].tolist()
-    log_p, root = log_ndtr(-_SIMULATED_SCORES).tolist(), math.sqrt(n)
-    # For exact values, √n D falls short of its limit by about 1 / (6 √n).
-    ks = root * found.ks + (not value_masses.any()) / (6 * root)
-    return _upper_tail(ks, ks_knots, log_p, 2), _upper_tail(found.ad, ad_knots, log_p, 1)
+    knots: list[list[float]] = np.sort([peaks.max(axis=0), ad])[:, ranks].tolist()
+    return knots
 
 
 @cache

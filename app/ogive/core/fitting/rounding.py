@@ -15,6 +15,7 @@ _MOST_CELLS = 5000
 """With more, each cell is so narrow that its probability is the density times its width."""
 _NEGLIGIBLE_STEP = 0.15
 """In units of IQR / √n. A finer step moves no estimate, likelihood or p-value noticeably."""
+_FEW_REPEATS = 0.02
 _SIMILAR = 1.6
 """The greatest ratio of neighbouring gaps that uneven rounding leaves; at random it is about 3."""
 
@@ -69,6 +70,8 @@ def find_rounding(sample: Sample, without_ties: bool = False) -> Rounding:
 
 
 def _from_ties(sample: Sample) -> Rounding:
+    if _is_plainly_exact(sample):
+        return Rounding()
     ties = find_ties(sample)
     if not (ties.step or ties.atoms):
         return Rounding()
@@ -99,6 +102,15 @@ def _from_ties(sample: Sample) -> Rounding:
     # The least gap may be the step of a grid that is not exact. Mere duplicates leave a tiny one.
     inexact = _even(sample, float(gaps.min()))
     return inexact if inexact.cells else Rounding()
+
+
+def _is_plainly_exact(sample: Sample) -> bool:
+    """Whether hardly any value repeats, and a step as wide as the mean gap would not matter."""
+    x, n = sample.x, sample.n
+    iqr = sample.value_at(3 * n // 4) - sample.value_at(n // 4)
+    if _matters(sample, 2 * iqr / n, iqr):
+        return False
+    return bool(np.count_nonzero(x[1:] != x[:-1]) > (1 - _FEW_REPEATS) * n)
 
 
 def _even(sample: Sample, step: float) -> Rounding:
