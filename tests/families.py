@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy import stats
 
-from ogive.core.families.table import FAMILIES
+from ogive.core.families.catalogue import FAMILIES
 
 IN_SCIPY = {
     "normal": stats.norm,

@@ -4,7 +4,7 @@ import numpy as np
 
 from benchmarks.calibration.case import Case
 from benchmarks.calibration.populations import varied_weights
-from ogive.core.families.table import FAMILIES
+from ogive.core.families.catalogue import FAMILIES
 
 TRUTHS = {
     "normal": (170, 7),

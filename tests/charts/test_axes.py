@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pytest
 
-from ogive.charts.labels import shortened_labels
+from ogive.charts.text import shortened_labels
 from ogive.charts.ticks import Clock, linear_ticks, log_ticks, time_ticks
 from tests.charts.reading import axis, drawn_text, marks, panels, svg, texts
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from benchmarks.null_quantiles import simulate
-from ogive.core.families.table import FAMILIES
+from ogive.core.families.catalogue import FAMILIES
 from ogive.core.fitting.distances import Distances, distances
 from ogive.core.fitting.estimator import Estimator
 from ogive.core.fitting.p_values import (

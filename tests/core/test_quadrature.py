@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from ogive.core.families.table import FAMILIES
+from ogive.core.families.catalogue import FAMILIES
 from ogive.core.fitting.distances import distances
 from ogive.core.fitting.estimator import Estimator
 from ogive.core.fitting.quadrature import Quadrature, condense

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from ogive.core.sample import Sample
 from ogive.datasets.store import current_store
-from ogive.query import run
+from ogive.query import in_memory
 from ogive.statistics.summary import SUMMARISED, Summary
 from tests.service import client, post, store
 
@@ -135,7 +135,7 @@ def test_labels_stored_with_a_dictionary_answer_the_same():
 def samples(monkeypatch):
     """Every sample that selection makes."""
     made = []
-    monkeypatch.setattr(run, "Sample", lambda *parts: made.append(Sample(*parts)) or made[-1])
+    monkeypatch.setattr(in_memory, "Sample", lambda *parts: made.append(Sample(*parts)) or made[-1])
     return made
 
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ogive.data.table import Wanted
-from ogive.readers.text.body import TextBody
+from ogive.readers.text.text_body import TextBody
 from tests.readers.reading import contents, labels, read, values, why_refused
 from tests.service import client, series
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy import integrate, stats
 
-from ogive.core.families.table import FAMILIES, FamilyName
+from ogive.core.families.catalogue import FAMILIES, FamilyName
 from tests.families import IN_SCIPY, TYPICAL, named
 from tests.references import in_r
 from tests.service import ask, client, refusal, series

@@ -5,7 +5,7 @@ import pytest
 from scipy import optimize, stats
 from statsmodels.tools.numdiff import approx_hess3
 
-from ogive.core.families.table import FAMILIES
+from ogive.core.families.catalogue import FAMILIES
 from ogive.core.fitting.estimator import Estimator
 from ogive.core.fitting.quadrature import condense
 from ogive.core.sample import Sample

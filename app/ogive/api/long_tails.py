@@ -7,8 +7,8 @@ import math
 from dataclasses import replace
 from typing import Any
 
-from ogive.charts.labels import number_text, printable
 from ogive.charts.tails import REFRAMED, is_squeezed
+from ogive.charts.text import number_text, printable
 from ogive.core.results import Note
 from ogive.data.table import Table
 from ogive.query.options import RowOptions

@@ -67,7 +67,7 @@ def _open_source(
 ) -> Iterator[Table]:
     # A service with no sources never pays for importing SQLGlot and DuckDB.
     from ogive.datasets.sources.opening import connected
-    from ogive.datasets.sources.table import SourceTable
+    from ogive.datasets.sources.source_table import SourceTable
 
     settings = current_settings()
     fixed = engine_bytes(settings)

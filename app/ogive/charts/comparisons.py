@@ -2,7 +2,6 @@
 
 import math
 
-from ogive.charts.labels import number_text, printable
 from ogive.charts.layers import (
     INK,
     MOST_NUMBERED_ROWS,
@@ -17,6 +16,7 @@ from ogive.charts.layers import (
     rule,
 )
 from ogive.charts.panel import Panel, Series, View, group_label, views
+from ogive.charts.text import number_text, printable
 
 _MOST_SHIFTS = 6
 _DOT = {"type": "circle", "size": 80, "opacity": 1}

@@ -6,7 +6,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from ogive.charts.labels import printable
 from ogive.charts.layers import (
     INK,
     MUTED,
@@ -23,6 +22,7 @@ from ogive.charts.layers import (
     rule,
 )
 from ogive.charts.panel import Panel, Series, View, group_label, views
+from ogive.charts.text import printable
 
 _BARS = 40
 _MOST_FAMILIES = 4

@@ -2,12 +2,12 @@
 
 import math
 
-from ogive.charts.labels import shortened_labels, text_width, wrapped_lines
 from ogive.charts.layers import Spec
 from ogive.charts.number_axes import set_number_axis
 from ogive.charts.options import ChartOptions
 from ogive.charts.panel import View
 from ogive.charts.scales import Scale, set_label_axis, set_legend, set_log_colours
+from ogive.charts.text import shortened_labels, text_width, wrapped_lines
 from ogive.core.deadline import check_deadline
 
 GAP = 18

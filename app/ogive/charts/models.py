@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from ogive.charts import residuals
-from ogive.charts.labels import number_text, printable
 from ogive.charts.layers import (
     INK,
     MOST_NUMBERED_ROWS,
@@ -21,6 +20,7 @@ from ogive.charts.layers import (
 )
 from ogive.charts.panel import Panel, View, group_label, views
 from ogive.charts.relations import fitted_line
+from ogive.charts.text import number_text, printable
 from ogive.core.uncertainty.critical import z_critical
 from ogive.problems import RequestError
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import orjson
 
-from ogive.charts.labels import printable, text_width
 from ogive.charts.scales import Scale
+from ogive.charts.text import printable, text_width
 from ogive.charts.ticks import Clock, Ticks, linear_ticks, log_ticks, time_ticks
 
 _YEARS = -6e10, 2.5e11

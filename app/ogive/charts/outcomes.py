@@ -2,7 +2,6 @@
 
 import math
 
-from ogive.charts.labels import printable
 from ogive.charts.layers import (
     DIAGONAL,
     DIVERGING,
@@ -17,6 +16,7 @@ from ogive.charts.layers import (
     rule,
 )
 from ogive.charts.panel import Panel, View, views
+from ogive.charts.text import printable
 
 _MOST_NUMBERED_ACROSS = 10
 _MOST_NUMBERED_DOWN = 20

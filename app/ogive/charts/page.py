@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from ogive.charts.images import to_image
-from ogive.charts.labels import printable
 from ogive.charts.options import ChartOptions
 from ogive.charts.panel import Series, group_label
+from ogive.charts.text import printable
 from ogive.core.deadline import check_deadline
 from ogive.core.results import Points
 from ogive.formats.csv_text import flat_fields, is_position

@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from ogive.charts.labels import printable
 from ogive.charts.layers import Row, Spec, category, colours, number
+from ogive.charts.text import printable
 from ogive.charts.ticks import Clock
 from ogive.formats.records import records
 

@@ -1,8 +1,8 @@
 """A small chart of each column: its histogram, or its commonest labels."""
 
-from ogive.charts.labels import printable
 from ogive.charts.layers import PAPER, category, end, layer, number, stacked
 from ogive.charts.panel import Panel, View
+from ogive.charts.text import printable
 
 
 def profile(panel: Panel) -> list[View]:

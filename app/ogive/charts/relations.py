@@ -1,6 +1,5 @@
 """Charts of one variable against others."""
 
-from ogive.charts.labels import printable
 from ogive.charts.layers import (
     DIVERGING,
     INK,
@@ -15,6 +14,7 @@ from ogive.charts.layers import (
 )
 from ogive.charts.panel import Panel, View
 from ogive.charts.tails import wants_log
+from ogive.charts.text import printable
 
 _MOST_NUMBERED_CELLS = 12
 

@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from ogive.charts.labels import shortened_labels, text_width
 from ogive.charts.layers import Spec
+from ogive.charts.text import shortened_labels, text_width
 from ogive.charts.theme import MOST_COLOURS, palette
 from ogive.charts.ticks import log_ticks
 

@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from ogive.charts.labels import printable, wrapped_lines
 from ogive.charts.layers import INK, Spec
 from ogive.charts.layout import GAP, LINE_HEIGHT, grid
 from ogive.charts.options import ChartOptions
 from ogive.charts.panel import Chart, Panel, Series, View, group_label
 from ogive.charts.tails import REFRAMED
+from ogive.charts.text import printable, wrapped_lines
 from ogive.charts.theme import MOST_COLOURS, PADDING, theme_properties
 from ogive.formats.json_text import to_json
 from ogive.problems import RequestError, quoted, suggestion

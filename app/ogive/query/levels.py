@@ -14,13 +14,13 @@ from ogive.problems import RequestError
 from ogive.query.buckets import Buckets
 from ogive.query.model import Use
 
-Codes = NDArray[np.unsignedinteger[Any]]
+UnsignedCodes = NDArray[np.unsignedinteger[Any]]
 
 _NAME_BYTES = 80
 
 
 class LevelCodes(NamedTuple):
-    codes: Codes
+    codes: UnsignedCodes
     """For each row, its level's place in the order. A missing value has the code `size`."""
     size: int
     names: Callable[[Ints], list[str]]

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from ogive.core.results import Ints, Mask
 from ogive.data.table import Table
-from ogive.query.levels import Codes, levels_of
+from ogive.query.levels import UnsignedCodes, levels_of
 from ogive.query.model import Use
 from ogive.query.yes_no import numbers_of
 
@@ -61,7 +61,7 @@ class OrderedRows:
         sizes = np.bincount(codes)
         return _Order(_narrowed(rows), np.append(0, sizes[sizes > 0].cumsum()))
 
-    def _group_codes(self) -> Codes:
+    def _group_codes(self) -> UnsignedCodes:
         codes: Any = 0
         span = 1
         for key in self.keys:
@@ -71,7 +71,7 @@ class OrderedRows:
             if span > _RADIX_SORTED:
                 codes = pl.Series(codes).rank("dense").to_numpy()
                 span = int(codes.max()) + 1
-        narrow: Codes = codes.astype(np.min_scalar_type(span - 1), copy=False)
+        narrow: UnsignedCodes = codes.astype(np.min_scalar_type(span - 1), copy=False)
         return narrow
 
     def group_keys(self, groups: Ints) -> list[GroupKey]:

@@ -11,9 +11,9 @@ from ogive.core.sample import Sample
 from ogive.data.table import Table
 from ogive.query.binding import bind_filters, bind_key, bind_keys
 from ogive.query.groups import Group
+from ogive.query.in_memory import run
 from ogive.query.model import Filter, Query, Use
 from ogive.query.options import RowOptions
-from ogive.query.run import run
 from ogive.query.warnings import period_start_warnings, query_warnings
 
 T = TypeVar("T")

@@ -24,7 +24,7 @@ from ogive.query.syntax import read_key
 from ogive.settings import enforce
 from ogive.statistics.base import Outcome, Statistic
 from ogive.statistics.fields import Level
-from ogive.statistics.outcomes import Label, as_outcome, find_level, positive_value
+from ogive.statistics.outcomes import LevelName, as_outcome, find_level, positive_value
 from ogive.statistics.variables import numeric_columns
 
 _LOGS_OF_BASES: dict[Transform | None, float] = {"log": 1.0, "log10": math.log(10)}
@@ -52,7 +52,7 @@ class Compare(Statistic[Frame]):
     """The outcomes, by name or as `column_N`. Default: every other numeric column."""
     factor: str
     """The column whose levels are compared, or buckets as in `by`."""
-    reference: Label | None = None
+    reference: LevelName | None = None
     """The level to compare with. Default: the one named `control`, or else the first."""
     measure: Literal["mean", "median", "quantile"] = "mean"
     """The mean of a yes-or-no outcome is compared as a proportion."""
@@ -70,7 +70,7 @@ class Compare(Statistic[Frame]):
     """`t` compares means by the textbook's test, with no allowance for skew or 0/1 data."""
     correction: Literal["holm", "none"] = "holm"
     """How `adjusted_p_value` allows for comparing several levels."""
-    positive: Label | None = None
+    positive: LevelName | None = None
     """The value to count, where x is labels. Default: yes or true, or else the later of two."""
     transform: Transform | None = None
     """Applied to x first. Results are in the new units, except that `ratio` undoes a logarithm."""

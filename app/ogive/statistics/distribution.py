@@ -5,9 +5,9 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from ogive.core.families.base import Family
+from ogive.core.families.catalogue import FAMILIES, FamilyName
 from ogive.core.families.categorical import Categorical
 from ogive.core.families.distribution import DistributionSummary, summarise
-from ogive.core.families.table import FAMILIES, FamilyName
 from ogive.core.lazy import lazy
 from ogive.core.observations import Observations
 from ogive.core.results import CURVE_POINTS, UndefinedError

@@ -2,7 +2,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from ogive.core.families.table import FAMILIES, FamilyName
+from ogive.core.families.catalogue import FAMILIES, FamilyName
 from ogive.core.fitting.estimator import Estimator, Method
 from ogive.core.fitting.fit import FittedFamily, fit
 from ogive.core.fitting.p_values import TABULATED, Bootstrap

@@ -14,7 +14,7 @@ from ogive.problems import RequestError, quoted, suggestion
 from ogive.query.groups import Group
 from ogive.query.model import Use
 
-Label = str | bool
+LevelName = str | bool
 """As a request names a level. A number arrives as its text."""
 
 _YES = {"1", "true", "t", "yes", "y"}
@@ -23,7 +23,7 @@ _MOST_COMPARED = 2000
 _BOOLEANS = {"true": "1", "false": "0"}
 
 
-def find_level(wanted: Label, levels: list[str], option: str) -> int:
+def find_level(wanted: LevelName, levels: list[str], option: str) -> int:
     """As written or, failing that, whatever its case or its spelling of a number."""
     if isinstance(wanted, str) and wanted in levels:
         return levels.index(wanted)
@@ -57,7 +57,7 @@ def outcome_use(table: Table, name: str) -> Use:
 def as_outcome(
     groups: list[Group[Frame]],
     role: str,
-    positive: Label | None,
+    positive: LevelName | None,
     notes: list[Note],
     may_choose: bool = True,
 ) -> list[Group[Frame]]:

@@ -6,7 +6,7 @@ from math import prod
 from typing import NamedTuple
 
 from ogive.core.models.codings import present_levels
-from ogive.core.models.model import Model
+from ogive.core.models.specification import Model
 from ogive.core.observations import Frame
 from ogive.core.results import Note
 from ogive.data.table import Column, Table

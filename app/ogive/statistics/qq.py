@@ -4,7 +4,7 @@ from typing import Self
 from pydantic import model_validator
 
 from ogive.core.families.base import Family
-from ogive.core.families.table import FAMILIES, FamilyName
+from ogive.core.families.catalogue import FAMILIES, FamilyName
 from ogive.core.fitting.band import BandKind
 from ogive.core.fitting.estimator import Estimator, nodes_of
 from ogive.core.fitting.qq import Drawing, QQPlot, QQReference, against_model, against_sample

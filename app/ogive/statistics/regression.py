@@ -4,9 +4,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ogive.budget import need_memory
-from ogive.core.models.model import Family, Model
 from ogive.core.models.regression import regress
 from ogive.core.models.results import RegressionFit
+from ogive.core.models.specification import Model, ResponseFamily
 from ogive.core.observations import Frame
 from ogive.core.results import Floats, Note
 from ogive.data.table import Table, Wanted
@@ -39,7 +39,7 @@ class _Columns(NamedTuple):
 
     table: Table
     predictors: Predictors
-    family: Family
+    family: ResponseFamily
 
 
 class Regression(RegressionOptions):

@@ -4,11 +4,11 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from ogive.core.models.model import Family, Loss
+from ogive.core.models.specification import Loss, ResponseFamily
 from ogive.query.options import Names
 from ogive.statistics.fields import Level
 from ogive.statistics.new_rows import Cell, NewRows
-from ogive.statistics.outcomes import Label
+from ogive.statistics.outcomes import LevelName
 from ogive.statistics.variables import TwoVariables
 
 _HIGHEST_DEGREE = 20
@@ -39,9 +39,9 @@ class RegressionOptions(TwoVariables):
     """The predictors, by name or as `column_N`. Text is categorical. `a:b` is an interaction."""
     y: str = "y"
     """The response."""
-    family: Family | None = None
+    family: ResponseFamily | None = None
     """`binomial` for yes or no, `poisson` for counts. Default: `gaussian`, unless y is text."""
-    positive: Label | None = None
+    positive: LevelName | None = None
     """The value of y whose probability a binomial model gives. Default: 1, true or yes."""
     exposure: str | None = None
     """For `family=poisson`: a column of the time or size over which each row's y was counted."""
@@ -86,7 +86,7 @@ class RegressionOptions(TwoVariables):
             raise ValueError(conflict)
         return self
 
-    def conflict(self, family: Family) -> str | None:
+    def conflict(self, family: ResponseFamily) -> str | None:
         """Why two of the options have no sound method together."""
         named = "cluster", "counts", "random", "weights", "y_transform"
         given = {name: name for name in named if getattr(self, name) is not None}

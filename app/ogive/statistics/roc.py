@@ -11,7 +11,7 @@ from ogive.query.select import select_frames
 from ogive.settings import enforce
 from ogive.statistics.base import Statistic
 from ogive.statistics.fields import Level
-from ogive.statistics.outcomes import Label, as_outcome, outcome_use, positive_value
+from ogive.statistics.outcomes import LevelName, as_outcome, outcome_use, positive_value
 
 
 class Roc(Statistic[Frame]):
@@ -30,7 +30,7 @@ class Roc(Statistic[Frame]):
     """The scores, by name or as `column_N`. A high score predicts the positive outcome."""
     y: str = "y"
     """The outcome."""
-    positive: Label | None = None
+    positive: LevelName | None = None
     """The value of y that is positive. Default: 1, yes or true, or else the later of two."""
     level: Level = 0.95
     """The confidence level."""

@@ -16,7 +16,7 @@ from ogive.query.select import select_frames
 from ogive.settings import current_settings
 from ogive.statistics.base import Statistic
 from ogive.statistics.fields import Level, NumberList
-from ogive.statistics.outcomes import Label, as_outcome, outcome_use, positive_value
+from ogive.statistics.outcomes import LevelName, as_outcome, outcome_use, positive_value
 
 
 class Survival(Statistic[Frame]):
@@ -37,7 +37,7 @@ class Survival(Statistic[Frame]):
     """The time until the event or, where it has not happened, the time observed so far."""
     event: str
     """A column that is 1, true or yes where the event happened."""
-    positive: Label | None = None
+    positive: LevelName | None = None
     """The value of `event` that marks an event, where it is none of those."""
     at: NumberList | None = None
     """The times at which to read the curve, in place of its steps."""

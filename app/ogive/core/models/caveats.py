@@ -6,12 +6,12 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import stdtr
 
-from ogive.core.models.codings import Categorical
+from ogive.core.models.codings import CategoricalCoding
 from ogive.core.models.coefficients import is_complete
-from ogive.core.models.fit import Fit
-from ogive.core.models.model import Model
+from ogive.core.models.fitted_model import FittedModel
 from ogive.core.models.results import RegressionFit
 from ogive.core.models.small_sample import SmallSampleCovariance
+from ogive.core.models.specification import Model
 from ogive.core.results import Note
 
 _OUTLIER_LEVEL = 0.01
@@ -30,7 +30,7 @@ _LAST_RESORT = {
 _INFERRED = ("coefficients", "terms", "f", "points", "predictions")
 
 
-def explain(answer: RegressionFit, fit: Fit, model: Model) -> list[Note]:
+def explain(answer: RegressionFit, fit: FittedModel, model: Model) -> list[Note]:
     gaps = _fields_with_nulls(answer, fit)
     notes = [
         Note(code, message, field)
@@ -43,7 +43,7 @@ def explain(answer: RegressionFit, fit: Fit, model: Model) -> list[Note]:
     return [*notes, *_remarks(answer, fit, model)]
 
 
-def _fields_with_nulls(answer: RegressionFit, fit: Fit) -> set[str]:
+def _fields_with_nulls(answer: RegressionFit, fit: FittedModel) -> set[str]:
     scalars = "r_squared", "adjusted_r_squared", "aic"
     gaps = {name for name in scalars if math.isnan(getattr(answer, name) or 0)}
     if not all(map(is_complete, answer.coefficients)):
@@ -67,7 +67,7 @@ def _fields_with_nulls(answer: RegressionFit, fit: Fit) -> set[str]:
     return gaps
 
 
-def _causes(answer: RegressionFit, fit: Fit) -> Iterator[tuple[str, str, tuple[str, ...]]]:
+def _causes(answer: RegressionFit, fit: FittedModel) -> Iterator[tuple[str, str, tuple[str, ...]]]:
     """Each reason for nulls that holds, with the fields that it may touch."""
     solution, covariance, frame = fit.solution, fit.covariance, fit.design.frame
     if solution.aliased:
@@ -104,7 +104,7 @@ def _causes(answer: RegressionFit, fit: Fit) -> Iterator[tuple[str, str, tuple[s
         yield "weighted", "A likelihood has no meaning under sampling weights.", ("aic",)
 
 
-def _remarks(answer: RegressionFit, fit: Fit, model: Model) -> Iterator[Note]:
+def _remarks(answer: RegressionFit, fit: FittedModel, model: Model) -> Iterator[Note]:
     design, covariance = fit.design, fit.covariance
     if (
         len(design.codings) == 1
@@ -114,7 +114,7 @@ def _remarks(answer: RegressionFit, fit: Fit, model: Model) -> Iterator[Note]:
         yield Note("truncated", "There are more levels than the budget of points.", "points")
     for index, code in model.references.items():
         coding = design.codings[index]
-        if isinstance(coding, Categorical) and coding.reference != code:
+        if isinstance(coding, CategoricalCoding) and coding.reference != code:
             name = design.predictors[index].name
             message = f"No row of this series has the reference level of '{name}': see factors."
             yield Note("reference_absent", message, "factors")

@@ -16,7 +16,7 @@ from scipy.special import chdtrc, fdtrc
 
 from ogive.core.models.design import Design, products
 from ogive.core.models.durbin_watson import durbin_watson
-from ogive.core.models.fit import Fit
+from ogive.core.models.fitted_model import FittedModel
 from ogive.core.models.least_squares import Solution
 from ogive.core.models.new_values import ErrorDistribution, normality_test
 from ogive.core.models.results import ModelChecks
@@ -139,7 +139,7 @@ def no_checks() -> ModelChecks:
 
 
 def check(
-    fit: Fit, auxiliary: AuxiliaryRegressions, errors: ErrorDistribution, is_classical: bool
+    fit: FittedModel, auxiliary: AuxiliaryRegressions, errors: ErrorDistribution, is_classical: bool
 ) -> ModelChecks:
     frame, checks = fit.design.frame, no_checks()
     checks.homoscedasticity = auxiliary.breusch_pagan(fit.sums)
@@ -168,20 +168,20 @@ def check(
     return checks
 
 
-def _typical_leverage(fit: Fit) -> float:
+def _typical_leverage(fit: FittedModel) -> float:
     """Σ h² / Σ h."""
     _, _, leverage, copies = fit.sums.sample
     return float(leverage**2 @ copies / (leverage @ copies))
 
 
-def _is_only_sorted(fit: Fit) -> bool:
+def _is_only_sorted(fit: FittedModel) -> bool:
     """A y that follows a predictor closely is in order when that predictor is."""
     trends = (abs(np.sign(np.diff(x.values)).mean()) for x in fit.design.predictors)
     return is_sorted(fit.design.frame["y"].values) and max(trends) < 0.9
 
 
 def _without_p_values(
-    checks: ModelChecks, names: Iterable[str], fit: Fit, why: Note
+    checks: ModelChecks, names: Iterable[str], fit: FittedModel, why: Note
 ) -> ModelChecks:
     fit.notes.append(why)
     return replace(

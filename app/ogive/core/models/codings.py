@@ -34,7 +34,7 @@ class Numeric(NamedTuple):
             np.multiply(out[power - 1], out[0], out=out[power])
 
 
-class Categorical(NamedTuple):
+class CategoricalCoding(NamedTuple):
     """Enters as an indicator for each of the `contrasted` among the codes `present`."""
 
     present: Ints
@@ -49,7 +49,7 @@ class Categorical(NamedTuple):
         out[:] = values == self.contrasted[:, None]
 
 
-Coding = Numeric | Categorical
+Coding = Numeric | CategoricalCoding
 
 
 def numeric(values: Floats, degree: int, centred: bool) -> Numeric:
@@ -63,12 +63,12 @@ def numeric(values: Floats, degree: int, centred: bool) -> Numeric:
     return Numeric(centre, max(math.frexp(reach)[1] + 1, -1000), degree, low, high)
 
 
-def categorical(variable: Variable, reference: int | None, every_level: bool) -> Categorical:
+def categorical(variable: Variable, reference: int | None, every_level: bool) -> CategoricalCoding:
     """The first level is the reference if none is given, or if the one given does not occur."""
     present = present_levels(variable)
     if reference is None or reference not in present:
         reference = int(present[0])
-    return Categorical(
+    return CategoricalCoding(
         present, present if every_level else present[present != reference], reference
     )
 

@@ -11,8 +11,8 @@ from ogive.core.models.codings import Numeric
 from ogive.core.models.covariance import Covariance
 from ogive.core.models.design import Design
 from ogive.core.models.least_squares import Solution
-from ogive.core.models.model import Model
 from ogive.core.models.results import CentredCoefficient, Coefficient, TermTest
+from ogive.core.models.specification import Model
 from ogive.core.results import Estimate, Floats
 
 _VISIBLE_ROUNDING = 1e-8

@@ -13,9 +13,9 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from ogive.core.models.codings import Categorical, Coding, Numeric, categorical, numeric
+from ogive.core.models.codings import CategoricalCoding, Coding, Numeric, categorical, numeric
 from ogive.core.models.extended import Extended, exact_sum
-from ogive.core.models.model import Model
+from ogive.core.models.specification import Model
 from ogive.core.observations import Frame
 from ogive.core.results import Floats, Ints
 from ogive.core.threads import each_of
@@ -92,7 +92,7 @@ class Design:
         own = [""] * self.intercept
         for index, (variable, coding) in enumerate(zip(self.predictors, self.codings, strict=True)):
             name = (renamed or {}).get(index, variable.name)
-            if isinstance(coding, Categorical):
+            if isinstance(coding, CategoricalCoding):
                 assert variable.levels is not None
                 own += [f"{name}[{variable.levels[code]}]" for code in coding.contrasted]
             else:

@@ -11,14 +11,14 @@ import numpy as np
 from scipy.special import betainc
 
 from ogive.core.models.design import products
-from ogive.core.models.fit import Fit
+from ogive.core.models.fitted_model import FittedModel
 from ogive.core.results import Floats, HypothesisTest
 
 _ROWS_READ = 50_000
 """Beyond so many rows the design hardly moves the moments, and a part of it is enough."""
 
 
-def durbin_watson(fit: Fit, variance_changes: bool) -> HypothesisTest:
+def durbin_watson(fit: FittedModel, variance_changes: bool) -> HypothesisTest:
     n, e, rss = fit.design.frame.n, fit.sums.residuals, fit.sums.rss
     d = max(2 - float(2 * (e[1:] @ e[:-1]) + e[0] ** 2 + e[-1] ** 2) / rss, 0.0)
     steps, step_pairs = _steps_of_columns(fit)
@@ -38,7 +38,7 @@ def durbin_watson(fit: Fit, variance_changes: bool) -> HypothesisTest:
     return HypothesisTest("durbin_watson", d, p_value)
 
 
-def _steps_of_columns(fit: Fit) -> tuple[Floats, float]:
+def _steps_of_columns(fit: FittedModel) -> tuple[Floats, float]:
     """DᵀD for the differences D between successive rows of Q, and D's summed lagged products."""
     design, rank = fit.design, fit.solution.rank
     steps, pairs, read = np.zeros((rank, rank)), 0.0, 0

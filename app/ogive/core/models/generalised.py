@@ -14,16 +14,22 @@ from scipy.special import gammaincinv, ndtr, ndtri
 from ogive.core.comparisons.auc import auc_of_scores
 from ogive.core.models.covariance import Covariance
 from ogive.core.models.design import Design
-from ogive.core.models.fit import Fit, Forecast, residual_std, set_r_squared, summary_of
+from ogive.core.models.fitted_model import (
+    FittedModel,
+    Forecast,
+    residual_std,
+    set_r_squared,
+    summary_of,
+)
+from ogive.core.models.glm_likelihood import GlmLikelihood, Iterate
 from ogive.core.models.least_squares import Solution
-from ogive.core.models.likelihood import GlmLikelihood, Iterate
 from ogive.core.models.links import LINKS
-from ogive.core.models.model import Model
 from ogive.core.models.profile_likelihood import MOST_PROFILED_CELLS, ProfiledCovariance
 from ogive.core.models.results import FitMethod
 from ogive.core.models.sandwich import Influence, covariance_of, residual_shape
 from ogive.core.models.scan import scan
 from ogive.core.models.small_sample import ResidualShape
+from ogive.core.models.specification import Model
 from ogive.core.observations import Frame
 from ogive.core.results import Estimate, Floats, Note
 from ogive.core.sample import Sample
@@ -36,7 +42,7 @@ _SEPARATION = Note(
 )
 
 
-def fit_generalised(design: Design, start: Solution, model: Model) -> Fit:
+def fit_generalised(design: Design, start: Solution, model: Model) -> FittedModel:
     frame, link, rank = design.frame, LINKS[model.family], start.rank
     y, exposure = frame["y"].values, frame["exposure"].values if "exposure" in frame else None
     offsets = None if exposure is None else np.log(exposure)
@@ -84,7 +90,7 @@ def fit_generalised(design: Design, start: Solution, model: Model) -> Fit:
 
     notes, tail = [_SEPARATION] * is_penalised, (1 - model.level) / 2
     ranked = Sample.like(frame, sums.residuals)
-    fit = Fit(design, solution, sums, covariance, summary, ranked, 1.0, notes)
+    fit = FittedModel(design, solution, sums, covariance, summary, ranked, 1.0, notes)
     if model.family == "binomial":
         summary.auc = _auc(frame, linear, rank - 1, model.level)
         fit.new_values = partial(_outcome_limits, tail=tail)

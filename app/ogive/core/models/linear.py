@@ -7,16 +7,16 @@ import numpy as np
 from ogive.core.models.checks import AuxiliaryRegressions, check, no_checks
 from ogive.core.models.covariance import Covariance
 from ogive.core.models.design import Design
-from ogive.core.models.fit import Fit, residual_std, set_r_squared, summary_of
+from ogive.core.models.fitted_model import FittedModel, residual_std, set_r_squared, summary_of
 from ogive.core.models.least_squares import Solution
-from ogive.core.models.model import Model
 from ogive.core.models.new_values import ErrorDistribution
 from ogive.core.models.sandwich import Influence, covariance_of, residual_shape
 from ogive.core.models.scan import scan
+from ogive.core.models.specification import Model
 from ogive.core.sample import Sample
 
 
-def fit_linear(design: Design, solution: Solution, model: Model) -> Fit:
+def fit_linear(design: Design, solution: Solution, model: Model) -> FittedModel:
     frame, rank = design.frame, solution.rank
     auxiliary = AuxiliaryRegressions(design, solution)
     sums = scan(design, solution, measure=auxiliary.measure)
@@ -35,7 +35,7 @@ def fit_linear(design: Design, solution: Solution, model: Model) -> Fit:
         log_variance = math.log(sums.rss / frame.n) + 2 * design.response.exponent * math.log(2)
         summary.aic = frame.n * (math.log(math.tau) + log_variance + 1) + 2 * (rank + 1)
 
-    fit = Fit(
+    fit = FittedModel(
         design, solution, sums, covariance, summary, Sample.like(frame, sums.residuals), std, []
     )
     if solution.exact:

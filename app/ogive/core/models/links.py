@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, gammaln, xlogy
 
-from ogive.core.models.model import Family
+from ogive.core.models.specification import ResponseFamily
 from ogive.core.results import Floats
 
 _FARTHEST = 300.0
@@ -53,7 +53,7 @@ def _poisson_moments(linear: Floats, y: Floats) -> RowTerms:
     return RowTerms(y - mean, mean, mean - y * linear)
 
 
-LINKS: dict[Family, Link] = {
+LINKS: dict[ResponseFamily, Link] = {
     "binomial": Link(
         lambda mean: math.log(mean) - math.log1p(-mean),
         expit,

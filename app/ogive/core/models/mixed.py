@@ -15,13 +15,13 @@ from ogive.core.deadline import check_deadline
 from ogive.core.models.clusters import cluster_scores, numbered_from_zero
 from ogive.core.models.covariance import Covariance, Spread, wald_test
 from ogive.core.models.design import Design
-from ogive.core.models.fit import Fit, Forecast, summary_of
+from ogive.core.models.fitted_model import FittedModel, Forecast, summary_of
 from ogive.core.models.group_sums import RandomColumns, group_sums
 from ogive.core.models.least_squares import Solution
-from ogive.core.models.model import Model
 from ogive.core.models.reml import minimise
 from ogive.core.models.results import GroupEffects, RandomEffects
 from ogive.core.models.scan import scan
+from ogive.core.models.specification import Model
 from ogive.core.results import Floats, HypothesisTest, Ints, Note, UndefinedError
 from ogive.core.sample import Sample
 from ogive.core.thinning import top_positions
@@ -58,7 +58,7 @@ class MixedCovariance(Covariance):
         return wald_test(estimates, spread, 2 * mean / (mean - 1) if spread.df.min() > 2 else 2)
 
 
-def fit_mixed(design: Design, start: Solution, model: Model, budget: int) -> Fit:
+def fit_mixed(design: Design, start: Solution, model: Model, budget: int) -> FittedModel:
     frame, rank = design.frame, start.rank
     members, codes = numbered_from_zero(frame["random"].values)
     columns = RandomColumns(design, model.random_slopes)
@@ -122,7 +122,9 @@ def fit_mixed(design: Design, start: Solution, model: Model, budget: int) -> Fit
     doubts = best.variance * (relative - relative @ best.curvatures[shown] @ relative)
     groups = _group_effects(columns, codes[shown], effects[shown], doubts)
     ranked = Sample.like(frame, residuals)
-    fit = Fit(design, solution, scanned, covariance, summary, ranked, std, notes, new_values)
+    fit = FittedModel(
+        design, solution, scanned, covariance, summary, ranked, std, notes, new_values
+    )
     return replace(fit, fitted=fitted, group_effects=groups)
 
 

@@ -17,7 +17,7 @@ from ogive.core.fitting.p_values import TABULATED, tabulated_p_values
 from ogive.core.fitting.quadrature import condense
 from ogive.core.lazy import lazy
 from ogive.core.models.codings import rounding_step
-from ogive.core.models.fit import Fit, Forecast
+from ogive.core.models.fitted_model import FittedModel, Forecast
 from ogive.core.observations import Frame
 from ogive.core.results import Floats, HypothesisTest, Ints
 from ogive.core.sample import Sample
@@ -34,7 +34,7 @@ _GOLDEN = (math.sqrt(5) - 1) / 2
 
 
 class ErrorDistribution:
-    def __init__(self, fit: Fit, scale: tuple[Floats, float] | None, level: float) -> None:
+    def __init__(self, fit: FittedModel, scale: tuple[Floats, float] | None, level: float) -> None:
         """`scale` holds the effects of the fit of |residual|, and the mean of |residual|."""
         self._fit, self._scale, self._level = fit, scale, level
         self._frame = fit.design.frame

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ogive.core.models.codings import Categorical
+from ogive.core.models.codings import CategoricalCoding
 from ogive.core.models.design import Design
-from ogive.core.models.fit import Fit, Forecast
+from ogive.core.models.fitted_model import FittedModel, Forecast
 from ogive.core.models.results import FittedPoints
 from ogive.core.results import Floats
 
@@ -18,7 +18,7 @@ def horizontal(design: Design, values: Floats) -> Floats:
     if len(design.codings) != 1:
         return np.full(len(values), np.nan)
     (coding,) = design.codings
-    if isinstance(coding, Categorical):
+    if isinstance(coding, CategoricalCoding):
         places = coding.present.searchsorted(values)
         return np.where(coding.present.take(places, mode="clip") == values, places, np.nan)
     return values
@@ -32,12 +32,12 @@ def no_points() -> FittedPoints:
     return FittedPoints(*np.empty((6, 0)))
 
 
-def curve(fit: Fit, level: float, budget: int) -> FittedPoints:
+def curve(fit: FittedModel, level: float, budget: int) -> FittedPoints:
     """An even grid over a numeric predictor, or the levels of a categorical one."""
     if len(fit.design.codings) != 1:
         return no_points()
     (coding,) = fit.design.codings
-    if isinstance(coding, Categorical):
+    if isinstance(coding, CategoricalCoding):
         return _points(fit, [coding.present[:budget].astype(np.float64)], level)
     share = np.arange(budget) / (budget - 1) if coding.low < coding.high else np.zeros(1)
     grid = coding.low + 2 * (share * (coding.high / 2 - coding.low / 2))
@@ -45,7 +45,7 @@ def curve(fit: Fit, level: float, budget: int) -> FittedPoints:
     return _points(fit, [grid], level, stride=max(budget // _CURVE_NODES, 1))
 
 
-def predict_at(fit: Fit, columns: Sequence[Floats], level: float) -> FittedPoints:
+def predict_at(fit: FittedModel, columns: Sequence[Floats], level: float) -> FittedPoints:
     """`columns` holds each predictor, and then the log of the exposure if the model has one.
 
     The answer is null at a level that the data lacks, and wherever an aliased term would matter.
@@ -53,7 +53,7 @@ def predict_at(fit: Fit, columns: Sequence[Floats], level: float) -> FittedPoint
     design, count = fit.design, len(fit.design.codings)
     offsets = columns[count].copy() if len(columns) > count else np.zeros(len(columns[0]))
     for coding, values in zip(design.codings, columns, strict=False):
-        if isinstance(coding, Categorical):
+        if isinstance(coding, CategoricalCoding):
             offsets[~np.isin(values, coding.present)] = np.nan
     if fit.solution.aliased:
         block, null_space = design.encode(columns[:count]), fit.solution.null_space.T
@@ -63,7 +63,11 @@ def predict_at(fit: Fit, columns: Sequence[Floats], level: float) -> FittedPoint
 
 
 def _points(
-    fit: Fit, columns: Sequence[Floats], level: float, offsets: Floats | float = 0, stride: int = 1
+    fit: FittedModel,
+    columns: Sequence[Floats],
+    level: float,
+    offsets: Floats | float = 0,
+    stride: int = 1,
 ) -> FittedPoints:
     block = fit.design.encode(columns)
     directions = fit.solution.whitener.T @ block

@@ -13,7 +13,7 @@ import numpy as np
 from scipy.special import chdtrc, chdtri
 
 from ogive.core.models.covariance import Covariance, Intervals
-from ogive.core.models.likelihood import Iterate, quasi_newton
+from ogive.core.models.glm_likelihood import Iterate, quasi_newton
 from ogive.core.results import Floats, HypothesisTest
 
 MOST_PROFILED_CELLS = 300_000

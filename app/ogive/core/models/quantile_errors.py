@@ -17,9 +17,9 @@ from scipy.special import ndtri
 from ogive.core.models.codings import rounding_step
 from ogive.core.models.covariance import Covariance
 from ogive.core.models.design import Design
-from ogive.core.models.model import Model
 from ogive.core.models.sandwich import Influence
 from ogive.core.models.small_sample import Units
+from ogive.core.models.specification import Model
 from ogive.core.observations import Frame
 from ogive.core.results import Floats
 from ogive.core.sample import Sample

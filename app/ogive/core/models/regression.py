@@ -5,18 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 
 from ogive.core.models.caveats import explain
-from ogive.core.models.codings import Categorical
+from ogive.core.models.codings import CategoricalCoding
 from ogive.core.models.coefficients import centred_form, coefficient_table, term_tests
 from ogive.core.models.design import Design
 from ogive.core.models.generalised import fit_generalised
 from ogive.core.models.least_squares import Solution, least_squares
 from ogive.core.models.linear import fit_linear
 from ogive.core.models.mixed import fit_mixed
-from ogive.core.models.model import Model
 from ogive.core.models.predictions import curve, no_points, predict_at
 from ogive.core.models.residuals import residual_points
 from ogive.core.models.results import Factor, RegressionFit
 from ogive.core.models.robust import fit_robust
+from ogive.core.models.specification import Model
 from ogive.core.observations import Frame
 from ogive.core.results import (
     CURVE_POINTS,
@@ -92,7 +92,7 @@ def _require_spare_variation(design: Design, solution: Solution, model: Model) -
 def _factors(design: Design) -> list[Factor]:
     factors = []
     for variable, coding in zip(design.predictors, design.codings, strict=True):
-        if isinstance(coding, Categorical) and variable.levels is not None:
+        if isinstance(coding, CategoricalCoding) and variable.levels is not None:
             levels = [variable.levels[code] for code in coding.present]
             reference = variable.levels[coding.reference] if coding.width < len(levels) else None
             factors.append(Factor(variable.name, levels, reference))

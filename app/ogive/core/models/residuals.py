@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import ndtri
 
-from ogive.core.models.fit import Fit
+from ogive.core.models.fitted_model import FittedModel
 from ogive.core.models.predictions import horizontal, in_units_of_y
 from ogive.core.models.results import ResidualPoints
 from ogive.core.models.scan import FULL_LEVERAGE, leverages
@@ -15,7 +15,7 @@ _EXTREME_SHARE = 40
 """One part in so many of the budget goes to each tail, and to the influential rows."""
 
 
-def residual_points(fit: Fit, budget: int) -> ResidualPoints:
+def residual_points(fit: FittedModel, budget: int) -> ResidualPoints:
     design, solution, sums, std = fit.design, fit.solution, fit.sums, fit.std
     frame = design.frame
     if frame.length <= budget:
@@ -48,7 +48,7 @@ def residual_points(fit: Fit, budget: int) -> ResidualPoints:
     )
 
 
-def _extremes(fit: Fit, budget: int) -> Ints:
+def _extremes(fit: FittedModel, budget: int) -> Ints:
     """The highest and lowest residuals, and the most influential rows."""
     count, residuals, ranked = max(budget // _EXTREME_SHARE, 1), fit.sums.residuals, fit.ranked
     tails = [

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from ogive.core.models.model import Family, Loss
+from ogive.core.models.specification import Loss, ResponseFamily
 from ogive.core.results import Estimate, Floats, HypothesisTest, Ints, Points, Result
 
 CovarianceKind = Literal["classical", "hc3", "cr1", "cr2", "serial"]
@@ -159,7 +159,7 @@ class FitSummary:
 class _Coefficients:
     predictors: list[str]
     factors: list[Factor]
-    family: Family
+    family: ResponseFamily
     positive: str | None = None
     """The value of y whose probability a binomial model gives."""
     loss: Loss

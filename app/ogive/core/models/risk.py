@@ -14,8 +14,8 @@ from ogive.core.deadline import check_deadline
 from ogive.core.models.coefficients import estimates
 from ogive.core.models.design import Design
 from ogive.core.models.least_squares import least_squares
-from ogive.core.models.model import Model
 from ogive.core.models.robust import refit
+from ogive.core.models.specification import Model
 from ogive.core.observations import Frame
 from ogive.core.results import Floats, Note, Points, Result, UndefinedError
 from ogive.core.sample import Sample

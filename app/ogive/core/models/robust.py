@@ -9,15 +9,15 @@ from ogive.core.deadline import check_deadline
 from ogive.core.models.checks import no_checks
 from ogive.core.models.covariance import Covariance
 from ogive.core.models.design import Design
-from ogive.core.models.fit import Fit, residual_std, summary_of
+from ogive.core.models.fitted_model import FittedModel, residual_std, summary_of
 from ogive.core.models.huber import huber_fit, huber_influence
 from ogive.core.models.least_squares import Solution
-from ogive.core.models.model import Model
-from ogive.core.models.quantile import quantile_fit
 from ogive.core.models.quantile_errors import quantile_influence
+from ogive.core.models.quantile_regression import quantile_fit
 from ogive.core.models.sandwich import covariance_of
 from ogive.core.models.scan import scan
 from ogive.core.models.small_sample import SmallSampleCovariance
+from ogive.core.models.specification import Model
 from ogive.core.results import Floats, Note
 from ogive.core.sample import Sample
 from ogive.core.scaling import typical_size
@@ -63,7 +63,7 @@ def refit(
     return replace(solution, correction=None, residuals=residuals), basis
 
 
-def fit_robust(design: Design, start: Solution, model: Model) -> Fit:
+def fit_robust(design: Design, start: Solution, model: Model) -> FittedModel:
     frame, rank, notes = design.frame, start.rank, list[Note]()
     solution, basis = refit(design, start, model, notes)
     assert solution.residuals is not None
@@ -90,4 +90,4 @@ def fit_robust(design: Design, start: Solution, model: Model) -> Fit:
     summary = summary_of("huber" if model.loss == "huber" else "quantile", design, sums.rss, std)
     summary.r_squared = summary.adjusted_r_squared = summary.aic = math.nan
     summary.checks = no_checks()
-    return Fit(design, solution, sums, covariance, summary, ranked, std, notes)
+    return FittedModel(design, solution, sums, covariance, summary, ranked, std, notes)

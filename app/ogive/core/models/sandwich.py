@@ -15,11 +15,11 @@ from ogive.core.models.clusters import bias_reduced, cluster_scores, numbered_fr
 from ogive.core.models.covariance import Covariance, root_of
 from ogive.core.models.design import Design
 from ogive.core.models.least_squares import Solution
-from ogive.core.models.model import Model
 from ogive.core.models.results import CovarianceKind
 from ogive.core.models.scan import FULL_LEVERAGE, Scan
 from ogive.core.models.serial import serial_meat
 from ogive.core.models.small_sample import ResidualShape, SmallSampleCovariance, Units
+from ogive.core.models.specification import Model
 from ogive.core.models.spectrum import SERIAL_DF
 from ogive.core.results import Floats
 

@@ -12,7 +12,7 @@ from scipy.special import fdtrc, ndtri
 from ogive.core.models.codings import Numeric
 from ogive.core.models.design import Design
 from ogive.core.models.least_squares import Solution
-from ogive.core.models.model import Model
+from ogive.core.models.specification import Model
 from ogive.core.models.spectrum import spectral_meat
 from ogive.core.results import Floats, Ints
 

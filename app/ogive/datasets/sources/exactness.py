@@ -13,7 +13,7 @@ import numpy as np
 from ogive.core.results import Floats, Note, Points
 from ogive.core.sample import Sample
 from ogive.core.summaries.fences import TUKEY_COEF, fences
-from ogive.datasets.sources.cells import ReducedSample
+from ogive.datasets.sources.cell_sample import ReducedSample
 from ogive.query.groups import Group
 from ogive.report import Report
 

@@ -15,10 +15,10 @@ from ogive.datasets.sources.remote import Remote
 from ogive.datasets.sources.session import Columns
 from ogive.datasets.sources.sql import LARGEST, Sql, call, divide, double, is_finite
 from ogive.query.buckets import Cuts, Periods, Widths
+from ogive.query.in_memory import run
 from ogive.query.model import Query, Use
 from ogive.query.ordering import GroupKey
 from ogive.query.partition import TOO_MANY_GROUPS
-from ogive.query.run import run
 from ogive.query.times import DAY
 from ogive.readers.cells.declared import series_column
 from ogive.readers.options import FileOptions

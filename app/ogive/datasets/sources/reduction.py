@@ -15,7 +15,7 @@ import polars as pl
 from sqlglot import exp
 
 from ogive.core.results import Floats
-from ogive.datasets.sources.cells import Cells, ReducedSample
+from ogive.datasets.sources.cell_sample import Cells, ReducedSample
 from ogive.datasets.sources.keys import Census, key_columns, take_census
 from ogive.datasets.sources.remote import Remote
 from ogive.datasets.sources.session import Columns

@@ -14,7 +14,7 @@ from sqlglot import exp
 
 from ogive.core.deadline import DeadlineError, check_deadline
 from ogive.datasets.sources.config import NamedSource
-from ogive.datasets.sources.engines.base import Engine, Schema, SourceError
+from ogive.datasets.sources.engines.base import Engine, SourceError, TableSchema
 from ogive.datasets.sources.sql import Sql, column, row_count, select
 from ogive.problems import RequestError, quoted
 
@@ -42,7 +42,7 @@ class Session:
         self._thread.submit(self.engine.close)
         self._thread.shutdown(wait=False)
 
-    def fetch(self, query: exp.Select, schema: Schema) -> pl.DataFrame:
+    def fetch(self, query: exp.Select, schema: TableSchema) -> pl.DataFrame:
         sql = query.sql(self.dialect.name, copy=False)
         if len(sql) > self.dialect.longest_query:
             raise RequestError(

@@ -62,7 +62,7 @@ class Field:
 
 
 @dataclass(frozen=True, eq=False)
-class Dialect:
+class SqlDialect:
     """What SQLGlot cannot translate: templates in the engine's own SQL, with `_` for arguments."""
 
     name: str

@@ -20,7 +20,7 @@ from ogive.readers.options import FileOptions
 from ogive.readers.sandbox import confined, damaged
 from ogive.settings import enforce
 
-Format = Literal["parquet", "arrow"]
+ColumnarFormat = Literal["parquet", "arrow"]
 
 _is_pandas_index = re.compile(r"__index_level_\d+__").fullmatch
 # Each compressed buffer of Arrow starts as an LZ4 or a Zstandard frame does.
@@ -41,7 +41,9 @@ class _Loaded(NamedTuple):
     """For a column of a type that is not read, the name of that type."""
 
 
-def read_columnar(form: Format, content: bytes, options: FileOptions, wanted: Wanted) -> Table:
+def read_columnar(
+    form: ColumnarFormat, content: bytes, options: FileOptions, wanted: Wanted
+) -> Table:
     def load(wanted: Wanted) -> _Loaded:
         if form == "parquet" or any(contains(content, start) for start in _COMPRESSED):
             return confined(_load, content, form, wanted)
@@ -70,7 +72,7 @@ def read_columnar(form: Format, content: bytes, options: FileOptions, wanted: Wa
     return Table(columns, Source(form, rows))
 
 
-def _load(content: bytes, form: Format, wanted: Wanted) -> _Loaded:
+def _load(content: bytes, form: ColumnarFormat, wanted: Wanted) -> _Loaded:
     schema, rows, read = _open_parquet(content) if form == "parquet" else _open_arrow(content)
     names = unique_names(schema.names)
     chosen = sorted(wanted.positions(names))

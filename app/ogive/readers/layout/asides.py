@@ -5,7 +5,7 @@ import polars as pl
 
 from ogive.core.results import Mask
 from ogive.readers.layout.body import Body
-from ogive.readers.layout.profile import cell
+from ogive.readers.layout.row_profile import cell
 from ogive.readers.layout.stacked import Break, find_breaks
 
 _MOST_TITLES = 30

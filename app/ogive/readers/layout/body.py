@@ -9,7 +9,7 @@ from ogive.core.results import Ints
 from ogive.data.names import unique_names
 from ogive.data.table import Column, Source, Wanted
 from ogive.readers.layout.header import Header
-from ogive.readers.layout.profile import Row, cell
+from ogive.readers.layout.row_profile import Row, cell
 
 
 class Body(ABC):

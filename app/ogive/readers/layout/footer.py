@@ -8,8 +8,8 @@ import numpy as np
 from ogive.core.results import Mask
 from ogive.readers.cells.spelling import cell_type
 from ogive.readers.layout.body import Body
-from ogive.readers.layout.profile import Profile, Row, cell, count_filled
-from ogive.readers.summaries.labels import PLAIN, read_label
+from ogive.readers.layout.row_profile import Row, RowProfile, cell, count_filled
+from ogive.readers.summaries.total_labels import PLAIN, read_label
 
 TAIL_ROWS = 100
 
@@ -35,7 +35,7 @@ def end_of_data(body: Body, is_blank: Mask, skip: int | None) -> int:
     return end
 
 
-def _count_notes(tail: Sequence[Row], profile: Profile) -> int:
+def _count_notes(tail: Sequence[Row], profile: RowProfile) -> int:
     """None of them holds data, and the first is plainly a note, or follows a gap or a total."""
     end = len(tail)
     for i, row in reversed(list(enumerate(tail))):
@@ -49,7 +49,7 @@ def _count_notes(tail: Sequence[Row], profile: Profile) -> int:
     return len(tail) - end
 
 
-def _reads_as_note(row: Row, profile: Profile) -> bool:
+def _reads_as_note(row: Row, profile: RowProfile) -> bool:
     column, text = next((i, text) for i, text in enumerate(row) if text)
     others = (cell(other, column) for other in profile.rows if other != row)
     values = profile.fit(row).values

@@ -9,7 +9,7 @@ from ogive.data.names import fold
 from ogive.data.table import Wanted
 from ogive.problems import RequestError
 from ogive.readers.cells.spelling import UNIT, cell_type
-from ogive.readers.layout.profile import Profile, Row, cell, count_filled, profile_of, reach
+from ogive.readers.layout.row_profile import Row, RowProfile, cell, count_filled, profile_of, reach
 from ogive.readers.layout.stacked import first_table, holds
 from ogive.readers.options import FileOptions
 
@@ -26,7 +26,7 @@ class Header(NamedTuple):
     names: Row | None
     start: int
     """The index of the first row of data."""
-    profile: Profile
+    profile: RowProfile
     head: Sequence[Row]
     """The first rows, as far as they are of this table."""
 
@@ -61,12 +61,12 @@ def find_header(head: Sequence[Row], options: FileOptions, wanted: Wanted) -> He
     return Header(names, start, profile, head)
 
 
-def _may_be_data(row: Row, profile: Profile) -> bool:
+def _may_be_data(row: Row, profile: RowProfile) -> bool:
     values, words = profile.fit(row)
     return profile.is_wide(row) and not (_is_comment(row[0]) and (words or not values))
 
 
-def _is_names(row: Row, profile: Profile) -> bool:
+def _is_names(row: Row, profile: RowProfile) -> bool:
     values, words = profile.fit(row)
     is_wordy = words > values or not profile.types or profile.is_keyless(row)
     # A column of values may be named by a sign, as Na or Unknown, or, as the first one, not at all.
@@ -75,7 +75,7 @@ def _is_names(row: Row, profile: Profile) -> bool:
     return profile.is_wide(row) and (is_wordy or profile.lists_years(row))
 
 
-def _best_names(head: Sequence[Row], above: list[int], profile: Profile) -> int | None:
+def _best_names(head: Sequence[Row], above: list[int], profile: RowProfile) -> int | None:
     """Of the rows above the data, the one that tells the most columns apart."""
     if not profile.types:
         return next((i for i in above if count_filled(head[i][1:]) + 1 >= profile.filled), None)
@@ -99,7 +99,7 @@ def _best_names(head: Sequence[Row], above: list[int], profile: Profile) -> int 
     return max(ranks, key=ranks.__getitem__, default=None)
 
 
-def _is_header(row: Row, at: int, profile: Profile) -> bool:
+def _is_header(row: Row, at: int, profile: RowProfile) -> bool:
     """Judges a first row that is mostly values, and refuses one that could be either."""
     numbers = profile.numbers_in(row)
     counted = [str(i) for i in range(len(numbers) + 1)]
@@ -125,7 +125,7 @@ def _ascends(row: Row, columns: list[int]) -> bool:
     return are_whole and all(int(a) < int(b) for a, b in pairwise(texts))
 
 
-def _after_details(head: Sequence[Row], at: int, first_data: int, profile: Profile) -> int:
+def _after_details(head: Sequence[Row], at: int, first_data: int, profile: RowProfile) -> int:
     """The first row below the header and any units, codes or questions that follow it."""
     start, seen = at + 1, set()
     is_partial = len({cell(head[at], i) for i in profile.types} - {""}) < len(profile.types)
@@ -148,7 +148,7 @@ def _after_details(head: Sequence[Row], at: int, first_data: int, profile: Profi
     return start
 
 
-def _describes(row: Row, profile: Profile) -> bool:
+def _describes(row: Row, profile: RowProfile) -> bool:
     """Unlike data with stray words, a row of units has no label, key or date of its own."""
     kinds = [cell_type(text) for text in row]
     others = {kind for text, kind in zip(row, kinds, strict=True) if not _is_unit_or_rule(text)}

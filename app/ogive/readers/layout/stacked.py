@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ogive.core.deadline import check_deadline
 from ogive.data.names import fold
-from ogive.readers.layout.profile import Row, cell, count_filled, is_value, is_year, reach
+from ogive.readers.layout.row_profile import Row, cell, count_filled, is_value, is_year, reach
 
 
 class Break(NamedTuple):

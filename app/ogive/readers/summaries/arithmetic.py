@@ -8,7 +8,7 @@ import polars as pl
 
 from ogive.core.deadline import check_deadline
 from ogive.core.results import Floats, Ints, Mask
-from ogive.readers.summaries.labels import NAME, PLAIN, Label
+from ogive.readers.summaries.total_labels import NAME, PLAIN, Label
 
 # Published totals are often of figures that were rounded afterwards.
 _ROUNDING = 0.005

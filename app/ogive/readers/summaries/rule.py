@@ -11,8 +11,8 @@ from ogive.problems import RequestError
 from ogive.readers.layout.body import Body
 from ogive.readers.layout.footer import count_odd_rows
 from ogive.readers.summaries.arithmetic import agreeing_digits, digits_of_sum
-from ogive.readers.summaries.labels import NAME, PLAIN, WORD
 from ogive.readers.summaries.search import Labelled, find_labelled
+from ogive.readers.summaries.total_labels import NAME, PLAIN, WORD
 
 DATA, DOUBT, SUMMARY = range(3)
 _MOST_COLUMNS = 8

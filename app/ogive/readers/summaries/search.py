@@ -9,8 +9,8 @@ import polars as pl
 from ogive.core.results import Ints
 from ogive.readers.cells.spelling import MISSING
 from ogive.readers.layout.body import Body
-from ogive.readers.layout.profile import cell, count_filled
-from ogive.readers.summaries.labels import (
+from ogive.readers.layout.row_profile import cell, count_filled
+from ogive.readers.summaries.total_labels import (
     BLANK,
     CERTAIN,
     LAST_BLANK,

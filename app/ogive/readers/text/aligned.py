@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from ogive.problems import RequestError
-from ogive.readers.layout.profile import HEAD_ROWS
+from ogive.readers.layout.row_profile import HEAD_ROWS
 from ogive.readers.tally import tally
 from ogive.settings import enforce
 

@@ -9,16 +9,16 @@ import numpy as np
 
 from ogive.data.table import Source, Table, Wanted
 from ogive.problems import RequestError
+from ogive.readers.layout.find_table import read_table
 from ogive.readers.layout.header import Header, find_header
-from ogive.readers.layout.profile import HEAD_ROWS, Row, reach
-from ogive.readers.layout.table import read_table
+from ogive.readers.layout.row_profile import HEAD_ROWS, Row, reach
 from ogive.readers.options import FileOptions
 from ogive.readers.tally import blocks, tally
-from ogive.readers.text.body import TextBody
 from ogive.readers.text.dialect import Dialect, find_dialect
+from ogive.readers.text.line_records import as_row, records, unquoted_rows
 from ogive.readers.text.plain_aligned import quickly_to_tabs
-from ogive.readers.text.records import as_row, records, unquoted_rows
 from ogive.readers.text.splitting import Lines, line_start
+from ogive.readers.text.text_body import TextBody
 from ogive.settings import current_settings, enforce
 
 _MOST_HEAD_LINES = 10_000

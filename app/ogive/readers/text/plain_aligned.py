@@ -6,7 +6,7 @@ import numpy as np
 from stringzilla import find_first_of
 
 from ogive.problems import RequestError
-from ogive.readers.layout.profile import HEAD_ROWS
+from ogive.readers.layout.row_profile import HEAD_ROWS
 from ogive.readers.text.aligned import to_tabs
 
 _END_BYTES = 2**18

@@ -12,11 +12,11 @@ from stringzilla import contains
 from ogive.core.deadline import check_deadline
 from ogive.core.lazy import lazy
 from ogive.problems import RequestError
-from ogive.readers.layout.profile import Row
-from ogive.readers.summaries.labels import WORDS
+from ogive.readers.layout.row_profile import Row
+from ogive.readers.summaries.total_labels import WORDS
 from ogive.readers.tally import tally
 from ogive.readers.text.dialect import Dialect
-from ogive.readers.text.records import as_row, records, unquoted_rows
+from ogive.readers.text.line_records import as_row, records, unquoted_rows
 from ogive.settings import current_settings, enforce
 
 # Polars panics on a lone quotation mark where it expects a number.

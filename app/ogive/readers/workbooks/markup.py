@@ -6,7 +6,7 @@ It gives no cell's format, so 25% would be 0.25, and does not tell a formula fro
 import re
 from xml.etree import ElementTree
 
-from ogive.readers.workbooks.formats import Style, shown, style_of
+from ogive.readers.workbooks.number_formats import Style, shown, style_of
 
 UNCALCULATED = "#UNCALCULATED"
 MERGED = "\ue001"

@@ -6,7 +6,7 @@ import polars as pl
 
 from ogive.problems import RequestError
 from ogive.readers.choice import find_title
-from ogive.readers.workbooks.formats import DURATION_MARK
+from ogive.readers.workbooks.number_formats import DURATION_MARK
 from ogive.settings import enforce
 
 _SIZE = "values in the sheets, counting blank cells"

@@ -14,9 +14,9 @@ from ogive.readers.cells.numerals import Notation
 from ogive.readers.cells.written import TextColumn
 from ogive.readers.choice import Readings, choose_table
 from ogive.readers.layout.body import Body, stripped_rows
+from ogive.readers.layout.find_table import read_table
 from ogive.readers.layout.header import find_header
-from ogive.readers.layout.profile import HEAD_ROWS, reach
-from ogive.readers.layout.table import read_table
+from ogive.readers.layout.row_profile import HEAD_ROWS, reach
 from ogive.readers.options import FileOptions
 from ogive.readers.sandbox import confined
 from ogive.readers.workbooks.markup import UNCALCULATED

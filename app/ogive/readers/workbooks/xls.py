@@ -5,7 +5,7 @@ import sys
 import xlrd
 from xlrd.sheet import Cell
 
-from ogive.readers.workbooks.formats import shown, style_of
+from ogive.readers.workbooks.number_formats import shown, style_of
 from ogive.readers.workbooks.sheets import SheetCells, enforce_size
 
 _CALENDAR_DAYS = 2_958_466  # To the end of 9999.

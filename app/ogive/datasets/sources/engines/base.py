@@ -10,9 +10,9 @@ from sqlglot.errors import SqlglotError
 
 from ogive.core.results import Note
 from ogive.datasets.sources.config import Location
-from ogive.datasets.sources.sql import Dialect, Field, TypeFamily
+from ogive.datasets.sources.sql import Field, SqlDialect, TypeFamily
 
-Schema = dict[str, Any]
+TableSchema = dict[str, Any]
 
 _FAMILY_TYPES: dict[TypeFamily, str] = {
     "integer": "TINYINT SMALLINT INT BIGINT UTINYINT USMALLINT UINT",
@@ -37,7 +37,7 @@ class SourceError(Exception):
 class Engine(ABC):
     """One request's connection. Only `cancel` is called from a second thread."""
 
-    dialect: ClassVar[Dialect]
+    dialect: ClassVar[SqlDialect]
     format: ClassVar[str]
     table: exp.Table
 
@@ -51,7 +51,7 @@ class Engine(ABC):
         """Sets `table`, and gives its columns."""
 
     @abstractmethod
-    def execute(self, sql: str, schema: Schema) -> pl.DataFrame: ...
+    def execute(self, sql: str, schema: TableSchema) -> pl.DataFrame: ...
 
     @abstractmethod
     def cancel(self) -> None:

@@ -7,8 +7,8 @@ import clickhouse_connect
 import polars as pl
 from clickhouse_connect.driver import Client
 
-from ogive.datasets.sources.engines.base import Engine, Schema
-from ogive.datasets.sources.sql import Dialect, Field
+from ogive.datasets.sources.engines.base import Engine, TableSchema
+from ogive.datasets.sources.sql import Field, SqlDialect
 
 _SETTINGS = {
     "readonly": 2,
@@ -24,7 +24,7 @@ _SETTINGS = {
 
 class ClickHouse(Engine):
     format = "clickhouse"
-    dialect = Dialect(
+    dialect = SqlDialect(
         "clickhouse",
         seconds={
             "date": "toInt64(toDate32(_)) * 86400",
@@ -59,7 +59,7 @@ class ClickHouse(Engine):
         described = self._client.query(f"DESCRIBE TABLE {self.table.sql('clickhouse')}")
         return [self.field(name, kind) for name, kind, *_ in described.result_rows]
 
-    def execute(self, sql: str, schema: Schema) -> pl.DataFrame:
+    def execute(self, sql: str, schema: TableSchema) -> pl.DataFrame:
         assert self._client
         self._query_id = f"ogive-{secrets.token_hex(8)}"
         limit = math.ceil(self.max_seconds) + 5

@@ -14,8 +14,8 @@ from sqlglot import exp
 
 from ogive.core.results import Note
 from ogive.datasets.sources.config import engine_bytes
-from ogive.datasets.sources.engines.base import Engine, Schema, SourceError
-from ogive.datasets.sources.sql import Dialect, Field, text
+from ogive.datasets.sources.engines.base import Engine, SourceError, TableSchema
+from ogive.datasets.sources.sql import Field, SqlDialect, text
 from ogive.settings import MIB, current_settings
 
 _TICKS = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
@@ -26,7 +26,7 @@ _SUFFIXES = ".parquet", ".parq", ".pq"
 
 class Parquet(Engine):
     format = "parquet"
-    dialect = Dialect(
+    dialect = SqlDialect(
         "duckdb",
         seconds={
             **dict.fromkeys(("date", "time", "duration"), "EPOCH(_)"),
@@ -121,7 +121,7 @@ class Parquet(Engine):
         schema = pa.unify_schemas(schemas, promote_options="permissive")
         return pyarrow.dataset.dataset(paths, schema=schema, **how)
 
-    def execute(self, sql: str, schema: Schema) -> pl.DataFrame:
+    def execute(self, sql: str, schema: TableSchema) -> pl.DataFrame:
         assert self._connection
         try:
             return pl.DataFrame(self._connection.sql(sql).to_arrow_table()).cast(schema)  # type: ignore[arg-type]

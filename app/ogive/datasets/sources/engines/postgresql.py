@@ -7,8 +7,8 @@ from typing import Any
 import polars as pl
 import psycopg
 
-from ogive.datasets.sources.engines.base import Engine, Schema
-from ogive.datasets.sources.sql import Dialect, Field
+from ogive.datasets.sources.engines.base import Engine, TableSchema
+from ogive.datasets.sources.sql import Field, SqlDialect
 
 _COLUMNS = """
     SELECT attname, CASE WHEN typtype = 'd' THEN format_type(typbasetype, typtypmod)
@@ -29,7 +29,7 @@ _SESSION = {
 
 class PostgreSQL(Engine):
     format = "postgresql"
-    dialect = Dialect(
+    dialect = SqlDialect(
         "postgres",
         seconds=dict.fromkeys(
             ("date", "datetime", "instant", "time", "duration"), "EXTRACT(epoch FROM _)"
@@ -70,7 +70,7 @@ class PostgreSQL(Engine):
         columns = connection.execute(_COLUMNS, [self.table.sql("postgres")]).fetchall()
         return [self.field(*each) for each in columns]
 
-    def execute(self, sql: str, schema: Schema) -> pl.DataFrame:
+    def execute(self, sql: str, schema: TableSchema) -> pl.DataFrame:
         """As CSV, which makes no Python object for each value."""
         assert self._connection
         rows = io.BytesIO()

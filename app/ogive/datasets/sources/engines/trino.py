@@ -7,8 +7,8 @@ import polars as pl
 from trino.auth import BasicAuthentication
 from trino.dbapi import Connection
 
-from ogive.datasets.sources.engines.base import Engine, Schema
-from ogive.datasets.sources.sql import Dialect, Field
+from ogive.datasets.sources.engines.base import Engine, TableSchema
+from ogive.datasets.sources.sql import Field, SqlDialect
 
 _BATCH_ROWS = 50_000
 _EDGES = "CAST(JSON_PARSE(_2) AS ARRAY(DOUBLE))"
@@ -17,7 +17,7 @@ _TO_THE_MICROSECOND = "ROUND(TO_UNIXTIME(_) * 1e6) / 1e6"
 
 class Trino(Engine):
     format = "trino"
-    dialect = Dialect(
+    dialect = SqlDialect(
         "trino",
         seconds={
             "date": "DATE_DIFF('day', DATE '1970-01-01', _) * 86400",
@@ -59,7 +59,7 @@ class Trino(Engine):
         described = self._cursor.execute(f"DESCRIBE {self.table.sql('trino')}").fetchall()
         return [self.field(name, kind) for name, kind, *_ in described]
 
-    def execute(self, sql: str, schema: Schema) -> pl.DataFrame:
+    def execute(self, sql: str, schema: TableSchema) -> pl.DataFrame:
         assert self._cursor
         self._cursor.execute(sql)
         batches = [pl.DataFrame(schema=schema)]

@@ -17,7 +17,7 @@ from ogive.readers.cells.written import TextColumn
 from ogive.readers.layout.body import Body
 from ogive.readers.layout.footer import TAIL_ROWS
 from ogive.readers.layout.header import Header
-from ogive.readers.layout.profile import Row, cell, reach
+from ogive.readers.layout.row_profile import Row, cell, reach
 from ogive.readers.options import FileOptions
 from ogive.readers.tally import found_in
 from ogive.readers.text.splitting import REFUSALS, Lines

@@ -10,15 +10,15 @@ from ogive.core.results import Note
 from ogive.data.table import Source, Table
 from ogive.datasets.sources.exactness import RULES, settle
 from ogive.datasets.sources.fetching import count_rows, fetch_rows, fetch_sample
-from ogive.datasets.sources.filters import conditions, range_conditions
 from ogive.datasets.sources.keys import key_columns, tallied_table
 from ogive.datasets.sources.reduction import Reduction
 from ogive.datasets.sources.remote import Remote, SourceColumn
 from ogive.datasets.sources.sql import Sql
+from ogive.datasets.sources.sql_filters import conditions, range_conditions
 from ogive.problems import RequestError
 from ogive.query.groups import Group
+from ogive.query.in_memory import axes_of, run, series_name
 from ogive.query.model import Filter, Match, Query, Use
-from ogive.query.run import axes_of, run, series_name
 from ogive.query.select import ExternalTable
 from ogive.query.warnings import query_warnings
 from ogive.report import Report

@@ -23,12 +23,12 @@ is_year = re.compile(r"(?:18|19|20)[0-9]{2}|2100").fullmatch
 _is_period = re.compile(r"(?:19|20)[0-9]{2}(?:$|[-/])|[0-9]+[-/.][0-9]+[-/.]").match
 
 
-class Fit(NamedTuple):
+class RowFit(NamedTuple):
     values: int
     words: int
 
 
-class Profile(NamedTuple):
+class RowProfile(NamedTuple):
     rows: list[Row]
     """Some ordinary rows."""
     types: dict[int, CellType]
@@ -48,14 +48,14 @@ class Profile(NamedTuple):
         periods = sum(bool(_is_period(cell(row, column))) for row in self.rows)
         return column in self.labels or 2 * periods > len(self.rows)
 
-    def fit(self, row: Row) -> Fit:
+    def fit(self, row: Row) -> RowFit:
         """Of its cells in the columns of values: how many have the right type, and another."""
         values = words = 0
         for column, expected in self.types.items():
             found = cell_type(cell(row, column))
             values += found == expected
             words += found not in (expected, "blank", "missing")
-        return Fit(values, words)
+        return RowFit(values, words)
 
     def is_wide(self, row: Row) -> bool:
         """A title fills a cell or two. The first name of a header is often blank, and counts."""
@@ -90,7 +90,7 @@ class Profile(NamedTuple):
         return sorted({0, *sorted(i for i in self.labels if i < width)[:_LABEL_COLUMNS]})
 
 
-def profile_of(head: Sequence[Row]) -> Profile:
+def profile_of(head: Sequence[Row]) -> RowProfile:
     """Drawn from the end of the first rows, which is the furthest from any titles."""
     filled = [row for row in head if any(row)]
     if not filled:
@@ -114,7 +114,7 @@ def profile_of(head: Sequence[Row]) -> Profile:
             types[column] = commonest
         elif "word" in kinds:
             labels.add(column)
-    return Profile(rows, types, labels, usual)
+    return RowProfile(rows, types, labels, usual)
 
 
 def is_value(text: str) -> bool:

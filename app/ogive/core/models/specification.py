@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 Loss = Literal["squared", "absolute", "quantile", "huber"]
-Family = Literal["gaussian", "binomial", "poisson"]
+ResponseFamily = Literal["gaussian", "binomial", "poisson"]
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class Model:
     The frame may also have the roles `cluster`, `exposure` and `random`.
     """
 
-    family: Family = "gaussian"
+    family: ResponseFamily = "gaussian"
     degree: int = 1
     intercept: bool = True
     interactions: tuple[tuple[int, ...], ...] = ()

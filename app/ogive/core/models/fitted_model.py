@@ -43,7 +43,7 @@ def no_group_effects() -> GroupEffects:
 
 
 @dataclass
-class Fit:
+class FittedModel:
     design: Design
     solution: Solution
     sums: Scan

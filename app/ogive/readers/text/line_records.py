@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from ogive.problems import RequestError
-from ogive.readers.layout.profile import Row, is_value
+from ogive.readers.layout.row_profile import Row, is_value
 from ogive.readers.text.dialect import Dialect
 
 _padding_after_quote = re.compile(r'(?<=")[ ]+(?=[\t,;|]|$)', re.M)
