@@ -18,6 +18,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import gammaincinv
 
+from ogive.core.comparisons.auc import subsample
 from ogive.core.observations import Frame
 from ogive.core.results import Estimate, Floats, HypothesisTest, Ints, Note, Points, Result
 from ogive.core.uncertainty.critical import t_critical, z_critical
@@ -69,17 +70,23 @@ class LifeTable(NamedTuple):
 
 def life_table(frame: Frame) -> LifeTable:
     """Of the times `x`. The role `event` is 1 for an event, and 0 for a censored row."""
-    times, places = np.unique(frame["x"].values, return_inverse=True)
-    seen = frame["event"].values
-    cells = 2 * places + seen.astype(np.int64)
+    x, seen = frame["x"].values, frame["event"].values == 1
+    # Two sorts of values cost a quarter of one that also finds each row's place.
+    outcomes = [subsample(frame, x, rows) for rows in (seen, ~seen)]
+    starts = [each.run_bounds[:-1] for each in outcomes]
+    distinct = [each.x[first] for each, first in zip(outcomes, starts, strict=True)]
+    times = np.union1d(*distinct)
 
-    def tally(mass: Floats | None) -> Tally:
-        censored, events = np.bincount(cells, mass, 2 * len(times)).reshape(-1, 2).T.astype(float)
+    def tally(power: int) -> Tally:
+        events, censored = masses = np.zeros((2, len(times)))
+        for sample, first, own, out in zip(outcomes, starts, distinct, masses, strict=True):
+            weights = np.ones(sample.length) if sample.w is None else sample.w**power
+            out[times.searchsorted(own)] = np.add.reduceat(weights, first)
         return Tally(events, censored, (events + censored)[::-1].cumsum()[::-1])
 
-    weights = tally(frame.weights)
-    if frame.sampled and frame.weights is not None:
-        return LifeTable(times, weights, tally(np.square(frame.weights)), int(seen.sum()))
+    weights = tally(1)
+    if frame.sampled:
+        return LifeTable(times, weights, tally(2), int(seen.sum()))
     return LifeTable(times, weights, weights, int(weights.events.sum()))
 
 
