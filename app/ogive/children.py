@@ -23,6 +23,11 @@ _CHECK_SECONDS = 0.4
 """Between checks of the deadline. It is long, as stopping a job costs the start of a new child."""
 _KILLED = {-1, -2, -9, -15}
 """SIGHUP, SIGINT, SIGKILL and SIGTERM come from outside: a job that fails ends in another way."""
+_ENVIRONMENT = {
+    "RUST_BACKTRACE": "0",
+    # Arrow's own allocator reserves 1 GiB at once, which would count against a cap on memory.
+    "ARROW_DEFAULT_MEMORY_POOL": "system",
+}
 _log = logging.getLogger("ogive")
 
 
@@ -85,7 +90,7 @@ def _start() -> Child:
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,  # A panic's message may quote the data.
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "RUST_BACKTRACE": "0"},
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)} | _ENVIRONMENT,
         start_new_session=True,  # Ctrl-C is for the server, which lets requests finish.
     )
     if sys.platform == "linux":

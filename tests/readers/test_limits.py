@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from tests.readers.binary_files import npy, ods, ods_row, written, xlsx, zipped
-from tests.readers.reading import contents, why_refused
+from tests.readers.reading import contents, read, why_refused
 from tests.service import refusal
 
 COLUMN = pl.DataFrame({"v": [1] * 101})
@@ -77,3 +77,11 @@ def test_a_tiny_file_that_claims_a_vast_table_is_refused_and_the_next_is_read(co
 def test_a_zip_archive_is_held_to_the_limit_on_a_body(configure):
     configure(max_body_bytes=100_000)
     assert "OGIVE_MAX_BODY_BYTES" in refusal("inspect", zipped({"a": b"1\n" * 50_001}), status=413)
+
+
+def test_a_parquet_file_at_the_limit_on_values_fits_in_its_child():
+    rows = pl.int_range(5_000_000, eager=True)
+    labels = pl.Series(["/login", "/cart"]).gather(rows % 2)
+    frame = pl.DataFrame({"label": labels} | dict.fromkeys("abcd", rows % 7))
+    table = read(written(frame, "parquet"))
+    assert [len(column) for column in table.columns] == [5_000_000] * 5
