@@ -16,9 +16,11 @@ EXACT = {
     "edges": {"statistic": "histogram", "bins": 7},
     "boxplot": {},
     "dotplot": {"dots": 5},
-    "at": {"statistic": "ecdf", "at": [0, 20.5, 30]},
+    "at": {"statistic": "ecdf", "at": [0, 20.51, 30]},
 }
 INEXACT = {"describe": {"mode", "distinct", "skewness", "kurtosis"}, "boxplot": {"points"}}
+MOMENTS = {"sum", "mean", "std", "variance", "sem"}
+"""From float32 cells, they have the precision of float32."""
 
 
 def shapes():
@@ -34,6 +36,7 @@ def shapes():
             "ties": np.where(luck < 0.5, 0, np.minimum(skewed, 30.0)),
             "outliers": np.append(skewed[:-4], [1e300, -1.7e308, 1e15, 5e-324]),
             "times": 1.77e9 + np.sort(rng.uniform(0, 86_400, ROWS)),
+            "single": skewed.round(2).astype(np.float32),
             "whole": np.rint(skewed * 50),
         }
     )
@@ -71,10 +74,15 @@ def test_quantiles_moments_and_counts_are_exact(client, upload, x):
         assert {field for _, field in inexact} <= INEXACT.get(name, set())
         pairs = zip(report["series"], expected["results"][name]["series"], strict=True)
         for place, (ours, true) in enumerate(pairs):
-            assert_close(ours, true, [field for i, field in inexact if i in (place, None)])
+            rounded = MOMENTS & ours.keys() if x == "single" else set()
+            skipped = [field for i, field in inexact if i in (place, None)]
+            assert_close(ours, true, [*skipped, *rounded])
+            assert all(ours[field] == pytest.approx(true[field], rel=1e-7) for field in rounded)
             for field in {"skewness", "kurtosis"} & ours.keys():
                 bound = float(inexact[place, field]["message"].split()[-1][:-1])
-                assert ours[field] == pytest.approx(true[field], rel=1e-9, abs=bound)
+                assert ours[field] == pytest.approx(
+                    true[field], rel=1e-7 if rounded else 1e-9, abs=bound
+                )
         assert report["source"]["reduced"]
     assert found["results"]["describe"]["series"][0]["mode"] is None
 

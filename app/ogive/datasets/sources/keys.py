@@ -66,7 +66,11 @@ def tallied_table(
     """The fetched keys as a table, with one more column under a name that no other has."""
     values = {use.column: found[f"c{i}"] for i, use in enumerate(uses)}
     added = series_column("#" + max(values, key=len), extra, FileOptions())
-    return remote.local_table(values, added), added
+    # The value that stands for a bucket need not be one that the column's type can hold.
+    starts = [
+        series_column(u.column, values.pop(u.column), FileOptions()) for u in uses if u.buckets
+    ]
+    return remote.local_table(values, *starts, added), added
 
 
 def _bucket(remote: Remote, use: Use, where: Sequence[Sql]) -> Sql:

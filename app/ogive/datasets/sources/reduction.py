@@ -63,6 +63,10 @@ class _Grid:
 class Reduction:
     def __init__(self, remote: Remote, query: Query, where: Sequence[Sql], count: int) -> None:
         self._remote, self._session, self._use = remote, remote.session, query.uses[0]
+        self._is_widened = (
+            remote.field(self._use.column).family == "float32" and not self._use.transform
+        )
+        """Whether the engine works on float32 as stored, and only cells' ends become decimals."""
         keys, census = key_columns(remote, query.keys, where), Census([{}], [count], pl.DataFrame())
         if keys:
             census = take_census(remote, query, keys, where)
@@ -80,7 +84,8 @@ class Reduction:
     def _grouped_rows(self, where: Sequence[Sql], keys: Columns, census: Census) -> exp.Select:
         """`g` is the group, `x` the value if it is valid, and `v` the value as it is stored."""
         dialect, use = self._remote.dialect, self._use
-        stored = dialect.number(self._remote.field(use.column))
+        field = self._remote.field(use.column)
+        stored = dialect.widened(field) if self._is_widened else dialect.number(field)
         known = {
             name: (call("COALESCE", key, _literal(_NO_KEY[dtype])), dtype)
             for name, (key, dtype) in keys.items()
@@ -160,6 +165,9 @@ class Reduction:
             raise _too_detailed(self._use)
         self._cells = cells = cells.sort("g", "low")
         bounds = cells["g"].to_numpy().searchsorted(np.arange(self._groups + 1))
+        if self._is_widened:
+            ends = pl.col("low", "high").cast(pl.Float32).cast(pl.String).cast(pl.Float64)
+            cells = cells.with_columns(ends)
         arrays = [cells[name].cast(pl.Float64).to_numpy() for name in Cells._fields]
         self.samples = [
             ReducedSample(Cells(*(each[part] for each in arrays)))
@@ -211,6 +219,8 @@ class Reduction:
             np.concatenate([getattr(sample, name) for sample in self.samples])
             for name in ("parts", "cuts", "is_wanted", "is_nearby")
         )
+        if self._is_widened:
+            cuts = cuts.astype(np.float32).astype(np.float64)
         size = self._cells["size"].to_numpy()
         choices = is_wanted | is_nearby, is_wanted
         fitting = (each for each in choices if size[each].sum() <= most_fetched)

@@ -114,7 +114,7 @@ class SourceColumn(Column):
 
 
 def _typed(values: pl.Series, family: TypeFamily) -> pl.Series:
-    if family == "long_integer" and values.dtype == pl.String:
+    if family == "long_integer":
         return values.cast(pl.Int128)
     if family in ("datetime", "instant", "duration", "time"):
         values = (values * 1e6).round().cast(pl.Int64) * (1000 if family == "time" else 1)

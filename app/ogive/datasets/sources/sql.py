@@ -96,6 +96,12 @@ class SqlDialect:
         return _parse(template, self.name).transform(place)
 
     def number(self, field: Field) -> Sql:
+        """As `widened`, but slowly makes a float32 the decimal that it shows, as an upload does."""
+        if field.family == "float32":
+            return cast(self.fill(self.text, field.sql), pl.Float64)
+        return self.widened(field)
+
+    def widened(self, field: Field) -> Sql:
         """The column as a double, in the units of an uploaded column. NaN stays NaN."""
         value: Sql = field.sql
         if field.ticks != 1:
@@ -103,9 +109,7 @@ class SqlDialect:
         if field.family in self.seconds:
             value = cast(self.fill(self.seconds[field.family], value), pl.Float64)
             return divide(value, 86_400) if field.family == "date" else value
-        if field.family == "float32":  # 0.7 is to stay 0.7, as it does in an upload.
-            value = self.fill(self.text, value)
-        elif field.family == "boolean":
+        if field.family == "boolean":
             value = exp.Cast(this=value, to=exp.DataType.build("INT"))
         return cast(value, pl.Float64)
 
@@ -115,12 +119,12 @@ class SqlDialect:
             return self.fill(self.text, field.sql)
         if field.wire_type == pl.Int64:
             return cast(field.sql, pl.Int64)
-        return exp.case().when(exp.not_(self.is_missing(field)), self.number(field))
+        return exp.case().when(exp.not_(self.is_missing(field)), self.widened(field))
 
     def is_missing(self, field: Field) -> Sql:
         is_null = field.sql.is_(exp.null())
         if field.family in ("float", "float32"):
-            return exp.or_(is_null, self.fill(self.is_nan, self.number(field)))
+            return exp.or_(is_null, self.fill(self.is_nan, self.widened(field)))
         return is_null
 
     def edge_below(self, value: Sql, edges: Sequence[float]) -> Sql:
