@@ -20,7 +20,7 @@ from ogive.api.context import context_of
 from ogive.api.payload import Payload, unpack
 from ogive.data.table import Table, Wanted
 from ogive.datasets.store import SHARE_PREFIX
-from ogive.formats.json_text import to_bounded_json
+from ogive.formats.json_text import to_json
 from ogive.options import OptionModels, gather
 from ogive.problems import RequestError
 from ogive.readers import gzip
@@ -112,6 +112,9 @@ async def answer(
 
 
 def json_response(value: object, status: int = 200, **headers: str) -> Response:
-    """A dataclass as JSON. An underscore in a header's name stands for a hyphen."""
+    """A short answer, with no check of the deadline: it may report a change that has been made.
+
+    An underscore in a header's name stands for a hyphen.
+    """
     named = {name.replace("_", "-"): text for name, text in headers.items()}
-    return Response(to_bounded_json(value), status, named, "application/json")
+    return Response(to_json(value), status, named, "application/json")

@@ -16,6 +16,7 @@ from zlib import crc32
 
 from filelock import FileLock
 
+from ogive.core.deadline import check_deadline
 from ogive.data.table import Table
 from ogive.datasets import disk
 from ogive.datasets.cache import Cache
@@ -127,6 +128,7 @@ class Store:
             wait = current_settings().queue_seconds
             with FileLock(self._root / "lock", timeout=wait, poll_interval=0.005):
                 self._usage.refresh()
+                check_deadline()  # The client may have left during the wait for the lock.
                 yield
 
     def _require_room(self, dataset: Dataset) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 
 from ogive.api.caching import unless_cached
-from ogive.api.call import Call, answer, json_response
+from ogive.api.call import Call, answer
 from ogive.api.capacity import memory
 from ogive.api.capacity.quick import adds_little_work
 from ogive.api.formats import FormatOptions
@@ -16,6 +16,7 @@ from ogive.api.openapi.contract import EXAMPLE_TABLE, Contract
 from ogive.api.responder import Responder
 from ogive.api.tables import TABLE_OPTIONS, open_table
 from ogive.data.table import Wanted
+from ogive.formats.json_text import to_bounded_json
 from ogive.options import validate
 from ogive.query.select import ExternalTable
 from ogive.statistics.base import Analysis
@@ -62,7 +63,11 @@ def _inspect(call: Call) -> Response:
     wanted = Wanted(everything=True, any_sheet=True)
     with open_table(call, given, payload, wanted, whole=True) as (table, version):
         call.job.reserve(memory.to_compute(table, [wanted]))
-        return unless_cached(call, given, version, lambda: json_response(inspect_table(table)))
+
+        def respond() -> Response:
+            return Response(to_bounded_json(inspect_table(table)), media_type="application/json")
+
+        return unless_cached(call, given, version, respond)
 
 
 def _selections(asked: Summary) -> list[Wanted]:
