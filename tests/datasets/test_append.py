@@ -65,7 +65,8 @@ def test_appends_in_any_form_and_column_order_equal_one_upload(monkeypatch, smal
         (b"x\n$1\n", b"x\n5\n", "numbers with no unit"),
         (b"x\n2026-01-01 10:00Z\n", b"x\n2026-01-01 11:00\n", "timestamps with no offset"),
         ({"x": ["a"]}, {"x": [1]}, "holds text, but the new rows have numbers"),
-        ({"x": [1]}, {"x": [2], "y": [3]}, "no further column 'y'"),
+        ({"x": [1]}, {"x": [2], "y": [3]}, "has no column 'y'"),
+        ({"x": [1]}, {"x": [2], "X": [3]}, "'x' is given twice"),
         ({"x": [1], "y": [2]}, {"x": [2], "y": [3, 4]}, "unequal lengths"),
         (b"x\n2026-01-31\n", b"x\n01/02/2026\n", "date_order"),
     ],
@@ -175,6 +176,23 @@ def test_what_a_killed_append_left_is_ignored_and_then_removed(shelf, monkeypatc
     assert (total(identifier), len(files(shelf))) == (1, 4)
     append(identifier, {"x": [2]}, "key")
     assert (total(identifier), len(files(shelf))) == (3, 2)
+
+
+@pytest.mark.parametrize("path", ["", "/{}/rows", "/{}/shares"])
+def test_a_write_that_is_done_is_reported_even_past_the_deadline(configure, monkeypatch, path):
+    """Otherwise the caller, or the scheduler, would do it again."""
+    identifier = store({"x": [1]})
+    monkeypatch.setattr(disk, "sync_folder", lambda _: time.sleep(0.6))
+    configure(max_compute_seconds=0.5)
+    assert client.post("/v1/datasets" + path.format(identifier), content=b"[2]").is_success
+
+
+def test_a_batch_may_hold_one_line_of_json_or_no_rows():
+    identifier = store({"x": [1], "town": ["Oslo"]})
+    for batch in b'{"x": 2, "town": "Lima"}\n', b"[]", b"x\n", b'{"x": 4, "town": "Pune"}':
+        assert append(identifier, batch).json()["warnings"] == []
+    assert total(identifier) == 7
+    assert series("pmf", dataset=identifier, x="town")["n"] == 3
 
 
 def test_appends_count_towards_the_limits(configure):

@@ -19,6 +19,7 @@ from ogive.api.capacity.scheduler import EVENT_LOOP, LARGE, SMALL, Job
 from ogive.api.context import context_of
 from ogive.api.payload import Payload, unpack
 from ogive.data.table import Table, Wanted
+from ogive.datasets.options import DatasetOptions
 from ogive.datasets.store import SHARE_PREFIX
 from ogive.formats.json_text import to_json
 from ogive.options import OptionModels, gather
@@ -56,6 +57,9 @@ class Call:
             payload = unpack(
                 self._inflate(self.body), content_type, FileOptions in models, own_options
             )
+        needs_body = FileOptions in models and DatasetOptions not in models
+        if needs_body and payload.data is None and payload.file is None:
+            payload = Payload([], self.body)  # An object without `data` is one line of JSON Lines.
         return gather(models, query, payload.options), payload
 
     def read(self, payload: Payload, options: FileOptions, wanted: Wanted) -> Table:

@@ -93,11 +93,13 @@ def new_rows(manifest: Manifest, table: Table) -> EncodedRows:
     names = [record.name for record in manifest.columns]
     index, length = NameIndex(names), max(map(len, table.columns), default=0)
     given: dict[int, Column] = {}
-    for column in table.columns:
+    for column in table.columns if length else ():
         position = index.find(column.name)
-        if position is None or position in given:
+        if position is None:
             hint = suggestion(column.name, names)
-            raise _mismatch(f"The dataset has no further column {quoted(column.name)}. {hint}")
+            raise _mismatch(f"The dataset has no column {quoted(column.name)}. {hint}")
+        if position in given:
+            raise _mismatch(f"Column {quoted(names[position])} is given twice.")
         given[position] = column
     absent = SeriesColumn("", pl.repeat(None, length, dtype=pl.Float64, eager=True))
     columns = [given.get(position, absent) for position in range(len(names))]
@@ -105,7 +107,7 @@ def new_rows(manifest: Manifest, table: Table) -> EncodedRows:
     notes = [
         Note("column_absent", f"Appended rows had no column {quoted(name)}: it is missing there.")
         for position, name in enumerate(names)
-        if position not in given
+        if length and position not in given
     ]
     return EncodedRows(records, encode_segment(records, columns), [*table.notes, *notes])
 
