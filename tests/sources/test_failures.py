@@ -80,6 +80,17 @@ def test_scans_leave_other_requests_their_threads_and_stop_at_their_limit(endles
     eventually(lambda: not running)
 
 
+def test_sources_are_listed_while_scans_fill_their_lane(endless_parquet):
+    location, running = endless_parquet
+    with (
+        serving(location, max_source_seconds=3, threads=1, queue_length=0) as client,
+        ThreadPoolExecutor() as pool,
+    ):
+        pool.submit(client.get, QUESTION)
+        eventually(lambda: running)
+        assert client.get("/v1/sources").json()["sources"][0]["problem"] is None
+
+
 def slow_postgresql(port):
     with loading.postgresql_connection(port) as connection:
         connection.execute("CREATE VIEW slow AS SELECT random() AS x FROM pg_sleep(300)")

@@ -56,11 +56,6 @@ def visible_sources(call: Call) -> dict[str, NamedSource]:
     return {name: source for name, source in sources.items() if source.admits(call.owner)}
 
 
-def use_source_lane(call: Call) -> None:
-    """Scans wait for one another, and leave the other lanes' threads free."""
-    call.job.use_lane("sources", "max_source_seconds")
-
-
 @contextmanager
 def _open_source(
     call: Call, source: NamedSource, sample: int | None, whole: bool
@@ -75,7 +70,8 @@ def _open_source(
     def reserve(values: int) -> None:
         call.job.reserve(max(call.job.memory, fixed + values * memory.PER_NUMBER))
 
-    use_source_lane(call)
+    # Scans wait for one another, and leave the other lanes' threads free.
+    call.job.use_lane("sources", "max_source_seconds")
     reserve(0)
     room = (settings.work_bytes - fixed) // memory.PER_NUMBER
     with connected(source) as remote:
