@@ -75,6 +75,12 @@ def test_a_small_source_can_be_inspected_and_copied_but_not_changed(tmp_path):
     assert client.get("/v1/describe", params={"dataset": str(tmp_path)}).status_code == 404
 
 
+def test_a_misspelt_source_gets_the_nearest_name(tmp_path):
+    client = TestClient(create_app(Settings(source={"logs": str(tmp_path)})))
+    assert "Did you mean 'logs'?" in client.get("/v1/describe?dataset=log").json()["detail"]
+    assert client.get(f"/v1/describe?dataset={store([1])}").is_success
+
+
 def test_a_source_can_be_kept_to_some_keys(tmp_path):
     write(tmp_path / "a.parquet", x=[1])
     config = tmp_path / "sources.toml"
@@ -86,6 +92,7 @@ def test_a_source_can_be_kept_to_some_keys(tmp_path):
         client.headers["authorization"] = f"Bearer {key}"
         assert [each["name"] for each in client.get("/v1/sources").json()["sources"]] == names
         assert client.get("/v1/describe?dataset=own").status_code == (200 if key == "ann" else 404)
+        assert ("'own'" in client.get("/v1/describe?dataset=owns").text) == (key == "ann")
     del client.headers["authorization"]
     for url in "describe?dataset=all", "describe?dataset=share-1&dataset=all", "sources":
         assert client.get(f"/v1/{url}").is_client_error

@@ -10,10 +10,10 @@ from ogive.api.capacity import memory
 from ogive.api.payload import Payload
 from ogive.data.table import Table, Wanted
 from ogive.datasets.options import DatasetOptions
-from ogive.datasets.sources.config import NamedSource, engine_bytes
+from ogive.datasets.sources.config import NamedSource, engine_bytes, is_source_name
 from ogive.datasets.store import SHARE_PREFIX, current_store
 from ogive.options import OptionModels, validate
-from ogive.problems import RequestError
+from ogive.problems import RequestError, quoted, suggestion
 from ogive.readers.options import FileOptions
 from ogive.settings import current_settings
 
@@ -39,9 +39,13 @@ def open_table(
         detail = f"A dataset's '{min(fixed)}' is fixed when it is stored. Leave it out here."
         raise RequestError("invalid-option", detail)
     is_share = dataset.startswith(SHARE_PREFIX)
-    if source := None if is_share else visible_sources(call).get(dataset):
-        with _open_source(call, source, named.sample, whole) as table:
+    sources = visible_sources(call) if dataset and not is_share else {}
+    if dataset in sources:
+        with _open_source(call, sources[dataset], named.sample, whole) as table:
             yield Opened(table, UNKNOWN_VERSION)
+    elif sources and is_source_name(dataset):
+        detail = f"There is no source {quoted(dataset)}. {suggestion(dataset, sources)}"
+        raise RequestError("unknown-dataset", detail)
     elif named.sample:
         raise RequestError("invalid-option", "'sample' is for a source. Leave it out here.")
     elif named.dataset is None:

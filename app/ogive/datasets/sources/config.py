@@ -22,7 +22,9 @@ from pydantic import (
 
 from ogive.settings import Settings
 
-_is_name = re.compile(r"(?!share-)[A-Za-z][A-Za-z0-9_.-]{0,30}").fullmatch
+is_source_name = re.compile(r"(?!share-)[A-Za-z][A-Za-z0-9_.-]{0,30}").fullmatch
+"""A name is shorter than the id of a stored dataset, so it cannot hide one."""
+
 _DRIVERS = {"postgresql": "psycopg", "clickhouse": "clickhouse_connect", "trino": "trino"}
 _URL_OPTIONS = {
     "s3": {"endpoint", "region", "anonymous"},
@@ -91,7 +93,7 @@ def load_sources(settings: Settings) -> dict[str, NamedSource]:
 
 
 def _source(name: str, given: Any, settings: Settings) -> NamedSource:
-    if not _is_name(name):
+    if not is_source_name(name):
         raise SourceConfigError(
             "A source's name is a letter, then up to 30 letters, digits, dots, dashes or "
             "underscores. It may not start with 'share-'."
@@ -126,7 +128,9 @@ def _location(text: str) -> Location:
         url = urlsplit(text)
         port = url.port
     except ValueError:
-        raise SourceConfigError("its URL is malformed. Percent-encode a password's signs") from None
+        raise SourceConfigError(
+            "its URL is malformed. Percent-encode any /, @ or ? in its password"
+        ) from None
     scheme = "postgresql" if url.scheme == "postgres" else url.scheme
     options = dict(parse_qsl(url.query))
     if scheme != "s3" and scheme not in _DRIVERS:
