@@ -5,6 +5,7 @@ FastAPI's parameters would build a Python object for every value sent. Such a ro
 """
 
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from functools import partial
 from typing import Any
 from urllib.parse import parse_qsl
@@ -79,11 +80,8 @@ class Call:
 
     def _unpack_without_key(self, query: list[tuple[str, str]]) -> Payload:
         """Only a request that names a shared dataset may go on."""
-        if not self.body.startswith(gzip.MAGIC):
-            try:
-                payload = unpack(self.body, self.context.header(b"content-type"))
-            except RequestError:
-                raise unauthorized() from None
+        with suppress(RequestError):
+            payload = unpack(self.body, self.context.header(b"content-type"))
             for name, value in (*query, *payload.options):
                 if name == "dataset" and str(value).startswith(SHARE_PREFIX):
                     return payload

@@ -8,7 +8,6 @@ from urllib.parse import parse_qsl
 from ogive.api.multipart import split_form
 from ogive.data.table import Table, Wanted
 from ogive.problems import RequestError
-from ogive.readers import gzip
 from ogive.readers.decoding import with_charset
 from ogive.readers.files import read_file
 from ogive.readers.json.document import read_json, split_request
@@ -43,8 +42,6 @@ class Payload(NamedTuple):
 def unpack(
     body: bytes, content_type: str, needs_data: bool = True, own_options: Collection[str] = ()
 ) -> Payload:
-    if body.startswith(gzip.MAGIC):
-        body = gzip.inflate(body)
     if request := split_request(body, needs_data, own_options):
         options, data = request
         return Payload(list(options.items()), data=data)
