@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
+from hashlib import sha256
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -92,6 +93,11 @@ class Settings(BaseSettings):
     allowed_hosts: Annotated[list[_Host], NoDecode, _CommaSeparated] = []
     compress_from_bytes: PositiveInt = 32 * 1024
     log_requests: bool = True
+
+
+def key_digest(key: SecretStr) -> bytes:
+    """What stands for an API key wherever its owner is checked."""
+    return sha256(key.get_secret_value().encode()).digest()
 
 
 _current: ContextVar[Settings | None] = ContextVar("settings", default=None)

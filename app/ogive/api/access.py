@@ -13,7 +13,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from ogive.api.context import Context, context_of
 from ogive.api.errors import problem_response
 from ogive.problems import RequestError, quoted
-from ogive.settings import Settings
+from ogive.settings import Settings, key_digest
 
 LOCAL_ORIGIN = re.compile(r"https?://(([a-z0-9-]+\.)*localhost|127\.0\.0\.1|\[::1\])(:[0-9]+)?")
 
@@ -28,7 +28,7 @@ def unauthorized() -> RequestError:
 
 
 class BrowserCORSMiddleware(CORSMiddleware):
-    """Starlette's, passed over without an `Origin`, where it would only add to `Vary`."""
+    """Starlette's, skipped for a request with no `Origin`, as every answer has `Vary` already."""
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "http" and b"origin" in context_of(scope).headers:
@@ -101,10 +101,7 @@ class AccessMiddleware:
         scheme, _, token = context.headers.get(b"authorization", b"").partition(b" ")
         # Digests have one length, and every key is compared, so timing tells nothing.
         digest = sha256(token.strip()).digest()
-        matches = sum(
-            compare_digest(digest, sha256(key.get_secret_value().encode()).digest())
-            for key in self._settings.api_keys
-        )
+        matches = sum(compare_digest(digest, key_digest(key)) for key in self._settings.api_keys)
         return digest if matches and scheme.lower() == b"bearer" else None
 
     def _needs_no_key(self, scope: Scope, context: Context) -> bool:

@@ -4,7 +4,6 @@ import math
 import re
 import tomllib
 from dataclasses import dataclass, field
-from hashlib import sha256
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any
@@ -20,7 +19,7 @@ from pydantic import (
     ValidationError,
 )
 
-from ogive.settings import Settings
+from ogive.settings import Settings, key_digest
 
 is_source_name = re.compile(r"(?!share-)[A-Za-z][A-Za-z0-9_.-]{0,30}").fullmatch
 """A name is shorter than the id of a stored dataset, so it cannot hide one."""
@@ -109,13 +108,12 @@ def _source(name: str, given: Any, settings: Settings) -> NamedSource:
         raise SourceConfigError(f"Source '{name}', {place}: {first['msg']}.") from None
     except SourceConfigError as error:
         raise SourceConfigError(f"Source '{name}': {error}.") from None
-    digests = [sha256(key.get_secret_value().encode()).digest() for key in entry.keys or ()]
     return NamedSource(
         name,
         location,
         min(entry.max_seconds or math.inf, settings.max_source_seconds),
         min(entry.max_values or settings.max_values, settings.max_values),
-        frozenset(digests) or None,
+        frozenset(map(key_digest, entry.keys)) if entry.keys else None,
     )
 
 
