@@ -24,7 +24,7 @@ def pair(tmp_path_factory):
         with running_server("--workers", "2", log=file, data_dir=data) as process:
             patch.undo()
             eventually(lambda: log.read_text().count("startup complete") == 2)
-            yield SimpleNamespace(url=process.url, process=process, shelf=data / "datasets")
+            yield SimpleNamespace(url=process.url, process=process, store_folder=data / "datasets")
     assert list(scratch.iterdir()) == []
     assert all("level" in orjson.loads(line) for line in log.read_bytes().splitlines())
 
@@ -61,13 +61,13 @@ def test_workers_share_a_dataset_and_its_deletion(pair):
 
 def test_workers_killed_in_a_request_and_a_write_are_replaced_and_leave_no_partial_dataset(pair):
     kept = httpx2.post(f"{pair.url}/v1/datasets", json=[1, 2, 6]).json()["id"]
-    before, workers = set(pair.shelf.iterdir()), workers_of(pair.process)
+    before, workers = set(pair.store_folder.iterdir()), workers_of(pair.process)
     wide = orjson.dumps([0] * 5_000_000)  # Slow to write.
     with (
         begin_post(pair.url, 100, b"[1,") as request,
         begin_post(pair.url, len(wide), wide, "/v1/datasets") as upload,
     ):
-        eventually(lambda: list(pair.shelf.glob("*.incoming/*")), pause=0.001)
+        eventually(lambda: list(pair.store_folder.glob("*.incoming/*")), pause=0.001)
         for worker in workers:
             worker.kill()
         for link in request, upload:
@@ -75,7 +75,7 @@ def test_workers_killed_in_a_request_and_a_write_are_replaced_and_leave_no_parti
                 answer_on(link)
     answer = httpx2.get(f"{pair.url}/v1/describe?dataset={kept}", timeout=60).json()
     assert answer["series"][0]["mean"] == 3
-    eventually(lambda: set(pair.shelf.iterdir()) == before)
+    eventually(lambda: set(pair.store_folder.iterdir()) == before)
     eventually(lambda: len(workers_of(pair.process)) == 2)
 
 

@@ -2,7 +2,7 @@ import pytest
 
 
 @pytest.fixture(autouse=True)
-def shelf(configure, tmp_path):
+def store_folder(configure, tmp_path):
     """The folder of an empty store."""
     configure(data_dir=tmp_path)
     return tmp_path / "datasets"

@@ -29,8 +29,8 @@ def total(identifier):
     return series("describe", dataset=identifier, x="x")["sum"]
 
 
-def files(shelf):
-    return {path: path.read_bytes() for path in shelf.glob("*/*")}
+def files(store_folder):
+    return {path: path.read_bytes() for path in store_folder.glob("*/*")}
 
 
 @pytest.mark.parametrize("small_segment", [0, 2**20])
@@ -71,10 +71,10 @@ def test_appends_in_any_form_and_column_order_equal_one_upload(monkeypatch, smal
         (b"x\n2026-01-31\n", b"x\n01/02/2026\n", "date_order"),
     ],
 )
-def test_a_changed_type_or_unit_is_refused_with_its_cause(shelf, first, second, cause):
+def test_a_changed_type_or_unit_is_refused_with_its_cause(store_folder, first, second, cause):
     identifier = store(first)
-    before, answer = files(shelf), append(identifier, second)
-    assert (answer.status_code, files(shelf)) == (422, before)
+    before, answer = files(store_folder), append(identifier, second)
+    assert (answer.status_code, files(store_folder)) == (422, before)
     assert cause in answer.json()["detail"]
 
 
@@ -121,7 +121,7 @@ def test_a_lifetime_of_the_callers_choice_runs_from_the_last_append(monkeypatch)
     assert "OGIVE_MAX_DATASET_TTL_SECONDS" in refusal("datasets", [1], ttl=1e9)
 
 
-def test_workers_that_append_at_once_lose_nothing_and_readers_see_whole_versions(shelf):
+def test_workers_that_append_at_once_lose_nothing_and_readers_see_whole_versions(store_folder):
     identifier = store({"x": [0, 0], "y": [0, 0]})
     rows = read_file(b"x,y\n1,1\n-1,-1\n", FileOptions(), Wanted(everything=True))
 
@@ -134,24 +134,24 @@ def test_workers_that_append_at_once_lose_nothing_and_readers_see_whole_versions
             assert (len(x), x.sum(), y.sum()) == (2 * table.version, 0, 0)
 
     with ThreadPoolExecutor() as pool:
-        list(pool.map(work, [Store(shelf, 2**24) for _ in range(4)]))
+        list(pool.map(work, [Store(store_folder, 2**24) for _ in range(4)]))
     assert series("describe", dataset=identifier, x="x")["n"] == 82
-    assert len(files(shelf)) == 2
+    assert len(files(store_folder)) == 2
 
 
-def test_an_append_leaves_the_large_segments_alone(shelf):
+def test_an_append_leaves_the_large_segments_alone(store_folder):
     identifier = store({"x": np.random.default_rng(1).normal(size=200_000)})
-    (large,) = shelf.glob("*/*.segment")
+    (large,) = store_folder.glob("*/*.segment")
     written = large.stat().st_mtime_ns
     for value in range(5):
         append(identifier, {"x": [value]})
-    assert (large.stat().st_mtime_ns, len(files(shelf))) == (written, 3)
+    assert (large.stat().st_mtime_ns, len(files(store_folder))) == (written, 3)
 
 
 @pytest.mark.parametrize("failing", [".segment", ".incoming"])
-def test_a_full_disk_leaves_the_dataset_as_it_was(shelf, monkeypatch, failing):
+def test_a_full_disk_leaves_the_dataset_as_it_was(store_folder, monkeypatch, failing):
     identifier = store({"x": [1]})
-    before = files(shelf)
+    before = files(store_folder)
 
     def write(path, content):
         path.write_bytes(content[:5] if path.suffix == failing else content)
@@ -159,10 +159,10 @@ def test_a_full_disk_leaves_the_dataset_as_it_was(shelf, monkeypatch, failing):
             raise OSError(errno.ENOSPC, "")
 
     monkeypatch.setattr(disk, "write_synced", write)
-    assert (append(identifier, {"x": [2]}, "key").status_code, files(shelf)) == (507, before)
+    assert (append(identifier, {"x": [2]}, "key").status_code, files(store_folder)) == (507, before)
 
 
-def test_what_a_killed_append_left_is_ignored_and_then_removed(shelf, monkeypatch):
+def test_what_a_killed_append_left_is_ignored_and_then_removed(store_folder, monkeypatch):
     identifier = store({"x": [1]})
     rows = read_file(b"x\n100\n", FileOptions(), Wanted(everything=True))
 
@@ -172,10 +172,10 @@ def test_what_a_killed_append_left_is_ignored_and_then_removed(shelf, monkeypatc
     with monkeypatch.context() as patch:
         patch.setattr(Path, "replace", die)
         with pytest.raises(SystemExit):
-            Store(shelf, 0).append(identifier, b"", rows, "key")
-    assert (total(identifier), len(files(shelf))) == (1, 4)
+            Store(store_folder, 0).append(identifier, b"", rows, "key")
+    assert (total(identifier), len(files(store_folder))) == (1, 4)
     append(identifier, {"x": [2]}, "key")
-    assert (total(identifier), len(files(shelf))) == (3, 2)
+    assert (total(identifier), len(files(store_folder))) == (3, 2)
 
 
 @pytest.mark.parametrize("path", ["", "/{}/rows", "/{}/shares"])

@@ -24,9 +24,9 @@ def one_digit_changed(content):
     ("name", "rows"), [("manifest.json", 5), ("*.segment", 5_000), ("*.segment", 140_000)]
 )
 @pytest.mark.parametrize("damage", [truncated, zeroed, one_digit_changed])
-def test_a_damaged_file_is_named_and_its_dataset_can_be_deleted(shelf, rows, name, damage):
+def test_a_damaged_file_is_named_and_its_dataset_can_be_deleted(store_folder, rows, name, damage):
     identifier = store(np.random.default_rng(1).normal(size=rows))
-    (file,) = shelf.glob(f"*/{name}")
+    (file,) = store_folder.glob(f"*/{name}")
     file.write_bytes(damage(file.read_bytes()))
     other = store([1])  # Storing sweeps the directory.
     assert file.name in refusal("describe", status=410, dataset=identifier)
@@ -35,11 +35,11 @@ def test_a_damaged_file_is_named_and_its_dataset_can_be_deleted(shelf, rows, nam
     assert post("describe", dataset=other).is_success
 
 
-def test_a_file_that_shrinks_while_in_use_spoils_only_what_was_not_yet_read(shelf):
+def test_a_file_that_shrinks_while_in_use_spoils_only_what_was_not_yet_read(store_folder):
     x, y = np.random.default_rng(1).normal(size=(2, 100_000))
     identifier = store({"x": x, "y": y})
     first = post("describe", dataset=identifier, x="x").content
-    (file,) = shelf.glob("*/*.segment")
+    (file,) = store_folder.glob("*/*.segment")
     file.write_bytes(b"")
     assert post("describe", dataset=identifier, x="x").content == first
     assert post("describe", dataset=identifier, x="y").status_code == 410

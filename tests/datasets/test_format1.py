@@ -16,8 +16,8 @@ CSV = ANSWERS["csv"]["info"]["id"]
 
 
 @pytest.fixture(autouse=True)
-def _old_store(shelf):
-    shutil.copytree(WRITTEN / "datasets", shelf)
+def _old_store(store_folder):
+    shutil.copytree(WRITTEN / "datasets", store_folder)
 
 
 def assert_holds(found, expected):
@@ -33,12 +33,12 @@ def assert_holds(found, expected):
 
 
 @pytest.mark.parametrize("name", ANSWERS)
-def test_it_answers_as_it_did_before_and_after_conversion(shelf, name):
+def test_it_answers_as_it_did_before_and_after_conversion(store_folder, name):
     info, columns = ANSWERS[name].values()
     for _ in range(2):
         assert_holds(client.get(f"/v1/datasets/{info['id']}").json(), info)
         assert_holds(ask("inspect", dataset=info["id"])["columns"], columns)
-    (converted,) = shelf.glob("*/*.segment")
+    (converted,) = store_folder.glob("*/*.segment")
     assert not list(converted.parent.glob("*.arrow"))
 
 
@@ -49,18 +49,18 @@ def test_its_labels_and_types_survive_and_it_can_grow():
     assert {each["group"]["zip"]: each["sum"] for each in found} == {"007": 5.5, "7": 2, "12": 1e3}
 
 
-def test_it_opens_on_a_full_disk_and_is_left_as_it_was(shelf, monkeypatch):
+def test_it_opens_on_a_full_disk_and_is_left_as_it_was(store_folder, monkeypatch):
     def fail(*_):
         raise OSError(errno.ENOSPC, "")
 
-    before = set(shelf.glob("*/*"))
+    before = set(store_folder.glob("*/*"))
     monkeypatch.setattr(disk, "write_synced", fail)
     assert series("describe", dataset=CSV, x="price")["sum"] == 1003.5
-    assert set(shelf.glob("*/*")) == before
+    assert set(store_folder.glob("*/*")) == before
 
 
-def test_a_truncated_file_is_named_and_deletable(shelf):
-    for file in shelf.glob("*/numbers.arrow"):
+def test_a_truncated_file_is_named_and_deletable(store_folder):
+    for file in store_folder.glob("*/numbers.arrow"):
         file.write_bytes(file.read_bytes()[:200])
     assert "numbers.arrow" in refusal("describe", status=410, dataset=CSV)
     assert client.delete(f"/v1/datasets/{CSV}").status_code == 204

@@ -71,9 +71,9 @@ def test_only_the_owner_shares_appends_and_revokes():
     assert status(other) == 404
 
 
-def test_a_share_dies_with_its_dataset(shelf):
+def test_a_share_dies_with_its_dataset(store_folder):
     address, share = shared()
     client.delete(address, headers=ANN)
     assert status(share) == 404
     current_store().sweep()
-    assert [path.name for path in shelf.iterdir() if path.name != "lock"] == []
+    assert [path.name for path in store_folder.iterdir() if path.name != "lock"] == []

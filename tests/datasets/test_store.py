@@ -12,8 +12,8 @@ from ogive.problems import RequestError
 from tests.service import client, post, refusal, store
 
 
-def folders(shelf):
-    return [each for each in shelf.iterdir() if each.is_dir()]
+def folders(store_folder):
+    return [each for each in store_folder.iterdir() if each.is_dir()]
 
 
 def skip_ahead(monkeypatch, seconds):
@@ -40,10 +40,10 @@ def test_there_is_no_listing():
     assert client.get("/v1/datasets/").status_code == 404
 
 
-def test_the_directory_is_private_and_does_not_hold_the_id(shelf):
+def test_the_directory_is_private_and_does_not_hold_the_id(store_folder):
     identifier = store([1, 2])
-    assert stat.S_IMODE(shelf.stat().st_mode) == 0o700
-    for path in shelf.rglob("*"):
+    assert stat.S_IMODE(store_folder.stat().st_mode) == 0o700
+    for path in store_folder.rglob("*"):
         assert identifier not in path.name
         assert path.is_dir() or identifier.encode() not in path.read_bytes()
 
@@ -54,61 +54,61 @@ def test_an_unknown_id_is_a_404_whatever_it_spells(identifier):
     assert "no such dataset" in refusal("describe", status=404, dataset=identifier)
 
 
-def test_another_worker_sees_a_dataset_and_its_deletion_despite_its_cache(shelf):
-    identifier, other = store([1, 2]), Store(shelf, 2**24)
+def test_another_worker_sees_a_dataset_and_its_deletion_despite_its_cache(store_folder):
+    identifier, other = store([1, 2]), Store(store_folder, 2**24)
     assert other.table(identifier, b"").columns[0].numbers.values.tolist() == [1, 2]
     assert client.delete(f"/v1/datasets/{identifier}").status_code == 204
     with pytest.raises(RequestError, match="no such dataset"):
         other.table(identifier, b"")
     other.sweep()
-    assert (other.cache.size, folders(shelf)) == (0, [])
+    assert (other.cache.size, folders(store_folder)) == (0, [])
     assert client.delete(f"/v1/datasets/{identifier}").status_code == 404
 
 
-def test_an_expired_dataset_is_gone_at_once_and_swept_later(shelf, monkeypatch):
+def test_an_expired_dataset_is_gone_at_once_and_swept_later(store_folder, monkeypatch):
     identifier = store([1, 2])
     assert post("describe", dataset=identifier).is_success
     skip_ahead(monkeypatch, 24 * 3600 + 1)
     assert post("describe", dataset=identifier).status_code == 404
     current_store().sweep()
-    assert folders(shelf) == []
+    assert folders(store_folder) == []
 
 
-def test_a_sweep_removes_abandoned_writes_and_nothing_else(shelf):
+def test_a_sweep_removes_abandoned_writes_and_nothing_else(store_folder):
     identifier = store([1, 2])
-    (shelf / f"{'a' * 64}.incoming").mkdir()
-    (shelf / "holiday photos").mkdir()
+    (store_folder / f"{'a' * 64}.incoming").mkdir()
+    (store_folder / "holiday photos").mkdir()
     current_store().sweep()
-    assert not list(shelf.glob("*.incoming"))
-    assert (shelf / "holiday photos").exists()
+    assert not list(store_folder.glob("*.incoming"))
+    assert (store_folder / "holiday photos").exists()
     assert post("describe", dataset=identifier).is_success
 
 
-def test_a_dataset_of_another_format_version_is_neither_read_nor_removed(shelf):
+def test_a_dataset_of_another_format_version_is_neither_read_nor_removed(store_folder):
     identifier = store([1, 2])
-    manifest = folders(shelf)[0] / "manifest.json"
+    manifest = folders(store_folder)[0] / "manifest.json"
     manifest.write_text(f'{{"version": 3, "expires": {time.time() + 60}}}')
     assert post("describe", dataset=identifier).status_code == 404
-    Store(shelf, 0).sweep()
+    Store(store_folder, 0).sweep()
     assert manifest.exists()
 
 
 @pytest.mark.parametrize("limit", [{"max_stored_bytes": 20_000}, {"max_datasets": 2}], ids=str)
-def test_a_full_store_refuses_and_evicts_nothing_until_room_is_made(configure, shelf, limit):
+def test_a_full_store_refuses_and_evicts_nothing_until_room_is_made(configure, store_folder, limit):
     configure(**limit)
     values = list(range(1000))
     kept = [store(values), store(values)]
     assert f"OGIVE_{next(iter(limit)).upper()}" in refusal("datasets", values, 507)
-    assert len(folders(shelf)) == 2
+    assert len(folders(store_folder)) == 2
     assert all(post("describe", dataset=each).is_success for each in kept)
     client.delete(f"/v1/datasets/{kept[0]}")
     assert post("datasets", values).status_code == 201
 
 
-def test_text_counts_towards_the_quota(configure, shelf):
+def test_text_counts_towards_the_quota(configure, store_folder):
     configure(max_stored_bytes=2000)
     assert post("datasets", [f"{7**i}x" for i in range(100)]).status_code == 507
-    assert folders(shelf) == []
+    assert folders(store_folder) == []
 
 
 def test_expired_datasets_make_room(configure, monkeypatch):

@@ -118,10 +118,10 @@ def test_data_and_a_dataset_together_are_refused():
     assert "not both" in post("describe", [1], dataset=store([2])).json()["detail"]
 
 
-def test_text_is_stored_only_where_numbers_do_not_spell_it(shelf):
+def test_text_is_stored_only_where_numbers_do_not_spell_it(store_folder):
     values = np.random.default_rng(1).normal(size=10_000).round(9)
     store("\n".join(["x", *map(str, values[np.abs(values) > 1e-3])]).encode())
-    (segment,) = shelf.glob("*/*.segment")
+    (segment,) = store_folder.glob("*/*.segment")
     assert segment.stat().st_size < 8.1 * len(values)
 
 

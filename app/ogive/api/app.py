@@ -60,7 +60,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     ):
         app.include_router(router)
 
-    # Each wraps those above it, so refusals and failures get CORS headers and a log line too.
+    # The last is the outermost, so refusals and failures get CORS headers and a log line too.
     app.add_middleware(AccessMiddleware, settings, app.state.public_paths, statistics.QUERY_PATHS)
     app.add_middleware(errors.FailureMiddleware)
     app.add_middleware(NegotiatedGZipMiddleware, settings.compress_from_bytes, compresslevel=1)

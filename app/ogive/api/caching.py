@@ -9,7 +9,7 @@ from ogive import __version__
 from ogive.api.call import Call
 
 UNKNOWN_VERSION = object()
-"""That of a source, which may change at any time."""
+"""The version of a source, which may change at any time."""
 
 
 def unless_cached(

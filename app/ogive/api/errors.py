@@ -74,7 +74,7 @@ async def _http_error(request: Request, error: HTTPException) -> Response:
 
 
 def _methods_of_path(request: Request) -> list[str]:
-    """The router names those of only one of the routes that have this path."""
+    """Starlette's own `Allow` has the methods of only the first route with this path."""
     return [
         method
         for method in ("DELETE", "GET", "PATCH", "POST", "PUT")

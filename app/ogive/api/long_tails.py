@@ -1,6 +1,6 @@
 """Binned and smoothed statistics, computed again for a chart that a long tail would flatten.
 
-An axis alone cannot mend these, as one bin may hold nearly all the data.
+A log axis alone is not enough, as one bin may hold nearly all the data.
 """
 
 import math

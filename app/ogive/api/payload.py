@@ -24,7 +24,7 @@ class Payload(NamedTuple):
     data: Span | None = None
     """The `data` of a request object."""
     content_type: str = ""
-    """That of the file."""
+    """The file's own, which in a form differs from the request's."""
 
     def read(self, options: FileOptions, wanted: Wanted) -> Table:
         if self.data is not None:

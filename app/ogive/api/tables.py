@@ -28,9 +28,9 @@ class Opened(NamedTuple):
 
 @contextmanager
 def open_table(
-    call: Call, given: dict[str, Any], payload: Payload, wanted: Wanted, whole: bool = False
+    call: Call, given: dict[str, Any], payload: Payload, wanted: Wanted, fetch_all: bool = False
 ) -> Iterator[Opened]:
-    """With `whole`, a source's rows are all fetched, as the request is not a query."""
+    """With `fetch_all`, a source's rows are all fetched, as the request is not a query."""
     options, named = validate(FileOptions, given), validate(DatasetOptions, given)
     dataset = named.dataset or ""
     if named.dataset is not None and (payload.data is not None or payload.file):
@@ -41,7 +41,7 @@ def open_table(
     is_share = dataset.startswith(SHARE_PREFIX)
     sources = visible_sources(call) if dataset and not is_share else {}
     if dataset in sources:
-        with _open_source(call, sources[dataset], named.sample, whole) as table:
+        with _open_source(call, sources[dataset], named.sample, fetch_all) as table:
             yield Opened(table, UNKNOWN_VERSION)
     elif sources and is_source_name(dataset):
         detail = f"There is no source {quoted(dataset)}. {suggestion(dataset, sources)}"
@@ -62,7 +62,7 @@ def visible_sources(call: Call) -> dict[str, NamedSource]:
 
 @contextmanager
 def _open_source(
-    call: Call, source: NamedSource, sample: int | None, whole: bool
+    call: Call, source: NamedSource, sample: int | None, fetch_all: bool
 ) -> Iterator[Table]:
     # A service with no sources never pays for importing SQLGlot and DuckDB.
     from ogive.datasets.sources.opening import connected
@@ -80,4 +80,4 @@ def _open_source(
     room = (settings.work_bytes - fixed) // memory.PER_NUMBER
     with connected(source) as remote:
         table = SourceTable(remote, sample, room, reserve)
-        yield table.whole() if whole else table
+        yield table.fetch_all() if fetch_all else table

@@ -1,1 +1,1 @@
-"""Tables kept on disk, so that data is uploaded once and asked about many times."""
+"""Tables that a request names instead of sending: stored datasets, and the operator's sources."""

@@ -26,7 +26,7 @@ _SAMPLE_ROWS = 4096
 
 
 class Piece(msgspec.Struct, omit_defaults=True):
-    """One column's rows in a segment. What has no block is all missing."""
+    """One column's rows in a segment. With no blocks, they are all missing."""
 
     length: int
     numbers: Block | None = None
@@ -36,7 +36,7 @@ class Piece(msgspec.Struct, omit_defaults=True):
     cells: Block | None = None
     """Arrow IPC. Text that repeats is dictionary-encoded."""
     spelled_as: str | None = None
-    """In place of `cells`: the Polars type in which the numbers spell them."""
+    """In place of `cells`, where they are just the numbers cast to this Polars type."""
 
 
 class Segment:
@@ -133,7 +133,7 @@ def _repeats(cells: pl.Series) -> bool:
 
 
 def _is_spelled(cells: pl.Series, values: Floats) -> bool:
-    """Most columns that are not show it in their first rows."""
+    """Whether `spell` gives these cells back. The first rows are tried first, to fail early."""
     dtype = str(cells.dtype)
     return dtype in _SPELLABLE and all(
         spell(values[:rows], dtype).equals(cells[:rows]) for rows in (100, None)

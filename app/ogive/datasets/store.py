@@ -31,7 +31,7 @@ from ogive.datasets.manifest import (
     open_envelope,
 )
 from ogive.datasets.segments import Segment
-from ogive.datasets.stored import Dataset, StoredTable, reading, unknown_dataset
+from ogive.datasets.stored import Dataset, StoredTable, reporting_damage, unknown_dataset
 from ogive.datasets.usage import SHARE_SUFFIX, Usage, shared_folder
 from ogive.datasets.versions import SMALL_SEGMENT_BYTES, first_version, new_rows, next_version
 from ogive.problems import RequestError
@@ -53,7 +53,9 @@ class Store:
         self, table: Table, owner: bytes, ttl: float, options: FileOptions
     ) -> tuple[str, Manifest]:
         identifier = secrets.token_hex(16)
-        dataset = first_version(self._folder(identifier, owner), table, _tag(owner), ttl, options)
+        dataset = first_version(
+            self._folder(identifier, owner), table, _owner_tag(owner), ttl, options
+        )
         with self._writing():
             self._require_room(dataset)
             disk.write_first_version(dataset)
@@ -64,10 +66,10 @@ class Store:
         rows = new_rows(self.manifest(identifier, owner), table)
         with self._writing():
             old = self._open(self._folder(identifier, owner), is_locked=True)
-            with reading(old.folder):
+            with reporting_damage(old.folder):
                 new = next_version(old, rows, key)
             if new is not old:
-                new.manifest.owner = _tag(owner)  # A converted dataset has none until now.
+                new.manifest.owner = _owner_tag(owner)  # A converted dataset has none until now.
                 self._require_room(new)
                 disk.write_version(new)
         return new.manifest
@@ -79,15 +81,15 @@ class Store:
         """The latest version, by the dataset's id or by a share's."""
         if not identifier.startswith(SHARE_PREFIX):
             return StoredTable(self._open(self._folder(identifier, owner)), self.cache)
-        with disk.using_disk(), _found():
+        with disk.using_disk(), _absent_is_404():
             folder = shared_folder(self._share_file(identifier))
         return StoredTable(self._open(folder), self.cache)
 
     def delete(self, identifier: str, owner: bytes) -> None:
         folder = self._folder(identifier, owner)
-        with disk.using_disk(), _found():
+        with disk.using_disk(), _absent_is_404():
             folder.stat()
-        with self._writing(), _found():
+        with self._writing(), _absent_is_404():
             folder.stat()  # It may have expired.
             disk.discard(folder)
         self.cache.keep_only(folder.__ne__)
@@ -137,7 +139,7 @@ class Store:
 
     def _open(self, folder: Path, is_locked: bool = False) -> Dataset:
         """The manifest is read every time, as another worker may have replaced it."""
-        with disk.using_disk(), reading(folder):
+        with disk.using_disk(), reporting_damage(folder):
             while True:
                 text = _read_manifest(folder)
                 try:
@@ -185,13 +187,13 @@ def _store(data_dir: Path, cache_bytes: int) -> Store:
     return Store(data_dir / "datasets", cache_bytes)
 
 
-def _tag(owner: bytes) -> str:
-    """Enough to tell keys apart, and too short to identify one."""
+def _owner_tag(owner: bytes) -> str:
+    """Long enough to tell keys apart for their quotas, and too short to reveal one."""
     return hashlib.sha256(owner).hexdigest()[:8]
 
 
 @contextmanager
-def _found() -> Iterator[None]:
+def _absent_is_404() -> Iterator[None]:
     try:
         yield
     except (FileNotFoundError, NotADirectoryError):
@@ -199,7 +201,7 @@ def _found() -> Iterator[None]:
 
 
 def _read_manifest(folder: Path) -> bytes:
-    with _found():
+    with _absent_is_404():
         return (folder / MANIFEST).read_bytes()
 
 

@@ -36,7 +36,7 @@ def unknown_dataset() -> RequestError:
 
 
 @contextmanager
-def reading(folder: Path) -> Iterator[None]:
+def reporting_damage(folder: Path) -> Iterator[None]:
     """Turns damage into a refusal. Another worker may also delete the dataset at any moment."""
     try:
         yield
@@ -58,8 +58,8 @@ class Dataset:
     segments: list[Segment]
 
 
-class _Memory:
-    """The worker's cache, and for this request also what is too large for it."""
+class _RequestCache:
+    """The worker's cache, as one request sees it. It also holds what is too large for that."""
 
     def __init__(self, dataset: Dataset, cache: Cache) -> None:
         self._dataset, self._cache = dataset, cache
@@ -83,8 +83,8 @@ class StoredTable(Table):
     def __init__(self, dataset: Dataset, cache: Cache) -> None:
         manifest = dataset.manifest
         self.version = manifest.version
-        self._memory = memory = _Memory(dataset, cache)
-        columns = [_StoredColumn(dataset, memory, i) for i in range(len(manifest.columns))]
+        self._cache = _RequestCache(dataset, cache)
+        columns = [_StoredColumn(dataset, self._cache, i) for i in range(len(manifest.columns))]
         super().__init__(columns, manifest.source, list(manifest.notes))
 
     def remember(
@@ -96,12 +96,12 @@ class StoredTable(Table):
     ) -> T:
         if weigh is None:
             return super().remember(key, compute)
-        return self._memory.get(key, compute, weigh, is_spare)
+        return self._cache.get(key, compute, weigh, is_spare)
 
 
 class _StoredColumn(Column):
-    def __init__(self, dataset: Dataset, memory: _Memory, position: int) -> None:
-        self._dataset, self._memory, self._position = dataset, memory, position
+    def __init__(self, dataset: Dataset, cache: _RequestCache, position: int) -> None:
+        self._dataset, self._cache, self._position = dataset, cache, position
         self._record = dataset.manifest.columns[position]
         super().__init__(self._record.name)
 
@@ -121,12 +121,12 @@ class _StoredColumn(Column):
         if refusal := self._record.numbers_refusal or self._record.cells_refusal:
             raise RequestError(*refusal)
         read = self._numbers_among_labels if self.type == "label" else self._read_numbers
-        return self._memory.get(("numbers", self._position), read, lambda _: 9 * len(self), True)
+        return self._cache.get(("numbers", self._position), read, lambda _: 9 * len(self), True)
 
     def _read_numbers(self) -> Numbers:
         segments, position = self._dataset.segments, self._position
         values, start, unreadable = np.empty(len(self)), 0, None
-        with reading(self._dataset.folder):
+        with reporting_damage(self._dataset.folder):
             for segment in segments:
                 stop = start + segment.piece(position).length
                 segment.read_numbers(position, values[start:stop])
@@ -136,7 +136,7 @@ class _StoredColumn(Column):
         return Numbers(values, unreadable, self._record.unit)
 
     def _numbers_among_labels(self) -> Numbers:
-        with reading(self._dataset.folder):
+        with reporting_damage(self._dataset.folder):
             has_codes = all(each.piece(self._position).numbers for each in self._dataset.segments)
         if has_codes:
             return self._read_numbers()
@@ -151,7 +151,7 @@ class _StoredColumn(Column):
 
     @property
     def labels(self) -> Labels:
-        return self._memory.get(("labels", self._position), self._read_labels, _weigh_labels, True)
+        return self._cache.get(("labels", self._position), self._read_labels, _weigh_labels, True)
 
     def _read_labels(self) -> Labels:
         """Where cells have a dictionary, only its entries are tidied and sorted."""
@@ -173,7 +173,7 @@ class _StoredColumn(Column):
     def _read_cells(self) -> list[pl.Series]:
         if self._record.cells_refusal:
             raise RequestError(*self._record.cells_refusal)
-        with reading(self._dataset.folder):
+        with reporting_damage(self._dataset.folder):
             return [segment.cells(self._position) for segment in self._dataset.segments]
 
 

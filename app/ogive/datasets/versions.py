@@ -65,7 +65,7 @@ def _record(column: Column) -> ColumnRecord:
     record = ColumnRecord(column.name, column.type, len(column))
     try:
         if record.type == "label":
-            column.cells  # noqa: B018
+            column.cells  # noqa: B018 (it raises for a type that cannot be read)
         else:
             record.unit = column.numbers.unit
     except RequestError as error:

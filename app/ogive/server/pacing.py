@@ -1,6 +1,6 @@
-"""Large uploads take turns to be read, so that each round of the event loop stays short.
+"""Large uploads take turns to be read, so that each iteration of the event loop is short.
 
-The loop accepts one connection in a round. If a round read from hundreds of uploads, a health check
+The loop accepts one connection per iteration. If each read from hundreds of uploads, a health check
 behind them would wait for seconds.
 """
 
@@ -9,7 +9,7 @@ from itertools import islice
 
 from uvicorn.protocols.http.flow_control import FlowControl
 
-_READS_IN_A_ROUND = 4
+_READS_PER_ITERATION = 4
 
 _waiting: dict[FlowControl, None] = {}
 
@@ -25,7 +25,7 @@ class PacedFlow(FlowControl):
 
 
 def _resume_next() -> None:
-    for flow in list(islice(_waiting, _READS_IN_A_ROUND)):
+    for flow in list(islice(_waiting, _READS_PER_ITERATION)):
         del _waiting[flow]
         FlowControl.resume_reading(flow)
     if _waiting:

@@ -51,11 +51,11 @@ class Bodies:
         enforce("max_body_bytes", declared, "bytes in the body")
         if declared > _SMALL_BYTES:
             self._make_room(context, declared)
-        elif HAS_ARRIVED in request.scope:  # As most small bodies have, which need no timer.
+        elif HAS_ARRIVED in request.scope:  # So it needs no timer.
             return (await _next_chunk(request.receive, context))[0]
         now = asyncio.get_running_loop().time()
-        patience = min(settings.max_stall_seconds, settings.max_body_seconds)
-        upload = _Upload(asyncio.timeout_at(now + patience), now)
+        longest_wait = min(settings.max_stall_seconds, settings.max_body_seconds)
+        upload = _Upload(asyncio.timeout_at(now + longest_wait), now)
         try:
             async with upload.timeout:
                 chunk, more = await _next_chunk(request.receive, context)
@@ -116,7 +116,7 @@ class Bodies:
 
 
 class HeldResponse(Response):
-    """If it is large, it is sent in pieces, and counts against the worker's memory until it is."""
+    """A large one is sent in pieces, and counts against the worker's memory until the last."""
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if len(self.body) <= 4 * MIB:

@@ -14,7 +14,7 @@ _MOST_COMPRESSION = 1032
 
 
 def to_read(content: bytes) -> int:
-    """A packed file is unpacked within the limits, so its estimate never refuses it."""
+    """A packed file's estimate is capped, so as never to refuse it: its reader has limits."""
     if is_packed(content):
         return min(len(content) * _MOST_COMPRESSION, current_settings().work_bytes * 3 // 4)
     return len(content) * _PER_BYTE_READ

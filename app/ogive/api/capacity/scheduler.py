@@ -34,6 +34,7 @@ _EVENT_LOOP_SECONDS = 0.02
 _SLOW_AFTER_SECONDS = 0.25
 _GRACE_SECONDS = 0.25
 _ALWAYS_GRANTED_BYTES = 32 * MIB
+"""So that a small request never waits for memory."""
 
 
 def overloaded(setting: str) -> RequestError:
@@ -45,6 +46,8 @@ def client_gone() -> RequestError:
 
 
 class _RestartError(Exception):
+    """Stops the work, which starts again in this lane once it can have this memory."""
+
     def __init__(self, lane: str, memory: int) -> None:
         self.lane, self.memory = lane, memory
 
@@ -101,13 +104,13 @@ class Job:
         self.lane, self.memory = lane, memory
         self.queue_seconds = 0.0
         self.is_read_only = False
-        """If the work sets this, its refusal at the deadline does not wait for it to stop."""
+        """If the work sets this, it is refused at the deadline even before its thread stops."""
         self._awaited_memory = 0
         self._thread: asyncio.Future[Any] | None = None
         self._time_limit = "max_compute_seconds"
         self._hang_up: asyncio.Future[Any] | None = None
 
-    # What the work itself may call.
+    # Called by the work, on its thread.
 
     def reserve(self, memory: int) -> None:
         """Claim this much memory in all, before using it."""
@@ -128,7 +131,7 @@ class Job:
             self._time_limit = time_limit
             raise _RestartError(name, self.memory)
 
-    # What the event loop does.
+    # Called on the event loop.
 
     async def run(self, work: Callable[[], T]) -> T:
         try:

@@ -34,7 +34,7 @@ async def store_dataset(request: Request) -> Response:
         if str(given.get("dataset")).startswith(SHARE_PREFIX):
             raise RequestError("forbidden", "A share can be queried, but not copied.")
         ttl, options = validate(LifetimeOptions, given).seconds(), validate(FileOptions, given)
-        with open_table(call, given, payload, _EVERYTHING, whole=True) as (table, _):
+        with open_table(call, given, payload, _EVERYTHING, fetch_all=True) as (table, _):
             call.job.reserve(memory.to_compute(table, [_EVERYTHING]))
             identifier, manifest = current_store().create(table, call.owner, ttl, options)
         location = f"{request.scope.get('root_path', '')}/v1/datasets/{identifier}"

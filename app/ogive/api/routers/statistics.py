@@ -61,7 +61,7 @@ def _inspect(call: Call) -> Response:
     call.job.is_read_only = True
     given, payload = call.parse(TABLE_OPTIONS)
     wanted = Wanted(everything=True, any_sheet=True)
-    with open_table(call, given, payload, wanted, whole=True) as (table, version):
+    with open_table(call, given, payload, wanted, fetch_all=True) as (table, version):
         call.job.reserve(memory.to_compute(table, [wanted]))
 
         def respond() -> Response:
@@ -78,7 +78,7 @@ def _selections(asked: Summary) -> list[Wanted]:
 
 @cache
 def _own_options(declared: type[Analysis]) -> set[str]:
-    """Names that are unlikely to be those of columns."""
+    """The options of this statistic alone, which a body is unlikely to have as columns."""
     return declared.model_fields.keys() - TwoVariables.model_fields.keys()
 
 

@@ -1,8 +1,8 @@
 """A sample known only by cells: disjoint ranges, each with its count, mean and variance.
 
-A cell is exact if it holds one distinct value, or only its two ends. In the `Sample`, any other
-cell has its two ends and three points between them that share the rest of its count. So the count
-of values up to any position outside such a cell is exact, and so is any rank at a cell's end.
+A cell is exact if it holds one distinct value, or only its two ends. Any other is coarse: in the
+`Sample` it has its two ends, and three points between them that share the rest of its count. So
+the count of values up to any position outside a coarse cell is exact, as is a rank at a cell's end.
 """
 
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from ogive.core.moments import Moments, moments
 from ogive.core.results import Floats, Ints, Mask
 from ogive.core.sample import Sample
 
-FINEST = 1024
+MOST_PARTS = 1024
 """The most parts into which one pass divides a cell."""
 
 _CANCELLATION = 1e4
@@ -22,12 +22,12 @@ _CANCELLATION = 1e4
 
 
 class Cells(NamedTuple):
-    """In ascending order. `rise` and `variance` are NaN where the engine's sums overflowed."""
+    """In ascending order. `above_low` and `variance` are NaN where the engine's sums overflowed."""
 
     low: Floats
     high: Floats
     size: Floats
-    rise: Floats
+    above_low: Floats
     """The mean less `low`, which keeps more digits than the mean."""
     variance: Floats
     origin: Floats
@@ -49,7 +49,7 @@ class ReducedSample(Sample):
         self.cuts = cells.low.copy()
         """A position at which each cell is to be divided as well."""
         self.is_wanted = np.zeros(len(cells.low), np.bool_)
-        """Cells whose very values are wanted."""
+        """Cells whose single values are wanted."""
         self.is_nearby = np.zeros(len(cells.low), np.bool_)
         """Cells that may turn out to be wanted, once their neighbours are known."""
 
@@ -58,7 +58,7 @@ class ReducedSample(Sample):
         """Two points at a cell's mean ± its SD have its first two moments."""
         cells = self.cells
         middle = self.quartiles[1] if abs(self.quartiles[1]) < 1e150 else 0.0
-        mean = (cells.low - middle) + np.nan_to_num(cells.rise)
+        mean = (cells.low - middle) + np.nan_to_num(cells.above_low)
         spread = np.sqrt(np.nan_to_num(cells.variance))
         x = np.concatenate([mean - spread, mean + spread])
         order = x.argsort()
@@ -76,17 +76,17 @@ class ReducedSample(Sample):
     def want_values(self, positions: Floats) -> None:
         """The values around these positions, which a quantile needs."""
         found = self._coarse_cells_at(positions)[0]
-        self.is_wanted[found], self.parts[found] = True, FINEST
+        self.is_wanted[found], self.parts[found] = True, MOST_PARTS
 
     def want_values_near(self, positions: Floats, anchors: Floats) -> None:
-        """For positions that follow from others, and so move a little once those are exact."""
+        """For positions, such as fences, that will move a little once the anchors are exact."""
         self.want_values(positions)
         slack = 0.7 * self.widest_cell_at(anchors)
         firsts = self.cells.high.searchsorted(positions - slack)
         stops = self.cells.low.searchsorted(positions + slack, "right")
         for near in map(slice, firsts, stops):
             self.is_nearby[near] = self.is_coarse[near]
-        self.divide(self.is_nearby, FINEST)
+        self.divide(self.is_nearby, MOST_PARTS)
 
     def want_counts(self, positions: Floats) -> None:
         """The counts below, at and above these positions, which a bin needs."""
@@ -100,18 +100,18 @@ class ReducedSample(Sample):
         cells = self.cells
         is_far = np.abs(cells.high - cells.origin) > _CANCELLATION**0.5 * self.moments.std
         is_unknown = np.isnan(cells.variance)
-        self.divide(is_far | is_unknown, FINEST)
+        self.divide(is_far | is_unknown, MOST_PARTS)
         self.is_wanted |= is_unknown & self.is_coarse
 
     def want_even_cells(self) -> None:
         """Divides the cells that hide a spike, which shows in a mean or variance far from even."""
         cells = self.cells
-        offset = np.abs(cells.rise / self._width - 0.5)
+        offset = np.abs(cells.above_low / self._width - 0.5)
         unevenness = offset + np.abs(4 * cells.variance / self._width**2 - 1 / 3)
-        self.divide(unevenness * cells.size > 1e-4 * self.n + 3 * np.sqrt(cells.size), FINEST)
+        self.divide(unevenness * cells.size > 1e-4 * self.n + 3 * np.sqrt(cells.size), MOST_PARTS)
 
     def divide(self, chosen: Mask, parts: Ints | Floats | int) -> None:
-        wanted = np.where(chosen & self.is_coarse, np.clip(parts, 1, FINEST), 0)
+        wanted = np.where(chosen & self.is_coarse, np.clip(parts, 1, MOST_PARTS), 0)
         np.maximum(self.parts, wanted.astype(np.int64), out=self.parts)
 
     def widest_cell_at(self, positions: Floats) -> float:
@@ -128,7 +128,7 @@ class ReducedSample(Sample):
         cells, std = self.cells, self.moments.population_std
         width, distance = (
             self._width / std,
-            np.abs(cells.low + cells.rise - self.moments.mean) / std,
+            np.abs(cells.low + cells.above_low - self.moments.mean) / std,
         )
         third = (cells.size / self.n * width * (np.sqrt(cells.variance) / std) ** 2)[self.is_coarse]
         return float(third.sum()), float(third @ (4 * distance + width)[self.is_coarse])
@@ -142,10 +142,10 @@ class ReducedSample(Sample):
 
 def _points(cells: Cells, is_coarse: Mask) -> tuple[Floats, Floats]:
     """The inner points keep a cell's mean and variance, as far as its range allows."""
-    low, high, size, rise, variance = (each[is_coarse] for each in cells[:5])
+    low, high, size, above_low, variance = (each[is_coarse] for each in cells[:5])
     width, inner = high - low, size - 2
     # Positions are shares of the width, and the ends are at 0 and 1.
-    centre = np.nan_to_num(rise / width, nan=0.5)
+    centre = np.nan_to_num(above_low / width, nan=0.5)
     square = np.nan_to_num(variance / width / width, nan=1 / 12) + centre**2
     centre = (size * centre - 1) / inner
     spread = ((size * square - 1) / inner - centre**2).clip(0)

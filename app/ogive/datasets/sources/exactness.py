@@ -26,7 +26,7 @@ _BOX = (
     *("lower_whisker", "upper_whisker", "lower_notch", "upper_notch"),
 )
 _KERNEL_WIDTHS = {"gaussian": 1.0}
-"""The widest cell, in bandwidths, that a kernel's sum does not feel. Others have corners."""
+"""The widest cell, in bandwidths, that leaves a density as it is. Other kernels need 0.05."""
 
 
 def _describe(series: Series, sample: ReducedSample, _: Any) -> list[Note]:
@@ -133,7 +133,7 @@ RULES: dict[str, ExactnessRule] = {
 }
 
 
-def settle(report: Report, reduced: list[Group[ReducedSample]]) -> None:
+def check_exactness(report: Report, reduced: list[Group[ReducedSample]]) -> None:
     """Says which cells the report needs divided, and marks what it cannot give exactly."""
     samples = {(group.column, *group.key.values()): group.data for group in reduced}
     warned: dict[Note, None] = {}

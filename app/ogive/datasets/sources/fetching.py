@@ -8,7 +8,7 @@ from sqlglot import exp
 
 from ogive.data.table import Table
 from ogive.datasets.sources.remote import Remote
-from ogive.datasets.sources.sql import Sql, call, cast, column, row_count, select, text, whole
+from ogive.datasets.sources.sql import Sql, call, cast, column, integer, row_count, select, text
 
 _HASH_RANGE = 2**52
 
@@ -20,7 +20,7 @@ def count_rows(remote: Remote, where: Sequence[Sql]) -> int:
 
 def fetch_rows(remote: Remote, names: Sequence[str], where: Sequence[Sql], most: int) -> Table:
     """At most `most`, in case the table has grown since its rows were counted."""
-    columns = remote.wires(names)
+    columns = remote.fetched_columns(names)
     query = remote.session.rows(columns, where)
     if not remote.dialect.has_row_order:  # Files do not grow, and a limit would buffer them.
         query = query.limit(most)
@@ -32,7 +32,7 @@ def fetch_sample(
     remote: Remote, names: Sequence[str], where: Sequence[Sql], size: int, count: int
 ) -> Table:
     """The `size` rows with the least hashes: the same ones each time, from the same table."""
-    columns, dialect = remote.wires(names), remote.dialect
+    columns, dialect = remote.fetched_columns(names), remote.dialect
     values = {name: column(name) for name in columns}
     if dialect.has_row_order:
         identity: Sql = exp.Window(this=exp.RowNumber())
@@ -46,7 +46,7 @@ def fetch_sample(
     share = min((size + 7 * math.sqrt(size) + 30) / count, 1)
     query = select(values | {"u": column("u")}, drawn)
     rows = remote.session.fetch(
-        query.where(column("u") <= whole(int(share * _HASH_RANGE))),
+        query.where(column("u") <= integer(int(share * _HASH_RANGE))),
         {name: dtype for name, (_, dtype) in columns.items()} | {"u": pl.Int64},
     )
     return _as_table(remote, names, rows.filter(pl.col("u").rank("ordinal") <= size).drop("u"))

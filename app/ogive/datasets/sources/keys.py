@@ -26,11 +26,12 @@ from ogive.settings import current_settings, enforce
 
 _MOST_STEPS = 1_000_000
 _SPELLINGS_OF_A_KEY = 4
+"""Several raw values, such as 'a' and 'a ', may make one group."""
 # Since 1973 the offset of every time zone has been a multiple of 15 minutes.
 _QUARTER_HOUR, _YEAR_1973 = 900, 1e8
 
 
-class Census(NamedTuple):
+class KeyGroups(NamedTuple):
     keys: list[GroupKey]
     sizes: list[int]
     members: pl.DataFrame
@@ -38,26 +39,31 @@ class Census(NamedTuple):
 
 
 def key_columns(remote: Remote, uses: Sequence[Use], where: Sequence[Sql]) -> Columns:
-    """As `Remote.wires`, but where a use has buckets, one value stands for each bucket."""
-    columns = dict(remote.wires([use.column for use in uses]))
+    """As `Remote.fetched_columns`, but with one value for each bucket, where a use has them."""
+    columns = dict(remote.fetched_columns([use.column for use in uses]))
     for name, use in zip(columns, uses, strict=True):
         if use.buckets:
             columns[name] = _bucket(remote, use, where), pl.Float64
     return columns
 
 
-def take_census(remote: Remote, query: Query, columns: Columns, where: Sequence[Sql]) -> Census:
+def find_groups(remote: Remote, query: Query, columns: Columns, where: Sequence[Sql]) -> KeyGroups:
     most = _SPELLINGS_OF_A_KEY * current_settings().max_groups
-    found = remote.session.tally(columns, where, most)
-    enforce("max_groups", math.inf if found is None else 0, TOO_MANY_GROUPS)
-    assert found is not None
+    found = _tally_keys(remote, columns, where, most)
     table, place = tallied_table(remote, query.keys, found, pl.int_range(len(found), eager=True))
     groups = run(table, replace(query, roles=(("x", Use(place.name)),), filters=()))
     numbers = np.empty(len(found), np.int64)
     for number, group in enumerate(groups):
         numbers[group.data.values.astype(np.int64)] = number
     sizes = np.bincount(numbers, found["n"].to_numpy()).astype(np.int64).tolist()
-    return Census([each.key for each in groups], sizes, found.drop("n").with_columns(g=numbers))
+    return KeyGroups([each.key for each in groups], sizes, found.drop("n").with_columns(g=numbers))
+
+
+def _tally_keys(remote: Remote, columns: Columns, where: Sequence[Sql], most: int) -> pl.DataFrame:
+    found = remote.session.tally(columns, where, most)
+    enforce("max_groups", math.inf if found is None else 0, TOO_MANY_GROUPS)
+    assert found is not None
+    return found
 
 
 def tallied_table(
@@ -97,7 +103,11 @@ def _multiple_below(value: Sql, buckets: Widths) -> Sql:
 
 
 def _period(remote: Remote, value: Sql, buckets: Periods, where: Sequence[Sql]) -> Sql:
-    """Even steps that no bucket's edge falls within, then the steps that start a bucket."""
+    """The start of each value's bucket. Calendars and time zones are left to `query`.
+
+    The engine rounds values down to an even step that divides every bucket. Where buckets are
+    uneven, the steps that occur are fetched, and the first of each bucket becomes an edge.
+    """
     period, calendar = buckets.period, buckets.calendar
     is_shifted = calendar.type == "instant" and calendar.zone != "UTC"
     seconds = DAY if period.is_days else period.seconds
@@ -107,9 +117,7 @@ def _period(remote: Remote, value: Sql, buckets: Periods, where: Sequence[Sql]) 
         start = exp.case().when(value > double(_YEAR_1973), start).else_(call("FLOOR", value))
     elif seconds == period.seconds:
         return start
-    steps = remote.session.tally({"c0": (start, pl.Float64)}, where, _MOST_STEPS)
-    enforce("max_groups", math.inf if steps is None else 0, TOO_MANY_GROUPS)
-    assert steps is not None
+    steps = _tally_keys(remote, {"c0": (start, pl.Float64)}, where, _MOST_STEPS)
     found = steps["c0"].drop_nulls().to_numpy()
     edges = found[np.diff(buckets.starts(found), prepend=-LARGEST) != 0]
     enforce("max_groups", len(edges), TOO_MANY_GROUPS)

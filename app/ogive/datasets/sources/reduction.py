@@ -16,7 +16,7 @@ from sqlglot import exp
 
 from ogive.core.results import Floats
 from ogive.datasets.sources.cell_sample import Cells, ReducedSample
-from ogive.datasets.sources.keys import Census, key_columns, take_census
+from ogive.datasets.sources.keys import KeyGroups, find_groups, key_columns
 from ogive.datasets.sources.remote import Remote
 from ogive.datasets.sources.session import Columns
 from ogive.datasets.sources.sql import (
@@ -27,11 +27,11 @@ from ogive.datasets.sources.sql import (
     column,
     divide,
     double,
+    integer,
     is_finite,
     row_count,
     select,
     text,
-    whole,
 )
 from ogive.problems import RequestError, quoted
 from ogive.query.model import EXACT_INTEGERS, Query, Use
@@ -40,7 +40,7 @@ FIRST_CELLS = 300_000
 """The first pass aims at no more cells than this, over all groups."""
 NEW_CELLS = 150_000
 FETCHED_VALUES = 1_000_000
-"""A later pass adds up to so many cells by dividing, and so many single values."""
+"""A later pass adds at most NEW_CELLS by dividing, and FETCHED_VALUES single values."""
 
 _MOST_CELLS = 4_000_000
 _LEAST_PARTS = 8
@@ -63,29 +63,32 @@ class _Grid:
 class Reduction:
     def __init__(self, remote: Remote, query: Query, where: Sequence[Sql], count: int) -> None:
         self._remote, self._session, self._use = remote, remote.session, query.uses[0]
-        self._is_widened = (
+        self._is_raw_float32 = (
             remote.field(self._use.column).family == "float32" and not self._use.transform
         )
         """Whether the engine works on float32 as stored, and only cells' ends become decimals."""
-        keys, census = key_columns(remote, query.keys, where), Census([{}], [count], pl.DataFrame())
+        keys, groups = (
+            key_columns(remote, query.keys, where),
+            KeyGroups([{}], [count], pl.DataFrame()),
+        )
         if keys:
-            census = take_census(remote, query, keys, where)
-        self._rows = self._grouped_rows(where, keys, census)
-        self.keys, self._groups = census.keys, len(census.keys)
+            groups = find_groups(remote, query, keys, where)
+        self._rows = self._grouped_rows(where, keys, groups)
+        self.keys, self._groups = groups.keys, len(groups.keys)
         self.has_changed = False
         """Whether a later pass has found other counts than the first."""
-        self._grid = self._choose_grid(max(census.sizes))
+        self._grid = self._choose_grid(max(groups.sizes))
         found = self._first_pass()
         self.missing = self._totals(found.filter(pl.col("cell").is_null()))
         self.invalid = self._totals(found.filter(pl.col("cell") == _INVALID))
         valid = found.filter(pl.col("cell") != _INVALID)
         self._set_cells(_with_moments(valid.with_columns(origin=self._grid.centre)))
 
-    def _grouped_rows(self, where: Sequence[Sql], keys: Columns, census: Census) -> exp.Select:
+    def _grouped_rows(self, where: Sequence[Sql], keys: Columns, groups: KeyGroups) -> exp.Select:
         """`g` is the group, `x` the value if it is valid, and `v` the value as it is stored."""
         dialect, use = self._remote.dialect, self._use
         field = self._remote.field(use.column)
-        stored = dialect.widened(field) if self._is_widened else dialect.number(field)
+        stored = dialect.as_double(field) if self._is_raw_float32 else dialect.number(field)
         known = {
             name: (call("COALESCE", key, _literal(_NO_KEY[dtype])), dtype)
             for name, (key, dtype) in keys.items()
@@ -101,11 +104,11 @@ class Reduction:
             is_valid = exp.and_(is_valid, v > 0)
         if use.domain == "positive":
             is_valid = exp.and_(is_valid, v > (1 if use.transform in ("log", "log10") else 0))
-        group = column("g", "k") if keys else whole(0)
+        group = column("g", "k") if keys else integer(0)
         query = select({"g": group, "v": v, "x": exp.case().when(is_valid, x)}, rows)
         if not keys:
             return query
-        members = census.members.with_columns(
+        members = groups.members.with_columns(
             pl.col(name).fill_null(_NO_KEY[dtype]) for name, (_, dtype) in keys.items()
         )
         same = [column(name).eq(column(name, "k")) for name in keys]
@@ -125,7 +128,7 @@ class Reduction:
         fineness = min(max(largest_group / 150_000, 1000), 10_000, FIRST_CELLS / 10 / self._groups)
         return _Grid(float(centre), float(np.clip(scale, 1e-300, 1e150)), fineness)
 
-    def _celled_rows(self) -> exp.Select:
+    def _rows_with_cells(self) -> exp.Select:
         grid, dialect, x, v = self._grid, self._remote.dialect, column("x"), column("v")
         d = x - double(grid.centre) if grid.centre else x
         steps = dialect.fill(dialect.ln, call("ABS", d) + double(grid.scale))
@@ -141,7 +144,7 @@ class Reduction:
         while True:
             d = column("x") - double(self._grid.centre)
             parts = {"g": column("g"), "cell": column("cell"), "x": column("x"), "d": d}
-            rows = select(parts, self._celled_rows())
+            rows = select(parts, self._rows_with_cells())
             found = self._sums(rows, {"g": pl.Int64, "cell": pl.Float64}, most + 1)
             if len(found) <= most:
                 return found
@@ -165,7 +168,7 @@ class Reduction:
             raise _too_detailed(self._use)
         self._cells = cells = cells.sort("g", "low")
         bounds = cells["g"].to_numpy().searchsorted(np.arange(self._groups + 1))
-        if self._is_widened:
+        if self._is_raw_float32:
             ends = pl.col("low", "high").cast(pl.Float32).cast(pl.String).cast(pl.Float64)
             cells = cells.with_columns(ends)
         arrays = [cells[name].cast(pl.Float64).to_numpy() for name in Cells._fields]
@@ -197,7 +200,7 @@ class Reduction:
     def refine(self, columns: int) -> bool:
         """Divides the cells that the samples have been asked for. False if there are none.
 
-        So many columns share the request's budget of values.
+        The request's budget of values is split among `columns` reductions.
         """
         plan = self._plan(FETCHED_VALUES // columns)
         if plan.is_empty():
@@ -219,7 +222,7 @@ class Reduction:
             np.concatenate([getattr(sample, name) for sample in self.samples])
             for name in ("parts", "cuts", "is_wanted", "is_nearby")
         )
-        if self._is_widened:
+        if self._is_raw_float32:
             cuts = cuts.astype(np.float32).astype(np.float64)
         size = self._cells["size"].to_numpy()
         choices = is_wanted | is_nearby, is_wanted
@@ -239,7 +242,7 @@ class Reduction:
         part = call("FLOOR", divide(x - low, step)) * 3 + side
         parts = {"id": column("id", "p"), "part": exp.case().when(step > 0, part).else_(x)}
         same = [column(name).eq(column(name, "p")) for name in ("g", "cell")]
-        rows = select(parts | {"x": x, "d": x - low}, self._celled_rows())
+        rows = select(parts | {"x": x, "d": x - low}, self._rows_with_cells())
         rows = rows.join(self._remote.dialect.table_of(plan).subquery("p"), on=exp.and_(*same))
         rows = rows.where(x >= low, x <= column("high", "p"))
         return self._sums(rows, {"id": pl.Int64, "part": pl.Float64}, _MOST_CELLS + 1)
@@ -249,14 +252,14 @@ def _with_moments(sums: pl.DataFrame) -> pl.DataFrame:
     low, high, size, origin = map(pl.col, ("low", "high", "size", "origin"))
     shift, half = pl.col("s1") / size, high / 2 - low / 2
     reach = pl.max_horizontal((low - origin).abs(), (high - origin).abs())
-    is_exact, is_sound = (low == high) | (size == 2), reach.is_between(1e-140, 1e145)
+    is_exact, is_in_range = (low == high) | (size == 2), reach.is_between(1e-140, 1e145)
 
     def known(exact: pl.Expr, summed: pl.Expr) -> pl.Expr:
-        return pl.when(is_exact).then(exact).when(is_sound).then(summed).otherwise(math.nan)
+        return pl.when(is_exact).then(exact).when(is_in_range).then(summed).otherwise(math.nan)
 
     return sums.select(
         *("g", "cell", "low", "high", "size", "origin"),
-        rise=known(half, (origin - low + shift).clip(0, 2 * half)),
+        above_low=known(half, (origin - low + shift).clip(0, 2 * half)),
         variance=known(half**2, (pl.col("s2") / size - shift**2).clip(0, half**2)),
     )
 
@@ -270,7 +273,7 @@ def _most_parts(parts: Floats) -> int:
 def _literal(value: str | int | float) -> Sql:
     if isinstance(value, str):
         return text(value)
-    return whole(value) if isinstance(value, int) else double(value)
+    return integer(value) if isinstance(value, int) else double(value)
 
 
 def _too_detailed(use: Use) -> RequestError:

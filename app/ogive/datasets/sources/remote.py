@@ -47,16 +47,16 @@ class Remote:
             )
         return field
 
-    def wires(self, names: Sequence[str]) -> Columns:
+    def fetched_columns(self, names: Sequence[str]) -> Columns:
         """The columns as they are fetched, named `c0`, `c1` and so on."""
         fields = map(self.field, names)
-        return {f"c{i}": (self.dialect.wire(f), f.wire_type) for i, f in enumerate(fields)}
+        return {f"c{i}": (self.dialect.fetched(f), f.fetched_type) for i, f in enumerate(fields)}
 
     def distinct(self, name: str, where: Sequence[Sql] = ()) -> pl.Series | None:
         """A column's values among some rows. None if there are very many."""
         key = name, tuple(where)
         if key not in self._distinct:
-            found = self.session.tally(self.wires([name]), where, _MOST_DISTINCT)
+            found = self.session.tally(self.fetched_columns([name]), where, _MOST_DISTINCT)
             self._distinct[key] = None if found is None else found["c0"]
         return self._distinct[key]
 

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from ogive.core.results import Note
 from ogive.data.table import Source, Table
-from ogive.datasets.sources.exactness import RULES, settle
+from ogive.datasets.sources.exactness import RULES, check_exactness
 from ogive.datasets.sources.fetching import count_rows, fetch_rows, fetch_sample
 from ogive.datasets.sources.keys import key_columns, tallied_table
 from ogive.datasets.sources.reduction import Reduction
@@ -35,7 +35,7 @@ _CHANGED = Note(
 
 
 class SourceTable(ExternalTable):
-    """Made for one request. `reserve` is told how many values it holds, which `room` bounds."""
+    """Made for one request. It holds at most `room` values, and tells `reserve` how many."""
 
     def __init__(
         self, remote: Remote, sample: int | None, room: int, reserve: Callable[[int], None]
@@ -45,22 +45,22 @@ class SourceTable(ExternalTable):
         self._room, self._reserve, self._held = room, reserve, 0
         self._reductions: dict[Query, Reduction] = {}
         self._statistic: str | None = None
-        """The one that is being computed."""
-        self._given: list[Group[Any]] = []
-        """The reduced groups that it has been given."""
+        """The statistic that is being computed."""
+        self._reduced_groups: list[Group[Any]] = []
+        """Those that the statistic has been given in this pass."""
         columns = [SourceColumn(remote, name) for name in remote.fields]
         engine = remote.session.engine
         super().__init__(columns, Source(engine.format, 0), list(engine.notes))
 
     def answer(self, statistic: str, compute: Callable[[], T]) -> T:
-        """The parts of a summary only say what they want, so that they share each pass."""
+        """Within a summary, only the outer call runs a pass, so that all its parts share it."""
         outer = self._statistic
         try:
             for _ in range(_MOST_PASSES):
-                self._statistic, self._given, self.source.reduced = statistic, [], False
+                self._statistic, self._reduced_groups, self.source.reduced = statistic, [], False
                 report = compute()
                 if isinstance(report, Report):
-                    settle(report, self._given)
+                    check_exactness(report, self._reduced_groups)
                 if outer or not self._refine():
                     return report
         finally:
@@ -93,7 +93,7 @@ class SourceTable(ExternalTable):
         if self._statistic not in RULES or use.labels or self.column(use.column).type == "label":
             raise self._too_many_rows(len(names))
         groups = self._reduced(query, where, count)
-        self._given += groups
+        self._reduced_groups += groups
         return groups
 
     def _selection(self, filters: tuple[Filter, ...]) -> tuple[list[Sql], int]:
@@ -183,7 +183,7 @@ class SourceTable(ExternalTable):
         keys = [] if filters else [Use(name, labels=True)]
         return query_warnings(self.remote.local_table({name: values}), filters, keys, zone)
 
-    def whole(self) -> Table:
+    def fetch_all(self) -> Table:
         """Every row of every column, for the few requests that are not queries."""
         names = [name for name, field in self.remote.fields.items() if field.family != "nested"]
         if not (table := self._fetched(names, ())):

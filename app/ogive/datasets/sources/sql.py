@@ -46,16 +46,15 @@ class Field:
 
     name: str
     family: TypeFamily
-    ticks: float = 1
-    """How many of its units make a second, for a duration that the engine sees as an integer."""
+    units_per_second: float = 1
+    """For a duration that the engine sees as an integer."""
 
     @property
     def sql(self) -> exp.Column:
         return exp.Column(this=exp.Identifier(this=self.name, quoted=True))
 
     @property
-    def wire_type(self) -> Any:
-        """The type in which its values are fetched."""
+    def fetched_type(self) -> Any:
         if self.family in ("text", "long_integer"):
             return pl.String
         return pl.Int64 if self.family == "integer" else pl.Float64
@@ -91,21 +90,21 @@ class SqlDialect:
 
         def place(node: Sql) -> Sql:
             argument = arguments.get(node.name) if isinstance(node, exp.Column) else None
-            return node if argument is None else grouped(argument)
+            return node if argument is None else _parenthesised(argument)
 
         return _parse(template, self.name).transform(place)
 
     def number(self, field: Field) -> Sql:
-        """As `widened`, but slowly makes a float32 the decimal that it shows, as an upload does."""
+        """As `as_double`, but a float32 0.7 stays 0.7, as in an upload. That cast is slow."""
         if field.family == "float32":
             return cast(self.fill(self.text, field.sql), pl.Float64)
-        return self.widened(field)
+        return self.as_double(field)
 
-    def widened(self, field: Field) -> Sql:
+    def as_double(self, field: Field) -> Sql:
         """The column as a double, in the units of an uploaded column. NaN stays NaN."""
         value: Sql = field.sql
-        if field.ticks != 1:
-            return divide(cast(value, pl.Float64), field.ticks)
+        if field.units_per_second != 1:
+            return divide(cast(value, pl.Float64), field.units_per_second)
         if field.family in self.seconds:
             value = cast(self.fill(self.seconds[field.family], value), pl.Float64)
             return divide(value, 86_400) if field.family == "date" else value
@@ -113,18 +112,18 @@ class SqlDialect:
             value = exp.Cast(this=value, to=exp.DataType.build("INT"))
         return cast(value, pl.Float64)
 
-    def wire(self, field: Field) -> Sql:
+    def fetched(self, field: Field) -> Sql:
         """The column as it is fetched, with null for NaN."""
-        if field.wire_type == pl.String:
+        if field.fetched_type == pl.String:
             return self.fill(self.text, field.sql)
-        if field.wire_type == pl.Int64:
+        if field.fetched_type == pl.Int64:
             return cast(field.sql, pl.Int64)
-        return exp.case().when(exp.not_(self.is_missing(field)), self.widened(field))
+        return exp.case().when(exp.not_(self.is_missing(field)), self.as_double(field))
 
     def is_missing(self, field: Field) -> Sql:
         is_null = field.sql.is_(exp.null())
         if field.family in ("float", "float32"):
-            return exp.or_(is_null, self.fill(self.is_nan, self.widened(field)))
+            return exp.or_(is_null, self.fill(self.is_nan, self.as_double(field)))
         return is_null
 
     def edge_below(self, value: Sql, edges: Sequence[float]) -> Sql:
@@ -160,7 +159,7 @@ class SqlDialect:
 def pruning_bound(field: Field, bound: float, is_lower: bool) -> Sql | None:
     """A slightly looser condition on the column itself, by which an engine can skip data."""
     if field.family == "integer" and abs(bound) < 2**53:
-        literal: Sql = whole(math.floor(bound) if is_lower else math.ceil(bound))
+        literal: Sql = integer(math.floor(bound) if is_lower else math.ceil(bound))
     elif field.family in _PRUNING_LITERALS:
         unit = 86_400 if field.family == "date" else 1
         seconds = (bound + (-1 if is_lower else 1)) * unit
@@ -175,7 +174,7 @@ def pruning_bound(field: Field, bound: float, is_lower: bool) -> Sql | None:
 
 
 def select(columns: Mapping[str, Sql], source: exp.Table | exp.Select) -> exp.Select:
-    """The source is known as `t`."""
+    """The source gets the alias `t`, which is the default table of `column`."""
     inner = source.subquery("t") if isinstance(source, exp.Select) else source.as_("t")
     return exp.select(*(value.as_(name) for name, value in columns.items())).from_(inner)
 
@@ -188,7 +187,7 @@ def text(value: str) -> Sql:
     return exp.Literal.string(value)
 
 
-def whole(value: int) -> Sql:
+def integer(value: int) -> Sql:
     return exp.Literal.number(value)
 
 
@@ -208,10 +207,10 @@ def call(function: str, *arguments: Sql) -> Sql:
 
 def divide(value: Sql, by: Sql | float) -> Sql:
     divisor = by if isinstance(by, Sql) else double(by)
-    return exp.Div(this=grouped(value), expression=grouped(divisor), typed=True)
+    return exp.Div(this=_parenthesised(value), expression=_parenthesised(divisor), typed=True)
 
 
-def grouped(value: Sql) -> Sql:
+def _parenthesised(value: Sql) -> Sql:
     is_compound = isinstance(value, exp.Binary | exp.Predicate | exp.Not)
     return exp.paren(value) if is_compound else value.copy()
 

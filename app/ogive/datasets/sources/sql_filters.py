@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from sqlglot import exp
 
 from ogive.datasets.sources.remote import Remote
-from ogive.datasets.sources.sql import Field, Sql, call, double, pruning_bound, text, whole
+from ogive.datasets.sources.sql import Field, Sql, call, double, integer, pruning_bound, text
 from ogive.problems import RequestError, quoted
 from ogive.query.filters import passing_rows
 from ogive.query.model import Filter, Inequality, Match
@@ -54,9 +54,9 @@ def _number_match(remote: Remote, field: Field, match: Filter) -> Sql:
         integers = [int(each) for each in match.numbers if each % 1 == 0]
         integers += [int(each) for each in match.texts if each.isdecimal() and len(each) < 80]
         if field.family == "integer":
-            value, listed = field.sql, [whole(each) for each in integers if abs(each) < 2**63]
+            value, listed = field.sql, [integer(each) for each in integers if abs(each) < 2**63]
         else:
-            value, listed = remote.dialect.wire(field), [text(str(each)) for each in integers]
+            value, listed = remote.dialect.fetched(field), [text(str(each)) for each in integers]
     if len(listed) > _MOST_LISTED:
         raise _too_many(field)
     is_missing = remote.dialect.is_missing(field)
@@ -76,14 +76,16 @@ def _on_labels(remote: Remote, each: Filter, ranges: Sequence[Sql]) -> Sql:
     assert passes is not None
     lists_the_rest = 2 * int(passes.sum()) > len(values)
     listed = values.filter(passes != lists_the_rest)
-    value = remote.dialect.wire(field)
+    value = remote.dialect.fetched(field)
     texts = [text(label) for label in listed.drop_nulls()]
     return _is_among(value, texts, value.is_(exp.null()), listed.has_nulls(), lists_the_rest)
 
 
 def _on_many_labels(remote: Remote, field: Field, each: Filter) -> Sql:
-    """Too many to fetch, as ids are. The engine trims spaces and compares."""
-    value = remote.dialect.fill(remote.dialect.composed, call("TRIM", remote.dialect.wire(field)))
+    """For too many values to fetch, such as ids: the engine trims spaces and compares."""
+    value = remote.dialect.fill(
+        remote.dialect.composed, call("TRIM", remote.dialect.fetched(field))
+    )
     words = map(text, ["", *MISSING_WORDS])
     is_missing = exp.or_(value.is_(exp.null()), value.isin(*words))
     if isinstance(each, Inequality):

@@ -18,7 +18,7 @@ from ogive.datasets.sources.engines.base import Engine, SourceError, TableSchema
 from ogive.datasets.sources.sql import Field, SqlDialect, text
 from ogive.settings import MIB, current_settings
 
-_TICKS = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
+_UNITS_PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 _THREAD_BYTES = 64 * MIB
 _MAGIC = b"PAR1"
 _SUFFIXES = ".parquet", ".parq", ".pq"
@@ -70,7 +70,7 @@ class Parquet(Engine):
             connection.execute(f"CREATE VIEW files AS FROM read_parquet({patterns}, {how})")
             # Parquet has no type for durations. Only Arrow's metadata tells them from integers.
             durations = {
-                each.name: Field(each.name, "duration", _TICKS[each.type.unit])
+                each.name: Field(each.name, "duration", _UNITS_PER_SECOND[each.type.unit])
                 for each in pyarrow.parquet.read_schema(paths[-1])
                 if pa.types.is_duration(each.type)
             }
