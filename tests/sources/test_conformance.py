@@ -1,6 +1,7 @@
 """The same questions through an upload and through each engine, fetched and reduced."""
 
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
+from urllib.parse import quote
 
 import numpy as np
 import polars as pl
@@ -8,6 +9,7 @@ import pytest
 
 from ogive.datasets.sources import reduction, remote
 from tests.service import warning_codes
+from tests.sources import loading
 from tests.sources.asking import ask_both, ask_source, assert_close, serving, stored
 
 ROWS = 3000
@@ -182,3 +184,28 @@ def test_the_listing_gives_each_columns_type(fetching, engine):
     assert [(each["name"], each["type"]) for each in source["columns"]] == [
         (name, types.get(name, "number")) for name in made_up().columns
     ]
+
+
+@pytest.mark.parametrize("in_files", [False, True])
+def test_partitions_on_s3_have_the_types_that_they_have_on_disk(start, tmp_path, in_files):
+    """Some writers also keep a partition's columns in its files."""
+    port = start("s3")
+    storage, table = loading.s3_storage(port), f"hive-{in_files}"
+    storage.create_dir("bucket")
+    for day, zip_code, shop, x in (1, "007", 5, 1.5), (2, "7", None, 2.5), (9, "7", 12, 4.0):
+        keys = {"day": date(2026, 3, day), "zip": zip_code, "shop": shop, "town": "São Paulo"}
+        texts = {k: quote(str(v or "__HIVE_DEFAULT_PARTITION__")) for k, v in keys.items()}
+        folder = "/".join(map("=".join, texts.items()))
+        frame = pl.DataFrame({"x": x} | (keys if in_files else {}), schema_overrides={"shop": int})
+        (tmp_path / folder).mkdir(parents=True)
+        frame.write_parquet(path := tmp_path / folder / "a.parquet")
+        with storage.open_output_stream(f"bucket/{table}/{folder}/a.parquet") as file:
+            file.write(path.read_bytes())
+    for location in str(tmp_path), loading.location("s3", port, table):
+        by = ["day:1w", "zip", "shop:10", "town"]
+        found = ask_source(serving(location), "describe", x="x", by=by)["series"]
+        assert [(*each["group"].values(), each["sum"]) for each in found] == [
+            ("2026-02-23", "007", "0", "São Paulo", 1.5),
+            ("2026-03-02", "7", None, "São Paulo", 2.5),
+            ("2026-03-09", "7", "10", "São Paulo", 4.0),
+        ]

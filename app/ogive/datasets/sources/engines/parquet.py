@@ -2,7 +2,9 @@
 
 import glob
 import os
+from contextlib import suppress
 from pathlib import Path, PurePath
+from urllib.parse import unquote
 
 import duckdb
 import polars as pl
@@ -21,6 +23,7 @@ from ogive.settings import MIB, current_settings
 _UNITS_PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 _THREAD_BYTES = 64 * MIB
 _MAGIC = b"PAR1"
+_NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 _SUFFIXES = ".parquet", ".parq", ".pq"
 
 
@@ -114,12 +117,17 @@ class Parquet(Engine):
             )
         if not paths:
             raise SourceError("it has no Parquet files")
-        how = {"filesystem": storage, "format": "parquet", "partitioning": "hive"}
         # Reading every footer would be slow. The first and last files show any added column.
         ends = [pyarrow.parquet.read_schema(paths[i], filesystem=storage) for i in (0, -1)]
-        schemas = [pyarrow.dataset.dataset(paths, **how).schema, *ends]
-        schema = pa.unify_schemas(schemas, promote_options="permissive")
-        return pyarrow.dataset.dataset(paths, schema=schema, **how)
+        schema = pa.unify_schemas(ends, promote_options="permissive")
+        keys = _partition_schema(paths, schema)
+        return pyarrow.dataset.dataset(
+            paths,
+            pa.unify_schemas([schema, keys]),
+            format="parquet",
+            filesystem=storage,
+            partitioning=pyarrow.dataset.HivePartitioning(keys),
+        )
 
     def execute(self, sql: str, schema: TableSchema) -> pl.DataFrame:
         assert self._connection
@@ -135,6 +143,28 @@ class Parquet(Engine):
     def close(self) -> None:
         if self._connection:
             self._connection.close()
+
+
+def _partition_schema(paths: list[str], in_files: pa.Schema) -> pa.Schema:
+    """Hive keys, typed as DuckDB types them on disk. Arrow would read 007 as 7, and no dates."""
+    values: dict[str, set[str]] = {}
+    for folder in sorted({PurePath(path).parent for path in paths}):
+        for name, _, value in (unquote(part).partition("=") for part in folder.parts):
+            if value:
+                values.setdefault(name, set()).add(value)
+    return pa.schema(
+        (name, in_files.field(name).type if name in in_files.names else _key_type(texts))
+        for name, texts in values.items()
+    )
+
+
+def _key_type(values: set[str]) -> pa.DataType:
+    texts = pa.array(values - {_NO_PARTITION}, pa.string())
+    for candidate in pa.int64(), pa.date32():
+        with suppress(pa.ArrowInvalid):
+            if texts.cast(candidate).cast(pa.string()).equals(texts):
+                return candidate
+    return pa.string()
 
 
 def _is_data(relative: PurePath) -> bool:
