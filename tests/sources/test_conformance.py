@@ -209,3 +209,18 @@ def test_partitions_on_s3_have_the_types_that_they_have_on_disk(start, tmp_path,
             ("2026-03-02", "7", None, "São Paulo", 2.5),
             ("2026-03-09", "7", "10", "São Paulo", 4.0),
         ]
+
+
+@pytest.mark.parametrize("max_values", [10, 1000])
+def test_an_infinite_date_passes_filters_and_is_otherwise_missing(start, max_values):
+    port, table = start("postgresql"), f"open_ended_{max_values}"
+    with loading.postgresql_connection(port) as connection:
+        connection.execute(
+            f"CREATE TABLE {table} AS SELECT i, CASE WHEN i > 31 THEN 'infinity' "
+            "ELSE DATE '2025-12-31' + i END AS ends FROM generate_series(1, 50) AS i"
+        )
+    client = serving(loading.location("postgresql", port, table), max_values=max_values)
+    (ends,) = ask_source(client, "describe", x="ends")["series"]
+    assert (ends["n"], ends["missing"], ends["max"] - ends["min"]) == (31, 19, 30)
+    found = ask_source(client, "describe", x="i", by="ends:1mo", where="ends>2026-01-30")["series"]
+    assert [(each["group"]["ends"], each["n"]) for each in found] == [("2026-01-01", 1), (None, 19)]

@@ -81,7 +81,7 @@ def tallied_table(
 
 def _bucket(remote: Remote, use: Use, where: Sequence[Sql]) -> Sql:
     field, buckets = remote.field(use.column), use.buckets
-    value = remote.dialect.number(field)
+    value = remote.dialect.without_infinite_dates(field, remote.dialect.number(field))
     if isinstance(buckets, Periods):
         return _period(remote, value, buckets, where)
     if isinstance(buckets, Cuts):

@@ -89,6 +89,7 @@ class Reduction:
         dialect, use = self._remote.dialect, self._use
         field = self._remote.field(use.column)
         stored = dialect.as_double(field) if self._is_raw_float32 else dialect.number(field)
+        stored = dialect.without_infinite_dates(field, stored)
         known = {
             name: (call("COALESCE", key, _literal(_NO_KEY[dtype])), dtype)
             for name, (key, dtype) in keys.items()

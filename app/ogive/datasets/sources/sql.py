@@ -83,6 +83,7 @@ class SqlDialect:
     summand: str = "_"
     """For an engine that raises an error on overflow: 0 in place of an extreme value."""
     has_row_order: bool = False
+    has_infinite_dates: bool = False
     longest_query: int = 50_000_000
 
     def fill(self, template: str, first: Sql, second: Sql | None = None) -> Sql:
@@ -118,7 +119,14 @@ class SqlDialect:
             return self.fill(self.text, field.sql)
         if field.fetched_type == pl.Int64:
             return cast(field.sql, pl.Int64)
-        return exp.case().when(exp.not_(self.is_missing(field)), self.as_double(field))
+        value = self.without_infinite_dates(field, self.as_double(field))
+        return exp.case().when(exp.not_(self.is_missing(field)), value)
+
+    def without_infinite_dates(self, field: Field, value: Sql) -> Sql:
+        """Filters compare them, but as values and keys they are missing."""
+        if self.has_infinite_dates and field.family in self.seconds:
+            return exp.case().when(is_finite(value), value)
+        return value
 
     def is_missing(self, field: Field) -> Sql:
         is_null = field.sql.is_(exp.null())

@@ -42,6 +42,7 @@ class PostgreSQL(Engine):
         array_brackets="{}",
         composed='NORMALIZE(_) COLLATE "C"',
         summand="CASE WHEN ABS(_) BETWEEN 1e-150 AND 1e145 THEN _ ELSE 0 END",
+        has_infinite_dates=True,
     )
     _connection: psycopg.Connection[Any] | None = None
 
