@@ -2,6 +2,7 @@
 
 from datetime import time, timedelta
 
+import duckdb
 import polars as pl
 import pytest
 from fastapi.testclient import TestClient
@@ -62,6 +63,14 @@ def test_other_types_of_column_read_as_in_an_upload(tmp_path):
         found, expected = ask_both(client, upload, statistic, **options)
         assert_close(found["series"], expected["series"])
     assert "lists" in client.get("/v1/pmf?dataset=t&x=tags").json()["detail"]
+
+
+def test_values_past_the_range_of_their_type_are_read_or_named(tmp_path):
+    row = "SELECT TIME '24:00:00' AS closes, INTERVAL 900000 YEAR AS age"
+    duckdb.sql(row).write_parquet(str(tmp_path / "a.parquet"))
+    client = serving(str(tmp_path))
+    assert ask_source(client, "describe", x="closes")["series"][0]["max"] == pytest.approx(86_400)
+    assert "too large" in client.get("/v1/describe?dataset=t&x=age").json()["detail"]
 
 
 def test_a_small_source_can_be_inspected_and_copied_but_not_changed(tmp_path):

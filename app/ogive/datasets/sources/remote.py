@@ -22,6 +22,7 @@ _COLUMN_TYPES: dict[TypeFamily, ColumnType] = {
 }
 
 _MOST_DISTINCT = 20_000
+_LAST_NANOSECOND = 86_400 * 10**9 - 1
 _POLARS_TYPES: dict[TypeFamily, Any] = {
     "float32": pl.Float32,
     "boolean": pl.Boolean,
@@ -68,7 +69,11 @@ class Remote:
     def _local_column(self, name: str, values: pl.Series) -> Column:
         family = self.fields[name].family
         if family != "text":
-            return series_column(name, _typed(values, family), FileOptions())
+            try:
+                return series_column(name, _typed(values, family), FileOptions())
+            except pl.exceptions.InvalidOperationError:
+                detail = f"Column {quoted(name)} holds a value that is too large to read."
+                raise RequestError("invalid-value", detail) from None
         # Whether NA is missing or a country shows only among the rest of the column.
         if (values.str.strip_chars() == "NA").any() and (rest := self.distinct(name)) is not None:
             cells = series_column(name, pl.concat([values, rest]), FileOptions()).cells
@@ -117,7 +122,9 @@ def _typed(values: pl.Series, family: TypeFamily) -> pl.Series:
     if family == "long_integer":
         return values.cast(pl.Int128)
     if family in ("datetime", "instant", "duration", "time"):
-        values = (values * 1e6).round().cast(pl.Int64) * (1000 if family == "time" else 1)
+        values = (values * 1e6).round().cast(pl.Int64)
+        if family == "time":  # SQL also has 24:00:00.
+            values = (values * 1000).clip(upper_bound=_LAST_NANOSECOND)
     elif family in ("date", "boolean"):
         values = values.cast(pl.Int32)
     return values.cast(_POLARS_TYPES.get(family, values.dtype))
