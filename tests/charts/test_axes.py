@@ -102,3 +102,12 @@ def test_a_zoomed_ecdf_fills_its_panel():
     (panel,) = panels("ecdf", LATENCY, range=[120, 300])
     low, high = panel["layer"][-1]["encoding"]["y"]["scale"]["domain"]
     assert 0.9 < low < np.mean(LATENCY <= 120) < high < 1.01
+
+
+def test_large_numbers_that_are_not_years_keep_their_fractions():
+    labels = texts(svg("ecdf", np.linspace(100_000, 100_001, 90)), "axis-label", "Horizontal")
+    assert "100,000.4" in labels
+
+
+def test_one_axis_groups_its_digits_in_one_way():
+    assert [*log_ticks(90, 20_000, 1).values()] == ["100", "1,000", "10,000"]

@@ -9,7 +9,7 @@ from ogive.charts.scales import Scale
 from ogive.charts.text import printable, text_width
 from ogive.charts.ticks import Clock, Ticks, linear_ticks, log_ticks, time_ticks
 
-_YEARS = -6e10, 2.5e11
+_DATE_LIMITS = -6e10, 2.5e11
 """The seconds that Python's dates can hold."""
 _LARGEST = 8e307
 
@@ -31,14 +31,15 @@ def set_number_axis(axis: Scale, length: float, asked: str | None) -> None:
         values = [*domain, *(v for v in values if domain[0] <= v <= domain[1])]
     low, high = _extent(values or [0.0])
     count = max(length / (65 if axis.channel == "x" else 50), 2.5)
-    if clock and _YEARS[0] < low * clock.seconds and high * clock.seconds < _YEARS[1]:
+    if clock and _DATE_LIMITS[0] < low * clock.seconds and high * clock.seconds < _DATE_LIMITS[1]:
         ticks = _time_scale(axis, clock, low, high, count)
     elif is_log and any(values):
         ticks = _log_scale(axis, min(abs(v) for v in values if v), low, high, count)
     else:
         # Years, and counts of a few things, have no fractions. Their bins end at halves.
         has_whole = any(each and all(v % 0.5 == 0 for v in each) for each in layers)
-        is_whole = high - low >= (1 if low >= 1000 else 2 if has_whole else math.inf)
+        is_years = 1500 <= low <= high - 1 < 2500
+        is_whole = is_years or (has_whole and high - low >= 2)
         ticks = _linear_scale(axis, low, high, count, is_whole, length)
     axis.scale["nice"] = False
     _write_guide(axis, ticks)

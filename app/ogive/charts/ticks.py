@@ -36,9 +36,10 @@ def linear_ticks(low: float, high: float, count: float, whole: bool, percent: bo
     step = next(power * m for m in (1, 2, 5, 10) if power * m * Decimal("1.4") >= wanted)
     values = [i * step for i in range(math.ceil(first / step), math.floor(last / step) + 1)]
     # One axis has one notation, and equally many decimals.
-    compact = max(abs(low), abs(high)) >= 1e5 and step >= 1000
+    reach = max(abs(low), abs(high))
+    compact = reach >= 1e5 and step >= 1000
     places = max(-(step * (100 if percent else 1)).normalize().adjusted(), 0)
-    return {float(value): _label(value, compact, percent, places) for value in values}
+    return {float(value): _label(value, reach, compact, percent, places) for value in values}
 
 
 def log_ticks(low: float, high: float, count: float, percent: bool = False) -> Ticks:
@@ -52,10 +53,11 @@ def log_ticks(low: float, high: float, count: float, percent: bool = False) -> T
     )
     every = math.ceil(decades / (count + 2))
     values = [Decimal(m).scaleb(power) for power in powers if power % every == 0 for m in multiples]
-    return {float(v): _label(v, high >= 1e5, percent, 0) for v in values if low <= v <= high}
+    return {float(v): _label(v, high, high >= 1e5, percent, 0) for v in values if low <= v <= high}
 
 
-def _label(value: Decimal, compact: bool, percent: bool, places: int) -> str:
+def _label(value: Decimal, reach: float, compact: bool, percent: bool, places: int) -> str:
+    """`reach` is the greatest magnitude on the axis."""
     value = (value * (100 if percent else 1)).normalize()
     magnitude = value.adjusted()
     if not value:
@@ -67,7 +69,7 @@ def _label(value: Decimal, compact: bool, percent: bool, places: int) -> str:
         text = f"{value.scaleb(-thousands):f}{_SUFFIXES[thousands]}"
     else:
         places = max(places, -int(value.as_tuple().exponent))
-        text = f"{value:{',' if magnitude >= 4 else ''}.{places}f}"  # A year has no comma.
+        text = f"{value:{',' if reach >= 1e4 else ''}.{places}f}"  # A year has no comma.
     return text.replace("-", "−") + ("%" if percent else "")
 
 
