@@ -132,6 +132,10 @@ def _ecdf(panel: Panel) -> View:
     line = layer(rows, {"type": "line", "order": False} | steps, **shared, y=y)
     if len(panel.groups) > MOST_BANDS:
         return panel.view([line])
+    low, high = (each((row["p"] for row in rows), default=0) for each in (min, max))
+    if options.range and all(row["lower"] <= low and high <= row["upper"] for row in rows):
+        hint = "; band=pointwise is narrower" if options.band == "simultaneous" else ""
+        return panel.view([line], f"the ECDF, whose {kind} band would fill this view{hint}")
     shade = band(rows, y, "lower", "upper", steps | {"clip": True}, **shared)
     return panel.view([shade, line], f"the ECDF, with a {kind} band")
 

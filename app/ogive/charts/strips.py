@@ -46,11 +46,15 @@ def describe(panel: Panel) -> list[View]:
 def interval(panel: Panel) -> list[View]:
     rows = panel.points()
     rows += [row | {"parameter": f"{row['p']:g} quantile"} for row in panel.points("quantiles")]
+    is_proportion = panel.series[0]["method"] == "wilson"
     drawn = []
     for parameter in dict.fromkeys(row["parameter"] for row in rows):
+        if is_proportion and parameter == "median":
+            continue  # It is 0 or 1.
         own = [row for row in rows if row["parameter"] == parameter]
-        note = f"{parameter}, with its {panel.level} confidence interval"
-        x, y = panel.axis("estimate"), panel.group_axis()
+        name = "the share" if is_proportion and parameter == "mean" else parameter
+        note = f"{name}, with its {panel.level} confidence interval"
+        x, y = panel.axis("estimate", percent=is_proportion), panel.group_axis()
         if panel.time:
             drawn.append(trends.estimates(panel, own, x, note))
         else:
