@@ -1,11 +1,13 @@
 """The charts of a regression: its fit, its coefficients and its groups' effects."""
 
 from dataclasses import replace
+from math import nan
 
 from ogive.charts import residuals
 from ogive.charts.layers import (
     INK,
     MOST_NUMBERED_ROWS,
+    PAPER,
     Row,
     Spec,
     band,
@@ -26,6 +28,7 @@ from ogive.problems import RequestError
 
 _MOST_NAMED = 40
 _ESTIMATE = {"type": "circle", "size": 70, "opacity": 1}
+_HOLLOW = _ESTIMATE | {"type": "point", "fill": PAPER}
 
 
 @views("fit", "coefficients", "residuals", "diagnostics", "effects")
@@ -105,12 +108,25 @@ def _coefficients(panel: Panel) -> View:
         x = number("estimate", f"{ratio} ratio of {response}", log=True)
     else:
         x = number("estimate", f"change in {response}")
+    neutral = 1 if ratio else 0
     layers = [
-        reference_line(x=int(bool(ratio))),
-        *_intervals(panel, rows, x, category("term", None)),
+        reference_line(x=neutral),
+        *_intervals(panel, rows, x, category("term", None), neutral),
     ]
-    note = f"coefficients, with {panel.level} confidence intervals"
-    return _in_rows(panel, layers, note, _auc_note(panel))
+    note = (
+        f"coefficients, with {panel.level} confidence intervals, hollow where those hold {neutral}"
+    )
+    return _in_rows(panel, layers, note, _references_note(panel), _auc_note(panel))
+
+
+def _references_note(panel: Panel) -> str:
+    pairs = (
+        printable(f"{factor.column} against {factor.reference}")
+        for series in panel.series
+        for factor in series["factors"]
+        if factor.reference is not None
+    )
+    return ", ".join(dict.fromkeys(pairs))
 
 
 def _effects(panel: Panel) -> list[View]:
@@ -143,7 +159,8 @@ def _effects(panel: Panel) -> list[View]:
     return drawn
 
 
-def _intervals(panel: Panel, rows: list[Row], x: Spec, y: Spec) -> list[Spec]:
+def _intervals(panel: Panel, rows: list[Row], x: Spec, y: Spec, neutral: float = nan) -> list[Spec]:
+    """A dot is hollow if its interval holds `neutral`, which a short one is too small to show."""
     shared = {"y": y, "color": panel.colour()}
     if len(panel.groups) > 1:
         shared["yOffset"] = {"field": "group", "scale": {"domain": panel.groups}}
@@ -152,6 +169,8 @@ def _intervals(panel: Panel, rows: list[Row], x: Spec, y: Spec) -> list[Spec]:
         *interval_layers(rows, x, **shared),
         layer(rows, _ESTIMATE, x=x, **shared),
     ]
+    if unsure := [row for row in rows if row["lower"] <= neutral <= row["upper"]]:
+        layers.append(layer(unsure, _HOLLOW, x=x, **shared))
     if len(panel.groups) > 1 or len(rows) > MOST_NUMBERED_ROWS or "time" in x["hints"]:
         return layers
     # An estimate that is small beside the others cannot be read from the axis.
