@@ -15,7 +15,7 @@ from ogive.charts.layers import (
     reference_line,
     rule,
 )
-from ogive.charts.panel import Panel, Series, View, group_label, views
+from ogive.charts.panel import Panel, Series, View, group_label, key_label, views
 from ogive.charts.text import number_text, printable
 
 _MOST_SHIFTS = 6
@@ -42,26 +42,18 @@ def _names(panel: Panel) -> tuple[list[str], str]:
     """A distinct name for each series, and a title for those names."""
     factor = printable(panel.options.factor)
     if not panel.keys:
-        return [printable(series["label"]) for series in panel.series], factor
+        return [key_label(series["label"]) for series in panel.series], factor
     keys = printable(", ".join(panel.keys))
     if len(_labels(panel)) == 1:
         return list(map(group_label, panel.series)), keys
-    names = [f"{group_label(series)}, {printable(series['label'])}" for series in panel.series]
+    names = [f"{group_label(series)}, {key_label(series['label'])}" for series in panel.series]
     return names, f"{keys}, {factor}"
 
 
 def _against(panel: Panel) -> str:
     labels = _labels(panel)
-    subject = _in_words(labels.pop()) if len(labels) == 1 else "each level"
-    return f"{subject} against {_in_words(panel.series[0]['reference'])}"
-
-
-def _in_words(label: str) -> str:
-    """Writes the buckets `..18` and `65..` as "up to 18" and "from 65"."""
-    text = printable(label)
-    if text.startswith(".."):
-        return f"up to {text[2:]}"
-    return f"from {text[:-2]}" if text.endswith("..") else text
+    subject = key_label(labels.pop()) if len(labels) == 1 else "each level"
+    return f"{subject} against {key_label(panel.series[0]['reference'])}"
 
 
 def _measured(panel: Panel, field: str) -> str:

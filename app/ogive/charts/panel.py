@@ -15,7 +15,8 @@ from ogive.formats.records import records
 Series = dict[str, Any]
 
 _ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d[\d:.+Z-]*)?")
-_ORDERED = re.compile(rf"-?\d[\d.e+-]*|{_ISO_TIME.pattern}|[\d:TZ+-.]*\.\.[\d:TZ+-.]*")
+_CUT = re.compile(r"(-?\d[\d:TZ.+-]*)?\.\.(-?\d[\d:TZ.+-]*)?")
+_ORDERED = re.compile(rf"-?\d[\d.e+-]*|{_ISO_TIME.pattern}|{_CUT.pattern}")
 
 
 @dataclass
@@ -189,15 +190,23 @@ def views(*names: str, over_time: Callable[[Any], bool] = _never) -> Callable[[D
 
 
 def group_label(series: Series) -> str:
-    return ", ".join(map(_key_label, series["group"].values()))
+    return ", ".join(map(key_label, series["group"].values()))
 
 
-def _key_label(key: str | None) -> str:
-    return "(missing)" if key is None else printable(key) or "(blank)"
+def key_label(key: str | None) -> str:
+    """Buckets that are cut at edges, such as `..18` and `18..65`, are put in words."""
+    if key is None:
+        return "(missing)"
+    match _CUT.fullmatch(key) and key.split(".."):
+        case ["", high] if high:
+            return f"{'before' if _ISO_TIME.match(high) else 'below'} {high}"
+        case [low, high] if low:
+            return f"{low} to {high}" if high else f"from {low}"
+    return printable(key) or "(blank)"
 
 
 def _named(column: str, key: str | None) -> str:
-    return f"{printable(column)}: {_key_label(key)}"
+    return f"{printable(column)}: {key_label(key)}"
 
 
 def _time(text: str) -> datetime | None:
