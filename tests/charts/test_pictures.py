@@ -105,3 +105,38 @@ def test_the_bars_behind_a_fit_are_the_shares_of_rounded_values(family):
 def test_values_with_no_date_are_counted_under_a_chart_over_time():
     data = {"x": [1, 2, 3, 4, 5], "t": ["2026-01-01", "2026-01-02", "2026-01-03", None, None]}
     assert "2 values with no date are not drawn." in drawn_text("describe", data, x="x", by="t:1d")
+
+
+def test_the_interval_of_a_proportion_is_in_percent_and_has_no_median():
+    text = drawn_text("interval", [1] * 30 + [0] * 70)
+    assert "30%" in text
+    assert not any("edian" in each for each in text)
+
+
+def test_a_band_that_would_fill_a_zoomed_ecdf_is_left_out_and_named():
+    options = {"x": "ms", "range": [220, 400]}
+    assert not marks(*panels("ecdf", LOGS, **options), "area")
+    assert "band=pointwise" in " ".join(drawn_text("ecdf", LOGS, **options))
+    assert marks(*panels("ecdf", LOGS, band="pointwise", **options), "area")
+
+
+def test_a_coefficient_is_hollow_only_if_its_interval_holds_zero():
+    data = MODEL | {"a": X * 1e4, "kind": ["p", "q"] * 100}
+    options = {"x": ["a", "b", "kind"], "y": "y"}
+    (panel,) = panels("regression", data, **options)
+    unsure = [c["term"] for c in series("regression", data, **options)["coefficients"][1:]
+              if c["p_value"] > 0.05]  # fmt: skip
+    assert "a" not in unsure
+    assert [row["term"] for row in marks(panel, "point")] == unsure != []
+    assert "kind against p" in " ".join(drawn_text("regression", data, **options))
+
+
+def test_buckets_cut_at_edges_are_named_in_words():
+    picture = svg("boxplot", MODEL, x="y", by="a@-0.5,1")
+    assert {"below -0.5", "-0.5 to 1", "from 1"} <= set(texts(picture, "axis-label"))
+    assert "before 2026-03-02" in drawn_text("boxplot", LOGS, x="ms", by="ts@2026-03-02")
+    assert "wait.." in drawn_text("boxplot", {"x": [1, 2], "g": ["wait..", "go"]}, x="x", by="g")
+
+
+def test_a_filter_that_names_no_row_is_a_footnote():
+    assert "has '/d'" in " ".join(drawn_text("boxplot", LOGS, x="ms", where="path!=/d"))

@@ -131,3 +131,8 @@ def test_a_column_of_an_unknown_type_is_named_and_left_out():
     answer = ask("profile", file.getvalue())
     assert [each["column"] for each in answer["series"]] == ["n"]
     assert "'tags" in answer["warnings"][0]["message"]
+
+
+def test_the_page_ends_a_histogram_of_years_at_whole_years():
+    page = post("profile", [2004, 2005, 2009] * 5, format="html")
+    assert "<span>2004</span><span>2009</span>" in page.text

@@ -62,7 +62,7 @@ def fit(panel: Panel) -> list[View]:
     families = list(dict.fromkeys(series["family"] for group in groups for series in group.series))
     colour = colours("family", "family", families)
     draw = _cumulative_fit if panel.asked_view == "cumulative" else _density_fit
-    note = f"the data in grey, and the best {_MOST_FAMILIES} families at most"
+    note = "the data in grey, and the families that fit it best"
     return [group.view(layers, note) for group in groups if (layers := draw(group, colour))]
 
 

@@ -90,7 +90,7 @@ def dot_layers(rows: list[Row], **encoding: Spec) -> tuple[list[Spec], str]:
     """Observations as dots, and a note that explains any rings among them.
 
     Thinning keeps the extremes, each of which stands for far fewer rows than the other points do.
-    They are drawn as small, faint rings, so that they do not look typical.
+    They are drawn as small rings, so that they do not look typical.
     """
     weights = [row["weight"] for row in rows]
     typical = sum(weight * weight for weight in weights) / (sum(weights) or 1)
@@ -100,7 +100,7 @@ def dot_layers(rows: list[Row], **encoding: Spec) -> tuple[list[Spec], str]:
     layers = [layer(common, {"type": "circle", "size": size, "opacity": opacity}, **encoding)]
     if not rare:
         return layers, ""
-    ring = {"type": "point", "size": 9, "strokeWidth": 0.6, "opacity": 0.45}
+    ring = {"type": "point", "size": 14, "strokeWidth": 0.8, "opacity": 0.7}
     note = "a ring stands for far fewer rows than a dot"
     return [layer(rare, ring, **encoding), *layers], note
 

@@ -83,7 +83,10 @@ def _card(section: Section, series: Series, warnings: str) -> str:
     )
     bars = ""
     if section.layout.has_small_bars and (rows := records(series["points"])):
-        ends = text("left", rows[0]["left"]), text("right", rows[-1]["right"])
+        low, high = rows[0]["left"], rows[-1]["right"]
+        if low % 1 == high % 1 == 0.5 and series["min"] % 1 == series["max"] % 1 == 0:
+            low, high = low + 0.5, high - 0.5  # The bins of whole numbers end at halves.
+        ends = text("left", low), text("right", high)
         bars = _histogram(rows, *ends) if rows[0]["label"] is None else _label_bars(rows)
     name = ", ".join(filter(None, [printable(series["column"] or ""), group_label(series)]))
     reason = _warning(series["reason"].message) if series["reason"] else ""

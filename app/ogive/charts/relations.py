@@ -69,7 +69,7 @@ def correlation(panel: Panel) -> list[View]:
     drawn = []
     for group in panel.each_group():
         rows = [
-            row | {"a": printable(row["a"]), "b": printable(row["b"]), "text": f"{row['r']:.2f}"}
+            row | {"a": printable(row["a"]), "b": printable(row["b"]), "text": f"{row['r']:z.2f}"}
             for row in group.points()
         ]
         is_few = len({row["a"] for row in rows}) <= _MOST_NUMBERED_CELLS

@@ -18,7 +18,8 @@ from ogive.settings import enforce
 
 _SCHEMA = "https://vega.github.io/schema/vega-lite/v6.json"
 _MOST_REASONS = 5
-_FOOTNOTED = REFRAMED, "no_family_fits"
+_FOOTNOTED = REFRAMED, "no_family_fits", "absent_value", "start_of_period"
+"""The warnings without which a picture would mislead."""
 _WIDTH, _WIDTH_OF_GRID = 680, 960
 _OWN_SCALES = dict.fromkeys(("color", "fill", "stroke", "xOffset", "yOffset"), "independent")
 _SEPARATE: Spec = {"spacing": GAP, "resolve": {"scale": _OWN_SCALES}}
@@ -128,7 +129,11 @@ def _footnotes(sections: list[Section]) -> list[str]:
     if len(reasons) > _MOST_REASONS + 1:
         reasons[_MOST_REASONS:] = [f"Nor are {len(reasons) - _MOST_REASONS} more."]
     warnings = (warning for section in sections for warning in section.report.warnings)
-    shown = [warning.message.replace("`", "") for warning in warnings if warning.code in _FOOTNOTED]
+    shown = [
+        printable(warning.message.replace("`", ""))
+        for warning in warnings
+        if warning.code in _FOOTNOTED
+    ]
     return [*dict.fromkeys(shown), *reasons]
 
 
