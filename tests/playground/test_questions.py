@@ -81,13 +81,13 @@ def test_a_long_tail_gets_a_log_scale_and_the_bandwidth_slider_follows_the_view(
     playground.enter("range", "200,30000")
     playground.control("Slide bandwidth").press("End")
     playground.settle()
-    assert float(*playground.numbers("bandwidth")) > 10_000
+    assert float(playground.numbers("bandwidth")[0].replace(",", "")) > 10_000
 
 
 def test_numbers_have_their_digits_names_and_words_and_are_saved_as_shown(playground):
     rows = "".join(f"{100000.49 + i * (i % 7)},{'abc'[i % 3]},{i}\n" for i in range(120))
     playground.upload("price,kind,id\n" + rows, statistic="describe")
-    assert playground.numbers("min") == ["100000.49"]
+    assert playground.numbers("min") == ["100,000.49"]
     playground.choose("Statistic", "regression")
     playground.choose("y", "price")
     playground.choose("x", "kind")
@@ -103,3 +103,16 @@ def test_numbers_have_their_digits_names_and_words_and_are_saved_as_shown(playgr
     assert not playground.has_chart()
     header, *lines = playground.saved("csv").splitlines()
     assert (b"median" in header, len(lines)) == (True, 120)
+
+
+def test_advice_adds_every_value_that_it_names(playground):
+    values = [*range(20, 80), -999, -999, 9999, 9999, 50.5]
+    playground.upload("a\n" + "\n".join(map(str, values)), statistic="describe")
+    playground.enter("na", "50.5")
+    playground.press("na: -999, 9999")
+    assert (playground.numbers("missing"), playground.numbers("max")) == (["5"], ["79"])
+
+
+def test_an_identifier_or_a_constant_is_not_the_first_column_drawn(playground):
+    playground.upload("id,same,size\n" + "".join(f"{i},1,{i * i % 37}\n" for i in range(60)))
+    assert playground.address()["x"] == ["size"]

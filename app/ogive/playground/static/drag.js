@@ -2,7 +2,7 @@
 import { columnNamed } from "./data.js";
 import { byId } from "./element.js";
 import { withConditions } from "./filters.js";
-import { position } from "./written.js";
+import { position } from "./value_text.js";
 
 const AXIS = /^Horizontal axis, (\w+) ?(\S*), from (\S+) to (\S+): (.*)$/;
 const LEAST_PIXELS = 6;

@@ -2,7 +2,7 @@
 import { columnNamed, columns, data } from "./data.js";
 import { button, byId, element, hint } from "./element.js";
 import { json } from "./service.js";
-import { position } from "./written.js";
+import { position } from "./value_text.js";
 
 const MOST_VALUES = 200;
 const FEW_NUMBERS = 12;
@@ -82,7 +82,7 @@ async function choices(column, inForce, zone) {
     if (column.kind === "date" || !distinct || distinct > FEW_NUMBERS)
       return bounds(
         inForce,
-        [min, max].map((end) => position(end, column, zone)),
+        [min, max].map((end) => position(end, column, zone).replaceAll(",", "")),
       );
   }
   const labels = [`${column.kind !== "number"}`];

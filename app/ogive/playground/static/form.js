@@ -49,7 +49,7 @@ export class Form {
     this.onChange({ cause: name, ...how });
   }
 
-  /** Makes anew the controls whose values have changed, but for the one in the user's hand. */
+  /** Rebuilds the controls whose values have changed, except the one that is in use. */
   update(inUse) {
     const [before, now] = [this.#shown, (this.#shown = this.question.options)];
     for (const [name, old] of this.#fields) {

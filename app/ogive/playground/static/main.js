@@ -40,8 +40,10 @@ const CHARTS = ["svg", "png", "html", "vega-lite"];
 const messages = new Messages((name) => {
   if (question.parameters.some((each) => each.name === name))
     return (values) => form.set(name, values);
-  if (data.name && card.parameters.some((each) => each.name === name))
-    return (values) => card.read(name, values);
+  const reading = data.name && card.parameters.find((each) => each.name === name);
+  if (!reading) return null;
+  const kept = () => (reading.schema.type === "array" && data.reading[name]) || [];
+  return (values) => card.read(name, [...kept(), ...values]);
 });
 const spec = await json("openapi.json").catch((error) => {
   messages.show(error, null, [button("Try again", () => location.reload(), "")]);
@@ -57,7 +59,7 @@ let expiry;
 
 /**
  * Asks again, and abandons any earlier request, so that no old answer can follow a new one.
- * A moving slider waits for that request instead, and so shows charts all along its way.
+ * A moving slider waits for that request instead, so that charts appear while it moves.
  */
 async function refresh(how = {}) {
   waiting = how.isSliding && running ? how : null;
@@ -77,8 +79,8 @@ async function refresh(how = {}) {
   }
   if (signal.aborted) return;
   running = null;
-  // A slider's whole way is one step of the history.
-  record(how.isSameStep || (how.isSliding && shown.isSliding && shown.cause === how.cause));
+  // All the moves of one slider are one step of the history.
+  updateHistory(how.isSameStep || (how.isSliding && shown.isSliding && shown.cause === how.cause));
   show((shown = outcome));
   if (waiting) return refresh(waiting);
   form.follow(
@@ -88,14 +90,14 @@ async function refresh(how = {}) {
   byId("results").ariaBusy = false;
 }
 
-/** Makes the controls anew for other columns, or for a statistic that the page itself chose. */
+/** Rebuilds the controls if the columns have changed, or the page has chosen another statistic. */
 function fitForm() {
   const subject = JSON.stringify(columns());
   if (form.subject !== subject || byId("statistic").value !== question.name) form.show();
   form.subject = subject;
 }
 
-function record(isSameStep) {
+function updateHistory(isSameStep) {
   const hasData = data.id || data.name;
   const isEmpty = !hasData && question.needsData;
   const hash = isEmpty ? "" : fragment(data, question.name, question.options);
@@ -107,6 +109,7 @@ function record(isSameStep) {
 function show(outcome) {
   const { answer, error, options } = outcome;
   const reports = reportsOf(answer);
+  if (answer?.statistic === "profile") question.noteFlags(answer.series);
   // While a file cannot be read, the controls keep the columns that it had.
   if (data.info || !data.name || byId("statistic").value !== question.name) fitForm();
   form.update(outcome.isSliding && outcome.cause);
@@ -141,7 +144,7 @@ function expire() {
   fail(new Problem("expired", "The stored data has expired."), "data");
 }
 
-/** Shows an error with a way on, or with none clears the last. */
+/** Shows an error with buttons that may mend it. Without an error, clears the last one. */
 function fail(error, cause) {
   const retry = (text) => button(text, () => start({ isSameStep: true }), "");
   const actions = [];
@@ -175,9 +178,9 @@ function openChart(statistic, columns) {
 }
 
 function showCall() {
-  const isDead = !shown.answer || !byId("access").hidden || (question.needsData && !data.info);
-  byId("call-card").hidden = isDead;
-  if (isDead) return;
+  const isHidden = !shown.answer || !byId("access").hidden || (question.needsData && !data.info);
+  byId("call-card").hidden = isHidden;
+  if (isHidden) return;
   byId("send-file").parentNode.hidden = !(question.needsData && data.name);
   const fileName = question.needsData && byId("send-file").checked && data.name;
   const { chart, ...options } = shown.options;
@@ -202,7 +205,7 @@ async function download(format, table) {
   try {
     const blob = await (await ask(question, { ...options, ...extra })).blob();
     save(blob, `${question.name}${table ? `-${table}` : ""}.${EXTENSIONS[format]}`);
-    record(true);
+    updateHistory(true);
     show(shown);
   } catch (error) {
     fail(error);

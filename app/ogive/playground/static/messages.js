@@ -1,4 +1,4 @@
-// The service's messages, in the page's terms: each stands beside its cause, with a way on.
+// The service's messages, in the page's terms: each stands beside its cause, with a remedy.
 import { button, byId, element } from "./element.js";
 
 /** Advice for programs, which a control or the page itself makes needless. */
@@ -23,8 +23,10 @@ export class Messages {
       .split(OPTION);
     return parts.flatMap((part, i) => {
       if (i % 3 !== 1) return i % 3 ? [] : [part];
-      const [set, value] = [this.setter(part), parts[i + 1]];
-      return [set ? button(`${part}: ${value}`, () => set([value]), "advice") : `${part}=${value}`];
+      const set = this.setter(part);
+      if (!set) return [`${part}=${parts[i + 1]}`];
+      const values = parts[i + 1].split(`&${part}=`);
+      return [button(`${part}: ${values.join(", ")}`, () => set(values), "advice")];
     });
   }
 

@@ -1,7 +1,7 @@
 // An answer as tables: one of the series' own fields, then one for each point set or list.
 import { columnNamed } from "./data.js";
 import { button, element, hint } from "./element.js";
-import { position, written } from "./written.js";
+import { position, written } from "./value_text.js";
 
 const MOST_SERIES = 40;
 const MOST_ROWS = 500;

@@ -2,7 +2,7 @@
 import { columnNamed } from "./data.js";
 import { button, byId, count, element, hint } from "./element.js";
 import { records } from "./numbers.js";
-import { position } from "./written.js";
+import { position } from "./value_text.js";
 
 const MOST_CARDS = 200;
 const MOST_LABELS = 5;

@@ -40,6 +40,8 @@ export class Question {
   chosen = { "": {} };
   /** Options that the service chose for a long tail. They go with their column. */
   adopted = [];
+  /** The identifiers and constants, by the last profile. They are suggested last. */
+  #uninformative = new Set();
 
   constructor(spec) {
     this.paths = spec.paths;
@@ -94,6 +96,7 @@ export class Question {
       const kept = (options[name] ?? []).filter(suits).slice(0, schema.maxItems ?? 1);
       const free = columns().filter((column) => !taken.includes(column.name));
       const best = kinds.flatMap((kind) => free.filter((column) => column.kind === kind));
+      best.sort((a, b) => this.#uninformative.has(a.name) - this.#uninformative.has(b.name));
       const values = kept.length ? kept : [...best, ...columns()].slice(0, 1).map((c) => c.name);
       if (options[name] && options[name][0] !== values[0]) {
         for (const other of [...(OUTDATES[name] ?? []), ...this.adopted]) delete options[other];
@@ -129,6 +132,11 @@ export class Question {
     this.adopted = this.adopted.filter((each) => each !== name);
   }
 
+  noteFlags(profiles) {
+    const isUninformative = ({ flags }) => flags.includes("identifier") || flags.includes("constant");
+    this.#uninformative = new Set(profiles.filter(isUninformative).map(({ column }) => column));
+  }
+
   adopt(name, value) {
     this.set(name, [value]);
     this.adopted.push(name);
@@ -158,6 +166,7 @@ export class Question {
     return name === "factor" || name === "event";
   }
 
+  /** The object that holds this option: the shared one, or the statistic's own. */
   #place(name) {
     const isOptionalColumn =
       ["x", "y"].includes(name) && !(this.parameter(name) && this.#isNeeded(name));

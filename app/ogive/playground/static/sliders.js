@@ -1,7 +1,7 @@
 // Sliders beside an option's text box. The box holds the value, and a slider only writes to it.
 import { element } from "./element.js";
 
-/** The stretch worth sliding over, which a schema's limits do not tell. `log` slides the exponent. */
+/** The useful range of each, which a schema's limits do not tell. `log` slides the exponent. */
 export const SLIDERS = {
   bandwidth: { min: -1, max: 1, step: 0.025, log: true },
   adjust: { min: -1, max: 1, step: 0.025, log: true },
@@ -14,8 +14,8 @@ export const SLIDERS = {
 };
 
 export function slider(name, box, usual, set) {
-  const { log, ...stretch } = SLIDERS[name];
-  const handle = element("input", { type: "range", ariaLabel: `Slide ${name}`, ...stretch });
+  const { log, ...limits } = SLIDERS[name];
+  const handle = element("input", { type: "range", ariaLabel: `Slide ${name}`, ...limits });
   let fittedTo;
   handle.oninput = () => {
     box.value = log ? Number((10 ** handle.value).toPrecision(3)) : handle.value;
@@ -28,7 +28,7 @@ export function slider(name, box, usual, set) {
     if (Number.isNaN(value) && name === "bins") value = first?.points.left?.length;
     if (name === "bandwidth" && first?.bandwidth) {
       value ||= first.bandwidth / (options.adjust?.[0] ?? 1);
-      // The curve's ends move with the bandwidth, and the slider's must not move under the hand.
+      // The curve's ends move with the bandwidth, but the slider's must stay put during a drag.
       const view = JSON.stringify(
         ["x", "range", "scale", "transform", "where"].map((key) => options[key]),
       );
@@ -43,7 +43,7 @@ export function slider(name, box, usual, set) {
   return element("div", { className: "sliding", follow }, handle, box);
 }
 
-/** A bandwidth is in the data's units: these run from a 500th of the stretch in view to half. */
+/** A bandwidth is in the data's units: these run from a 500th of the range in view to half. */
 function bandwidths(series, { scale }, current) {
   const position = scale?.[0] === "log" ? Math.log : Number;
   const ends = series.flatMap(({ points: { x } }) => (x.length ? [x[0], x.at(-1)] : []));

@@ -10,8 +10,10 @@ export function written(value) {
   if (size && (size < 1e-4 || size >= 1e16)) return Number(value.toPrecision(6)).toExponential();
   // A value that is short in full, as data is, keeps all its digits.
   const whole = Number(value.toPrecision(15));
-  if (whole === Number(value.toPrecision(12))) return String(whole);
-  return String(Number(size >= 1e3 ? value.toFixed(3) : value.toPrecision(6)));
+  const rounded = Number(size >= 1e3 ? value.toFixed(3) : value.toPrecision(6));
+  const shown = whole === Number(value.toPrecision(12)) ? whole : rounded;
+  // A year has no comma.
+  return size < 1e4 ? String(shown) : shown.toLocaleString("en", { maximumFractionDigits: 20 });
 }
 
 /** A position on a column: ISO text for a date or a time. Instants are seen from `zone`. */
