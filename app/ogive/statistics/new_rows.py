@@ -60,19 +60,15 @@ def read_numbers(
 
 
 def read_levels(cells: list[Cell], variable: Variable) -> Floats:
-    codes = level_codes(cells, variable)
-    _require_finite(codes, variable.name, "is not one of the levels in the data.")
-    return codes
-
-
-def level_codes(cells: list[Cell], variable: Variable) -> Floats:
-    """As in `where`, text is matched as written and a number by its value. NaN for no match."""
+    """As in `where`, text is matched as written and a number by its value."""
     levels = list(enumerate(variable.levels or ()))
     codes: dict[Cell, int] = {_number(name): code for code, name in levels}
     codes |= {name.lower(): code for code, name in levels if name.lower() in ("true", "false")}
     codes |= {name: code for code, name in levels}
     labels = [str(cell).lower() if isinstance(cell, bool) else cell for cell in cells]
-    return np.array([codes.get(label, np.nan) for label in labels], np.float64)
+    found = np.array([codes.get(label, np.nan) for label in labels], np.float64)
+    _require_finite(found, variable.name, "is not one of the levels in the data.")
+    return found
 
 
 def _number(cell: Cell) -> float:

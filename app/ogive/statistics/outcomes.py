@@ -23,7 +23,7 @@ _MOST_COMPARED = 2000
 _BOOLEANS = {"true": "1", "false": "0"}
 
 
-def find_level(wanted: LevelName, levels: list[str], option: str) -> int:
+def find_level(wanted: LevelName | float, levels: list[str], option: str) -> int:
     """As written or, failing that, whatever its case or its spelling of a number."""
     if isinstance(wanted, str) and wanted in levels:
         return levels.index(wanted)

@@ -1,8 +1,6 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-import numpy as np
-
 from ogive.budget import need_memory
 from ogive.core.models.regression import regress
 from ogive.core.models.results import RegressionFit
@@ -10,14 +8,14 @@ from ogive.core.models.specification import Model, ResponseFamily
 from ogive.core.observations import Frame
 from ogive.core.results import Floats, Note
 from ogive.data.table import Table, Wanted
-from ogive.problems import RequestError, quoted, suggestion
+from ogive.problems import RequestError, quoted
 from ogive.query.groups import Group
 from ogive.query.model import Use
 from ogive.query.select import select_frames
 from ogive.report import Report
 from ogive.settings import enforce
-from ogive.statistics.new_rows import Cell, cells_by_column, level_codes, read_levels, read_numbers
-from ogive.statistics.outcomes import as_outcome, outcome_use, positive_value
+from ogive.statistics.new_rows import Cell, cells_by_column, read_levels, read_numbers
+from ogive.statistics.outcomes import as_outcome, find_level, outcome_use, positive_value
 from ogive.statistics.predictors import (
     Predictors,
     count_coefficients,
@@ -34,7 +32,7 @@ _ADVICE = {
 }
 
 
-class _Columns(NamedTuple):
+class _Binding(NamedTuple):
     """The options, read against a table."""
 
     table: Table
@@ -52,7 +50,7 @@ class Regression(RegressionOptions):
         "predict": [10],
     }
 
-    _columns: _Columns
+    _binding: _Binding
 
     def wanted(self) -> Wanted:
         numbers = [*possible_names(self.x), self.y, self.exposure, *self.weight_columns()]
@@ -72,11 +70,11 @@ class Regression(RegressionOptions):
             detail = f"y is a yes-or-no outcome, so the model is binomial. {conflict}."
             raise RequestError("invalid-option", detail)
         bound = self.model_copy()
-        bound._columns = _Columns(table, predictors, family)
+        bound._binding = _Binding(table, predictors, family)
         return RegressionOptions.report(bound, table)
 
     def select(self, table: Table, notes: list[Note]) -> list[Group[Frame]]:
-        _, predictors, family = self._columns
+        _, predictors, family = self._binding
         notes += predictors.notes
         roles = {
             "x": [
@@ -107,13 +105,15 @@ class Regression(RegressionOptions):
         def compute(frame: Frame) -> RegressionFit:
             fit = regress(frame, model, predict, self.max_points)
             fit.positive = positive_value(frame, "y") if model.family == "binomial" else None
-            fit.notes = list(map(_with_advice, fit.notes))
             return fit
 
         return compute
 
+    def advice(self, code: str, data: Frame) -> str | None:
+        return _ADVICE.get(code)
+
     def _model(self, frame: Frame) -> Model:
-        table, predictors, family = self._columns
+        table, predictors, family = self._binding
         slopes = [
             predictors.position(table.column(n), "random_slopes") for n in self.random_slopes or ()
         ]
@@ -138,7 +138,7 @@ class Regression(RegressionOptions):
         )
 
     def _references(self, frame: Frame) -> dict[int, int]:
-        table, predictors, _ = self._columns
+        table, predictors, _ = self._binding
         codes = {}
         for name, level in (self.reference or {}).items():
             index = predictors.position(table.column(name), "reference")
@@ -146,13 +146,7 @@ class Regression(RegressionOptions):
             if variable.levels is None:
                 detail = f"Column {quoted(name)} is in reference: name it in categorical as well."
                 raise RequestError("invalid-option", detail)
-            (code,) = level_codes([level], variable)
-            if np.isnan(code):
-                text = f"{level:.15g}" if isinstance(level, float) else str(level)
-                hint = suggestion(text, variable.levels[:1000])
-                detail = f"Option 'reference': {quoted(name)} has no level {quoted(text)}. {hint}"
-                raise RequestError("invalid-option", detail)
-            codes[index] = int(code)
+            codes[index] = find_level(level, variable.levels, "reference")
         return codes
 
     def _new_rows(self, frame: Frame) -> list[Floats] | None:
@@ -164,7 +158,7 @@ class Regression(RegressionOptions):
         names = [each.name for each in (*variables, *exposures)]
         columns = []
         for k, cells in enumerate(cells_by_column(self.predict, names, defaults)):
-            column = self._columns.table.column(names[k])
+            column = self._binding.table.column(names[k])
             if k == len(variables):
                 columns.append(read_numbers(cells, column, "log", self.timezone))
             elif variables[k].levels is None:
@@ -195,8 +189,3 @@ def _enforce_size(frames: list[Frame], model: Model, predictions: int) -> None:
     enforce("max_model_cells", cells, "cells in the model (rows times terms)")
     enforce("max_response_points", coefficients, "coefficients in the response")
     need_memory(16 * largest)  # Iterative fits hold the design, and a weighted copy of it.
-
-
-def _with_advice(note: Note) -> Note:
-    advice = _ADVICE.get(note.code)
-    return note._replace(message=f"{note.message} {advice}") if advice else note
