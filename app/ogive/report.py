@@ -15,6 +15,9 @@ from ogive.settings import enforce
 
 _OUT_OF_RANGE = "The value is undefined, or beyond what float64 can hold."
 
+Series = dict[str, Any]
+"""The fields of a `SeriesHead`, and then those of the statistic's result."""
+
 
 @dataclass
 class Reason:
@@ -53,7 +56,7 @@ class SeriesHead:
 @dataclass
 class Report:
     statistic: str
-    series: list[dict[str, Any]] = field(default_factory=list)
+    series: list[Series] = field(default_factory=list)
     warnings: list[Caveat] = field(default_factory=list)
     source: Source | None = None
     _points: int = 0  # orjson leaves out a name that starts with an underscore.

@@ -15,8 +15,9 @@ from ogive.charts.layers import (
     reference_line,
     rule,
 )
-from ogive.charts.panel import Panel, Series, View, group_label, key_label, views
+from ogive.charts.panel import Panel, View, group_label, key_label, views
 from ogive.charts.text import number_text, printable
+from ogive.report import Series
 
 _MOST_SHIFTS = 6
 _DOT = {"type": "circle", "size": 80, "opacity": 1}

@@ -21,8 +21,9 @@ from ogive.charts.layers import (
     number,
     rule,
 )
-from ogive.charts.panel import Panel, Series, View, group_label, views
+from ogive.charts.panel import Panel, View, group_label, views
 from ogive.charts.text import printable
+from ogive.report import Series
 
 _BARS = 40
 _MOST_FAMILIES = 4

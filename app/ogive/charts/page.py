@@ -11,13 +11,13 @@ import numpy as np
 
 from ogive.charts.images import to_image
 from ogive.charts.options import ChartOptions
-from ogive.charts.panel import Series, group_label
+from ogive.charts.panel import group_label
 from ogive.charts.text import printable
 from ogive.core.deadline import check_deadline
 from ogive.core.results import Points
 from ogive.formats.csv_text import flat_fields, is_position
 from ogive.formats.records import records
-from ogive.report import Section
+from ogive.report import Section, Series
 
 _STYLE = files("ogive.charts").joinpath("page.css").read_text(encoding="utf-8")
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"

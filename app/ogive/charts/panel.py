@@ -11,8 +11,7 @@ from ogive.charts.layers import Row, Spec, category, colours, number
 from ogive.charts.text import printable
 from ogive.charts.ticks import Clock
 from ogive.formats.records import records
-
-Series = dict[str, Any]
+from ogive.report import Series
 
 _ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d[\d:.+Z-]*)?")
 _CUT = re.compile(r"(-?\d[\d:TZ.+-]*)?\.\.(-?\d[\d:TZ.+-]*)?")

@@ -7,13 +7,13 @@ import numpy as np
 from ogive.charts.layers import INK, Spec
 from ogive.charts.layout import GAP, LINE_HEIGHT, grid
 from ogive.charts.options import ChartOptions
-from ogive.charts.panel import Chart, Panel, Series, View, group_label
+from ogive.charts.panel import Chart, Panel, View, group_label
 from ogive.charts.tails import REFRAMED
 from ogive.charts.text import printable, wrapped_lines
 from ogive.charts.theme import MOST_COLOURS, PADDING, theme_properties
 from ogive.formats.json_text import to_json
 from ogive.problems import RequestError, quoted, suggestion
-from ogive.report import Section
+from ogive.report import Section, Series
 from ogive.settings import enforce
 
 _SCHEMA = "https://vega.github.io/schema/vega-lite/v6.json"

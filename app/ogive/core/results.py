@@ -1,7 +1,7 @@
 """What a statistic hands back: a result with its notes, or the reason that there is none."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeGuard
+from typing import Literal, NamedTuple, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
+BandKind = Literal["simultaneous", "pointwise"]
 
 CURVE_POINTS = 512
 OBSERVATION_POINTS = 2000

@@ -1,14 +1,18 @@
-"""Options for the axis on which one variable is drawn."""
+"""Options for the axes on which variables are drawn."""
 
 from typing import Literal, Self
 
 from pydantic import model_validator
 
 from ogive.core.histograms.bins import ViewRange
-from ogive.data.table import Column
+from ogive.core.observations import Frame
+from ogive.core.results import Note
+from ogive.data.table import Column, Table
+from ogive.query.groups import Group
 from ogive.query.model import Use
+from ogive.query.select import select_frames
 from ogive.statistics.fields import Range
-from ogive.statistics.variables import OneVariable
+from ogive.statistics.variables import OneVariable, TwoVariables
 
 
 class Scaled(OneVariable):
@@ -39,3 +43,13 @@ class ScaledAndZoomed(Zoomed, Scaled):
         if self.log and self.range and self.range[0] <= 0:
             raise ValueError("With scale=log, range must be positive")
         return self
+
+
+class ScaledXY(TwoVariables):
+    scale: Literal["linear", "log"] = "linear"
+    y_scale: Literal["linear", "log"] = "linear"
+
+    def select(self, table: Table, notes: list[Note]) -> list[Group[Frame]]:
+        x = Use(self.x[0], self.transform, "positive" if self.scale == "log" else "real")
+        y = Use(self.y, self.y_transform, "positive" if self.y_scale == "log" else "real")
+        return select_frames(table, self, {"x": [x], "y": [y]})

@@ -1,8 +1,5 @@
 from collections.abc import Callable
 from functools import partial
-from typing import Annotated
-
-from pydantic import Field
 
 from ogive.core.comparisons.arms import occurring_codes
 from ogive.core.comparisons.crosstab import ContingencyTable, crosstab
@@ -15,7 +12,7 @@ from ogive.query.select import select_frames
 from ogive.query.syntax import read_key
 from ogive.settings import enforce
 from ogive.statistics.base import Statistic
-from ogive.statistics.fields import Level
+from ogive.statistics.fields import Level, OneName
 
 
 class Crosstab(Statistic[Frame]):
@@ -32,7 +29,7 @@ class Crosstab(Statistic[Frame]):
         "counts": "people",
     }
 
-    x: Annotated[list[str], Field(min_length=1, max_length=1)] = ["x"]
+    x: OneName = ["x"]
     """The column whose labels are the table's rows, or buckets as in `by`."""
     y: str = "y"
     """The column whose labels are the table's columns, or buckets as in `by`."""

@@ -6,7 +6,7 @@ from ogive.core.sample import Sample
 from ogive.core.summaries.describe import Description, describe, quantiles_of_groups
 from ogive.query.groups import Group
 from ogive.settings import enforce
-from ogive.statistics.fields import Probabilities
+from ogive.statistics.fields import USUAL_PROBS, Probabilities
 from ogive.statistics.missing_codes import missing_code_notes
 from ogive.statistics.variables import OneVariable
 from ogive.statistics.weighted_variance import VarianceOptions
@@ -19,7 +19,7 @@ class Describe(VarianceOptions, OneVariable):
     result = Description
     example = {"data": [2, 4, 4, 5, None, 7, 9, 30], "probs": [0.5, 0.95]}
 
-    probs: Probabilities = [0.05, 0.25, 0.5, 0.75, 0.95]
+    probs: Probabilities = USUAL_PROBS
     """The quantiles to return as points."""
 
     def plan(self, groups: list[Group[Sample]]) -> Callable[[Sample], Description]:

@@ -15,9 +15,7 @@ from ogive.query.groups import Group
 from ogive.report import Report
 from ogive.settings import enforce
 from ogive.statistics.base import PointOptions
-from ogive.statistics.fields import Count, NumberList, Probabilities
-
-_USUAL_PROBS = [0.05, 0.25, 0.5, 0.75, 0.95]
+from ogive.statistics.fields import USUAL_PROBS, Count, NumberList, Probabilities
 
 
 class Distribution(PointOptions):
@@ -82,7 +80,7 @@ class Distribution(PointOptions):
                     self.model,
                     at=None if self.at is None else np.array(self.at),
                     budget=self.max_points or CURVE_POINTS,
-                    probs=np.array([] if self._has_text_labels else self.probs or _USUAL_PROBS),
+                    probs=np.array([] if self._has_text_labels else self.probs or USUAL_PROBS),
                     between=self._ends,
                     draws=self.draws or 0,
                     seed=self.seed,

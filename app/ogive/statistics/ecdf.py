@@ -1,8 +1,8 @@
 import numpy as np
 
-from ogive.core.results import CURVE_POINTS
+from ogive.core.results import CURVE_POINTS, BandKind
 from ogive.core.sample import Sample
-from ogive.core.summaries.ecdf import BandKind, BandOptions, Cumulative, ecdf, ecdf_at
+from ogive.core.summaries.ecdf import BandOptions, Cumulative, ecdf, ecdf_at
 from ogive.statistics.axes import ScaledAndZoomed
 from ogive.statistics.fields import Level, Positions
 from ogive.statistics.weighted_variance import VarianceOptions

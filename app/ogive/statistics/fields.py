@@ -17,6 +17,8 @@ from ogive.settings import enforce
 
 Item = TypeVar("Item")
 
+USUAL_PROBS = [0.05, 0.25, 0.5, 0.75, 0.95]
+
 
 class PositionText(float):
     """A date or time given as text. As a number it is seconds, which is enough to check its order
@@ -59,6 +61,7 @@ def _ascending(values: list[float]) -> list[float]:
     return values
 
 
+OneName = Annotated[list[str], Field(min_length=1, max_length=1)]
 Positive = Annotated[float, Field(gt=0)]
 Probability = Annotated[float, Field(ge=0, le=1)]
 Level = Annotated[float, Field(gt=0, lt=1)]

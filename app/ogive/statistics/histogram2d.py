@@ -8,19 +8,16 @@ from pydantic import Field, model_validator
 from ogive.core.histograms.bins import Binning, BinRule
 from ogive.core.histograms.histogram2d import GridCounts, histogram2d
 from ogive.core.observations import Frame
-from ogive.core.results import OBSERVATION_POINTS, Note
+from ogive.core.results import OBSERVATION_POINTS
 from ogive.core.sample import Sample
-from ogive.data.table import Table
 from ogive.query.groups import Group
-from ogive.query.model import Use
-from ogive.query.select import select_frames
 from ogive.settings import enforce
+from ogive.statistics.axes import ScaledXY
 from ogive.statistics.binning import AxisBins
 from ogive.statistics.fields import Count, Range, Width
-from ogive.statistics.variables import TwoVariables
 
 
-class Histogram2d(TwoVariables):
+class Histogram2d(ScaledXY):
     """Counts in the occupied cells of a grid, which groups share: a scatter plot of any size."""
 
     name = "histogram2d"
@@ -63,11 +60,6 @@ class Histogram2d(TwoVariables):
             AxisBins(bins[0], self.width, x_view, self.scale == "log"),
             AxisBins(bins[-1], self.y_width, y_view, self.y_scale == "log"),
         )
-
-    def select(self, table: Table, notes: list[Note]) -> list[Group[Frame]]:
-        x = Use(self.x[0], self.transform, "positive" if self.scale == "log" else "real")
-        y = Use(self.y, self.y_transform, "positive" if self.y_scale == "log" else "real")
-        return select_frames(table, self, {"x": [x], "y": [y]})
 
     def plan(self, groups: list[Group[Frame]]) -> Callable[[Frame], GridCounts]:
         shared = cache(lambda: self._grid(groups))

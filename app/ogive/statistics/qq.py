@@ -5,11 +5,10 @@ from pydantic import model_validator
 
 from ogive.core.families.base import Family
 from ogive.core.families.catalogue import FAMILIES, FamilyName
-from ogive.core.fitting.band import BandKind
 from ogive.core.fitting.estimator import Estimator, nodes_of
 from ogive.core.fitting.qq import Drawing, QQPlot, QQReference, against_model, against_sample
 from ogive.core.lazy import lazy
-from ogive.core.results import OBSERVATION_POINTS, Note, UndefinedError
+from ogive.core.results import OBSERVATION_POINTS, BandKind, Note, UndefinedError
 from ogive.core.sample import Sample
 from ogive.data.table import Table, Wanted
 from ogive.problems import RequestError, quoted

@@ -3,16 +3,11 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from ogive.core.observations import Frame
-from ogive.core.results import Note
 from ogive.core.smoothing.smooth import Smoothed, Smoother, SmoothOptions, smooth
-from ogive.data.table import Table
-from ogive.query.groups import Group
-from ogive.query.model import Use
-from ogive.query.select import select_frames
-from ogive.statistics.variables import TwoVariables
+from ogive.statistics.axes import ScaledXY
 
 
-class Smooth(TwoVariables):
+class Smooth(ScaledXY):
     """The mean of y along x, as a curve that assumes no formula, with a sample of the rows."""
 
     name = "smooth"
@@ -39,11 +34,6 @@ class Smooth(TwoVariables):
                 "robust is for method=lowess. For robust bins, send method=median alone"
             )
         return self
-
-    def select(self, table: Table, notes: list[Note]) -> list[Group[Frame]]:
-        x = Use(self.x[0], self.transform, "positive" if self.scale == "log" else "real")
-        y = Use(self.y, self.y_transform, "positive" if self.y_scale == "log" else "real")
-        return select_frames(table, self, {"x": [x], "y": [y]})
 
     def compute(self, data: Frame) -> Smoothed:
         options = SmoothOptions(self.method, self.span, self.robust, self.scale == "log")

@@ -1,8 +1,8 @@
 from collections.abc import Callable
-from typing import Annotated, Self
+from typing import Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
 from ogive.core.comparisons.logrank import logrank
 from ogive.core.comparisons.survival import SurvivalCurve, life_table, survival_curve
@@ -15,7 +15,7 @@ from ogive.query.model import Use
 from ogive.query.select import select_frames
 from ogive.settings import current_settings
 from ogive.statistics.base import Statistic
-from ogive.statistics.fields import Level, NumberList
+from ogive.statistics.fields import Level, NumberList, OneName
 from ogive.statistics.outcomes import LevelName, as_outcome, outcome_use, positive_value
 
 
@@ -33,7 +33,7 @@ class Survival(Statistic[Frame]):
         "event": "left",
     }
 
-    x: Annotated[list[str], Field(min_length=1, max_length=1)] = ["x"]
+    x: OneName = ["x"]
     """The time until the event or, where it has not happened, the time observed so far."""
     event: str
     """A column that is 1, true or yes where the event happened."""

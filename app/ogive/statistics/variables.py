@@ -1,9 +1,5 @@
 """The two usual ways in which a statistic takes its columns: each alone, or x with y."""
 
-from typing import Annotated
-
-from pydantic import Field
-
 from ogive.core.observations import Frame
 from ogive.core.results import Note
 from ogive.core.sample import Sample
@@ -13,9 +9,10 @@ from ogive.query.binding import bind_keys
 from ogive.query.groups import Group
 from ogive.query.model import Transform, Use
 from ogive.query.options import Names, RowOptions
-from ogive.query.select import ExternalTable, select_frames, select_samples
+from ogive.query.select import ExternalTable, select_samples
 from ogive.settings import enforce
 from ogive.statistics.base import Statistic
+from ogive.statistics.fields import OneName
 
 
 class OneVariable(Statistic[Sample]):
@@ -40,7 +37,7 @@ class OneVariable(Statistic[Sample]):
 
 
 class TwoVariables(Statistic[Frame]):
-    x: Annotated[list[str], Field(min_length=1, max_length=1)] = ["x"]
+    x: OneName = ["x"]
     """The column on the horizontal axis, by name or as `column_N`."""
     y: str = "y"
     """The column on the vertical axis."""
@@ -51,10 +48,6 @@ class TwoVariables(Statistic[Frame]):
 
     def wanted(self) -> Wanted:
         return Wanted([*self.x, self.y, *self.weight_columns()], self.key_columns())
-
-    def select(self, table: Table, notes: list[Note]) -> list[Group[Frame]]:
-        roles = {"x": [Use(self.x[0], self.transform)], "y": [Use(self.y, self.y_transform)]}
-        return select_frames(table, self, roles)
 
 
 def free_columns(table: Table, options: RowOptions) -> list[Column]:

@@ -9,7 +9,6 @@ only at some points (Siegmund 1985).
 
 import math
 from functools import lru_cache
-from typing import Literal
 
 import numpy as np
 from scipy.special import ndtr, ndtri, rel_entr
@@ -22,8 +21,6 @@ from ogive.core.fitting.rounding import Rounding
 from ogive.core.results import OBSERVATION_POINTS, Floats
 from ogive.core.sample import Sample
 from ogive.core.uncertainty.critical import z_critical
-
-BandKind = Literal["simultaneous", "pointwise"]
 
 _LEAST_VARIANCE_RATIO = 0.05
 

@@ -7,10 +7,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ogive.core.families.base import Family
-from ogive.core.fitting.band import BandKind, simultaneous_limits, two_sample_limits
+from ogive.core.fitting.band import simultaneous_limits, two_sample_limits
 from ogive.core.fitting.order_limits import order_limits
 from ogive.core.fitting.rounding import Rounding
-from ogive.core.results import Floats, Note, Points, Result, UndefinedError
+from ogive.core.results import BandKind, Floats, Note, Points, Result, UndefinedError
 from ogive.core.sample import Sample
 from ogive.core.thinning import nearest_rank_bounds, ranks_keeping_tails
 from ogive.core.uncertainty.critical import z_critical

@@ -12,12 +12,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ogive.core.histograms.bins import ViewRange
-from ogive.core.results import Floats, Points, Result
+from ogive.core.results import BandKind, Floats, Points, Result
 from ogive.core.sample import Sample
 from ogive.core.uncertainty.proportion import cumulative_limits, proportion_limits, shares_and_sizes
 from ogive.core.uncertainty.standard_error import WeightedVariance
-
-BandKind = Literal["simultaneous", "pointwise"]
 
 _SOME_SHARES = np.arange(1, 32) / 32
 

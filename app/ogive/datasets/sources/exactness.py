@@ -15,9 +15,8 @@ from ogive.core.sample import Sample
 from ogive.core.summaries.fences import TUKEY_COEF, fences
 from ogive.datasets.sources.cell_sample import ReducedSample
 from ogive.query.groups import Group
-from ogive.report import Report
+from ogive.report import Report, Series
 
-Series = dict[str, Any]
 ExactnessRule = Callable[[Series, ReducedSample, Any], list[Note]]
 """From a series, its sample and the options. It may set fields to null, and gives the warnings."""
 
