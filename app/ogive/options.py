@@ -1,4 +1,4 @@
-"""Options as pydantic models, and the one way in which every spelling of them is read."""
+"""Options as pydantic models, read in the same way from JSON, a form or a query string."""
 
 import math
 from collections.abc import Iterable
@@ -48,9 +48,14 @@ def _stop_at_first_error(schema: Any) -> None:
 OptionModels = tuple[type[Options], ...]
 """The layers' options that together make up a request."""
 
-_ELSEWHERE = dict.fromkeys(("column", "columns", "col", "field", "y"), "x")
-_ELSEWHERE |= dict.fromkeys(("group", "groups", "group_by", "groupby", "hue"), "by")
-_ELSEWHERE |= {"filter": "where", "breaks": "edges", "quantiles": "probs", "percentiles": "probs"}
+_NAMES_IN_OTHER_TOOLS = dict.fromkeys(("column", "columns", "col", "field", "y"), "x")
+_NAMES_IN_OTHER_TOOLS |= dict.fromkeys(("group", "groups", "group_by", "groupby", "hue"), "by")
+_NAMES_IN_OTHER_TOOLS |= {
+    "filter": "where",
+    "breaks": "edges",
+    "quantiles": "probs",
+    "percentiles": "probs",
+}
 """What other tools call these options."""
 
 _MOST_ERRORS = 1000
@@ -58,7 +63,7 @@ _MOST_ERRORS = 1000
 SomeOptions = TypeVar("SomeOptions", bound=Options)
 
 
-class _Shape(NamedTuple):
+class _JsonTypes(NamedTuple):
     """The JSON types that an option admits, and those that the items of its list admit."""
 
     types: frozenset[str]
@@ -72,22 +77,22 @@ def parse_options(model: type[SomeOptions], *places: Given) -> SomeOptions:
 
 def gather(models: OptionModels, *places: Given) -> dict[str, Any]:
     """The options of all these models, typed as JSON would type them. Any other is refused."""
-    shapes = _shapes_of_all(models)
+    accepted = _json_types_of_all(models)
     merged: dict[str, Any] = {}
     for place in places:
         repeats: dict[str, list[Any]] = {}
         for name, value in place:
-            if name not in shapes:
-                hint = _hint(name, shapes)
+            if name not in accepted:
+                hint = _hint(name, accepted)
                 raise RequestError("unknown-option", f"Unknown option {quoted(name)}. {hint}")
             if value is not None:
                 repeats.setdefault(name, []).append(value)
         for name, values in repeats.items():
-            if "null" not in shapes[name].items or values == [""]:
+            if "null" not in accepted[name].items or values == [""]:
                 values = [value for value in values if value != ""]  # A control left blank.
             if not values:
                 continue
-            for value in _readings(values, shapes[name]):
+            for value in _typed_values(values, accepted[name]):
                 if merged.setdefault(name, value) != value:
                     raise RequestError(
                         "invalid-option", f"'{name}' is given twice with different values."
@@ -96,8 +101,8 @@ def gather(models: OptionModels, *places: Given) -> dict[str, Any]:
 
 
 def validate(model: type[SomeOptions], gathered: dict[str, Any]) -> SomeOptions:
-    """One model's share of the options."""
-    known = _shapes(model)
+    """The options that belong to this model, validated."""
+    known = _json_types(model)
     own = {name: value for name, value in gathered.items() if name in known}
     try:
         return model.model_validate(own) if own else cast(SomeOptions, _defaults(model))
@@ -111,23 +116,24 @@ def _defaults(model: type[Options]) -> Options:
     return model()
 
 
-def _hint(name: str, known: dict[str, _Shape]) -> str:
-    if _ELSEWHERE.get(name) in known:
-        return f"Did you mean '{_ELSEWHERE[name]}'?"
+def _hint(name: str, known: dict[str, _JsonTypes]) -> str:
+    if _NAMES_IN_OTHER_TOOLS.get(name) in known:
+        return f"Did you mean '{_NAMES_IN_OTHER_TOOLS[name]}'?"
     if name == "scale" and "transform" in known:
         return "For logarithms here, send transform=log."
     nested = ' Give a statistic its own options as statistics={"histogram": {"bins": 20}}.'
     return suggestion(name, known) + (nested if "statistics" in known else "")
 
 
-def _readings(values: list[Any], shape: _Shape) -> list[Any]:
+def _typed_values(values: list[Any], accepted: _JsonTypes) -> list[Any]:
     """Values as JSON would have typed them. Repeats of a list option make a single list."""
     typed = [
-        _typed(value, shape.types - {"string"} if shape.items else shape.types) for value in values
+        _typed(value, accepted.types - {"string"} if accepted.items else accepted.types)
+        for value in values
     ]
-    if not shape.items or isinstance(typed[0], dict):
+    if not accepted.items or isinstance(typed[0], dict):
         return typed
-    numeric = "number" in shape.items or "integer" in shape.items
+    numeric = "number" in accepted.items or "integer" in accepted.items
     items: list[Any] = []
     for value in values:
         if isinstance(value, list):
@@ -136,9 +142,9 @@ def _readings(values: list[Any], shape: _Shape) -> list[Any]:
             items += value.removeprefix("[").removesuffix("]").split(",")
         else:
             items.append(value)
-    items = [_typed(item, shape.items) for item in items]
+    items = [_typed(item, accepted.items) for item in items]
     # An option such as `bounds` is either a list of numbers or one word.
-    is_word = numeric and "string" in shape.types and len(items) == 1
+    is_word = numeric and "string" in accepted.types and len(items) == 1
     return items if is_word else [items]
 
 
@@ -163,23 +169,23 @@ def _typed(value: Any, types: frozenset[str]) -> Any:
 
 
 @cache
-def _shapes_of_all(models: OptionModels) -> dict[str, _Shape]:
-    shapes: dict[str, _Shape] = {}
+def _json_types_of_all(models: OptionModels) -> dict[str, _JsonTypes]:
+    accepted: dict[str, _JsonTypes] = {}
     for model in models:
-        if clashes := shapes.keys() & _shapes(model).keys():
+        if clashes := accepted.keys() & _json_types(model).keys():
             raise TypeError(f"Two layers both have the option {min(clashes)}.")
-        shapes |= _shapes(model)
-    return shapes
+        accepted |= _json_types(model)
+    return accepted
 
 
 @cache
-def _shapes(model: type[Options]) -> dict[str, _Shape]:
-    shapes = {}
+def _json_types(model: type[Options]) -> dict[str, _JsonTypes]:
+    accepted = {}
     for name, schema in model.model_json_schema()["properties"].items():
         choices = _choices(schema)
         items = [item for each in choices if "items" in each for item in _choices(each["items"])]
-        shapes[name] = _Shape(_types(choices) - {"null"}, _types(items))
-    return shapes
+        accepted[name] = _JsonTypes(_types(choices) - {"null"}, _types(items))
+    return accepted
 
 
 def _choices(schema: dict[str, Any]) -> list[dict[str, Any]]:
@@ -200,7 +206,7 @@ def _explain(error: ValidationError) -> str:
     place = errors[0]["loc"][:1]
     errors = [each for each in errors if each["loc"][:1] == place]
     errors = [each for each in errors if each["type"] == "value_error"] or errors
-    wishes = dict.fromkeys(
+    expectations = dict.fromkeys(
         each["msg"]
         .removeprefix("Value error, ")
         .replace("Input should", "should")
@@ -208,4 +214,4 @@ def _explain(error: ValidationError) -> str:
         for each in errors
     )
     subject = f"Option '{place[0]}': " if place else ""
-    return f"{subject}{'; or '.join(list(wishes)[:4]).rstrip('.')}."
+    return f"{subject}{'; or '.join(list(expectations)[:4]).rstrip('.')}."

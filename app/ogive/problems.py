@@ -1,4 +1,4 @@
-"""Refusals: the ways in which a request can be wrong, and the status of each."""
+"""The errors that a request can get, and the HTTP status of each."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -46,7 +46,7 @@ _STATUS: dict[ProblemKind, int] = {
     "damaged-dataset": 410,
     "body-too-large": 413,
     "unsupported-encoding": 415,
-    "client-gone": 499,  # As nginx has it. Only logs and metrics ever see this one.
+    "client-gone": 499,  # nginx's code. It appears only in logs and metrics.
     "internal-error": 500,
     "source-unavailable": 502,
     "overloaded": 503,
@@ -57,7 +57,7 @@ _STATUS: dict[ProblemKind, int] = {
 
 
 class RequestError(Exception):
-    """Becomes an RFC 9457 problem. `detail` says how to mend the request and quotes no data."""
+    """Becomes an RFC 9457 problem. `detail` says how to fix the request and quotes no data."""
 
     def __init__(self, kind: ProblemKind, detail: str) -> None:
         super().__init__(kind, detail)

@@ -64,7 +64,7 @@ class Report:
     _axes: dict[str | None, dict[str, Axis]] = field(default_factory=dict)
 
     def set_origin(self, options: Any, axes: dict[str | None, dict[str, Axis]]) -> None:
-        """The options with positions as numbers, and for each series' `column` its roles."""
+        """Records what the formats need: the options, and the axes of each series' `column`."""
         self._options, self._axes = options, axes
 
     @property
@@ -77,7 +77,7 @@ class Report:
         return {axis.column: axis.type for roles in self._axes.values() for axis in roles.values()}
 
     def calendar(self, column: str | None, role: str) -> Calendar | None:
-        """That of the column in this role, in the series named `column`, if it holds dates."""
+        """The calendar of an axis of the series named `column`. None unless it holds dates."""
         axis = self._axes.get(column, {}).get(role)
         return Calendar.of(axis.type, self._options.timezone) if axis else None
 
@@ -121,7 +121,7 @@ class Reports:
 
 
 ChartFunction = Callable[[Any], list[Any]]
-"""From a panel of series to its views."""
+"""Takes a `Panel` and returns its `View`s, whose types a higher layer defines."""
 
 
 class ResultLayout(NamedTuple):
@@ -133,7 +133,7 @@ class ResultLayout(NamedTuple):
     arrays: tuple[str, ...] = ()
     """Fields that are long arrays. Each is a table of one column, named in the singular."""
     points_in_row: str | None = None
-    """Where points are few pairs, the `series` table holds each as `<this name>.<first value>`."""
+    """If set, the `series` table has a column for each point, as in `quantile.0.99`."""
     on_x: str = ""
     """The fields that are positions on x, which CSV writes as ISO text if x holds dates. They are
     separated by spaces, may hold `*`, and may start with their table's name and a colon."""

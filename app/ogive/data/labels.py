@@ -67,14 +67,14 @@ def encode_labels(cells: pl.Series) -> Labels:
 
 
 def _relabelled(codes: Codes | None, ranks: Codes, names: pl.Series) -> Labels:
-    """`codes` index `ranks`, or go one past its end for a null. None takes `ranks` as they are."""
+    """The labels `ranks[codes]`, or `ranks` if there are no codes. A null is `len(ranks)`."""
     # NumPy sorts 8- and 16-bit codes by radix, in linear time.
     narrow = np.append(ranks, len(names)).astype(np.min_scalar_type(len(names)))
     return Labels(narrow[:-1] if codes is None else narrow.take(codes), names.to_list())
 
 
 def _rank_text(cells: pl.Series) -> tuple[Codes, pl.Series]:
-    """Each cell's place among the sorted names. Cells lose their padding and compose accents."""
+    """Each cell's index among the sorted labels, after stripping and NFC normalisation."""
     tidy = cells.str.strip_chars()
     if tidy.str.len_bytes().sum() > tidy.str.len_chars().sum():
         tidy = tidy.str.normalize("NFC").str.replace_all("[\u00a0\u202f]", " ")

@@ -53,5 +53,5 @@ class NameIndex:
 
 
 def fold(name: str) -> str:
-    """A name without the differences that its reader would not see or mind."""
+    """A name with its case, spacing and Unicode form normalised."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

@@ -29,8 +29,8 @@ class Numbers:
     """A currency sign, "%", or for dates and times what the numbers count."""
 
     @lazy
-    def is_moderate(self) -> bool:
-        """True only if all are finite and below 2^53. Quicker to tell than `extent`."""
+    def is_finite_and_exact(self) -> bool:
+        """True only if all values are finite and below 2^53. Faster than finding `extent`."""
         return bool(np.vdot(self.values, self.values) < 2.0**106)
 
     @lazy
@@ -49,7 +49,7 @@ class Numbers:
 
 
 class Column(ABC):
-    """Cells are interpreted on first use, so an unused column costs nothing and refuses nothing."""
+    """Cells are interpreted on first use, so an unused column costs no time and raises no error."""
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -69,7 +69,7 @@ class Column(ABC):
     @property
     @abstractmethod
     def numbers(self) -> Numbers:
-        """Cached. Raises a RequestError where the column reads in two ways."""
+        """Cached. Raises a RequestError if the cells are ambiguous, like 01/02/2024."""
 
     @property
     @abstractmethod
@@ -124,7 +124,7 @@ class Source:
 
 
 class Wanted(NamedTuple):
-    """The columns that a request names, so that a reader can pass over the others."""
+    """The columns that a request names, so that a reader can skip the others."""
 
     numbers: Sequence[str] = ()
     labels: Sequence[str] = ()
@@ -148,7 +148,7 @@ class Wanted(NamedTuple):
         return found.issuperset(self.numbers) and stems.issuperset(map(_stem, self.labels))
 
     def unknown_column(self, names: Sequence[str]) -> RequestError:
-        """The refusal where none of a file's tables will do. `names` are those of them all."""
+        """The error for a file in which no table suits. `names` are the columns of them all."""
         known = list(dict.fromkeys(names))
         for name in (*self.numbers, *self.labels):
             if not Wanted(labels=[name]).is_met_by(known):
@@ -158,6 +158,7 @@ class Wanted(NamedTuple):
 
 
 def _stem(name: str) -> str:
+    """The name without any buckets or condition."""
     return re.split("[:@<>!]", name, maxsplit=1)[0]
 
 
@@ -169,8 +170,8 @@ class Table:
     notes: list[Note] = field(default_factory=list)
     _remembered: dict[Hashable, Any] = field(default_factory=dict)
 
-    is_kept: ClassVar[bool] = False
-    """Whether what it remembers outlives the request."""
+    is_stored: ClassVar[bool] = False
+    """Whether `remember` caches results for later requests."""
 
     def __post_init__(self) -> None:
         self._index = NameIndex([column.name for column in self.columns])
@@ -195,13 +196,13 @@ class Table:
         self,
         key: Hashable,
         compute: Callable[[], T],
-        weigh: Callable[[T], int] | None = None,
-        is_spare: bool = False,
+        size_of: Callable[[T], int] | None = None,
+        evict_first: bool = False,
     ) -> T:
         """`compute()`, once for each key.
 
-        With `weigh`, which gives the result's size in bytes, a kept table keeps it for later
-        requests too. Spare results are quick to make again, and the first to be given up.
+        If `size_of` gives the result's bytes, a stored table also caches it for later requests.
+        `evict_first` marks a result that is cheap to compute again.
         """
         check_deadline()
         if key not in self._remembered:

@@ -37,14 +37,14 @@ class Cache:
         folder: Path,
         key: Hashable,
         compute: Callable[[], T],
-        weigh: Callable[[T], int],
-        is_spare: bool = False,
+        size_of: Callable[[T], int],
+        evict_first: bool = False,
     ) -> T:
-        entries = self._spare if is_spare else self._main
+        entries = self._spare if evict_first else self._main
         with self._lock:
             entry = entries.get((folder, key))
         value: T = compute() if entry is None else entry[0]
-        if entry is None and (size := max(weigh(value), _LEAST_CHARGE)) <= self._max_bytes:
+        if entry is None and (size := max(size_of(value), _LEAST_CHARGE)) <= self._max_bytes:
             with self._lock:
                 entries[folder, key] = value, size
                 while self.size > self._max_bytes:

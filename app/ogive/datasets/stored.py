@@ -66,11 +66,15 @@ class _RequestCache:
         self._held: dict[Hashable, Any] = {}
 
     def get(
-        self, key: Hashable, compute: Callable[[], T], weigh: Callable[[T], int], is_spare: bool
+        self,
+        key: Hashable,
+        compute: Callable[[], T],
+        size_of: Callable[[T], int],
+        evict_first: bool,
     ) -> T:
         if key not in self._held:
             folder, version = self._dataset.folder, self._dataset.manifest.version
-            self._held[key] = self._cache.get(folder, (version, key), compute, weigh, is_spare)
+            self._held[key] = self._cache.get(folder, (version, key), compute, size_of, evict_first)
         value: T = self._held[key]
         return value
 
@@ -78,7 +82,7 @@ class _RequestCache:
 class StoredTable(Table):
     """Made for one request, so that only the cache holds memory between requests."""
 
-    is_kept = True
+    is_stored = True
 
     def __init__(self, dataset: Dataset, cache: Cache) -> None:
         manifest = dataset.manifest
@@ -91,12 +95,12 @@ class StoredTable(Table):
         self,
         key: Hashable,
         compute: Callable[[], T],
-        weigh: Callable[[T], int] | None = None,
-        is_spare: bool = False,
+        size_of: Callable[[T], int] | None = None,
+        evict_first: bool = False,
     ) -> T:
-        if weigh is None:
+        if size_of is None:
             return super().remember(key, compute)
-        return self._cache.get(key, compute, weigh, is_spare)
+        return self._cache.get(key, compute, size_of, evict_first)
 
 
 class _StoredColumn(Column):

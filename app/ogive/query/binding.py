@@ -45,7 +45,7 @@ def bind_filters(table: Table, options: RowOptions) -> tuple[Filter, ...]:
         if operator in ("=", "!="):
             filters.append(_match(column, values, operator == "!=", options.timezone))
         else:
-            filters += [_comparison(column, operator, each, options.timezone) for each in values]
+            filters += [_inequality(column, operator, each, options.timezone) for each in values]
         if len(filters) > _MOST_FILTERS:
             raise RequestError("limit-exceeded", f"'where' may hold {_MOST_FILTERS} conditions.")
     return tuple(filters)
@@ -58,7 +58,9 @@ def bind_key(table: Table, text: str, zone: str) -> Use:
     if mark:
         if column.type == "label":
             raise _refusal(column, "holds labels, which cannot be cut into buckets")
-        buckets = _even(column, operand, zone) if mark == ":" else _cuts(column, operand, zone)
+        buckets = (
+            _equal_buckets(column, operand, zone) if mark == ":" else _cuts(column, operand, zone)
+        )
     return Use(column.name, labels=True, buckets=buckets)
 
 
@@ -100,7 +102,7 @@ def _match(column: Column, values: list[Value], negated: bool, zone: str) -> Mat
     return Match(column.name, tuple(texts), tuple(numbers), "" in given, negated)
 
 
-def _comparison(column: Column, operator: Any, value: Value, zone: str) -> Inequality:
+def _inequality(column: Column, operator: Any, value: Value, zone: str) -> Inequality:
     text = _text(value)
     if column.type == "label" and text:
         return Inequality(column.name, operator, text)
@@ -121,7 +123,7 @@ def _refuse_unlikely_date(column: Column, text: str) -> None:
             refuse_unlikely_dates(column, [float(text)])
 
 
-def _even(column: Column, text: str, zone: str) -> Widths | Periods:
+def _equal_buckets(column: Column, text: str, zone: str) -> Widths | Periods:
     period, calendar = parse_period(text), Calendar.of(column.type, zone)
     if calendar and period:
         if column.type == "date" and not period.is_days:

@@ -71,7 +71,7 @@ def _as_numbers(table: Table, use: Use) -> Cleaned:
     numbers = numbers_of(column)
     values, missing, faults = numbers.values, None, number_faults(column, numbers)
     # The extent is needed only to find what is missing or huge.
-    low, high = (0.0, 0.0) if numbers.is_moderate else numbers.extent
+    low, high = (0.0, 0.0) if numbers.is_finite_and_exact else numbers.extent
     if math.isnan(high) and len(values):
         low, high = numbers.known_extent
         missing = np.isnan(values)
@@ -90,7 +90,7 @@ def _as_numbers(table: Table, use: Use) -> Cleaned:
 def number_faults(column: Column, numbers: Numbers | None = None) -> dict[str, Mask]:
     """The rows that hold something other than a finite number or a missing value."""
     numbers, faults = numbers or column.numbers, {}
-    if not numbers.is_moderate and any(map(math.isinf, numbers.known_extent)):
+    if not numbers.is_finite_and_exact and any(map(math.isinf, numbers.known_extent)):
         faults["is infinite"] = np.isinf(numbers.values)
     if numbers.unreadable is not None:
         faults["is not a date" if column.kind == "date" else "is not a number"] = numbers.unreadable

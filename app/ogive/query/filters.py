@@ -29,7 +29,7 @@ def passing_rows(
         if isinstance(each, Match):
             mask = _matches(rows, column, each)
         else:
-            mask = _is_beyond(rows, column, each)
+            mask = _satisfies(rows, column, each)
             if lenient and (unreadable := unreadable_rows(rows.table, each)) is not None:
                 mask |= rows.take(unreadable)
         passed = mask if passed is None else np.logical_and(passed, mask, out=passed)
@@ -42,10 +42,10 @@ def unreadable_rows(table: Table, each: Filter) -> Mask | None:
         return None
     column = table.column(each.column)
     key = "unreadable", column.name
-    return table.remember(key, lambda: column.numbers.unreadable, bytes_of, is_spare=True)
+    return table.remember(key, lambda: column.numbers.unreadable, bytes_of, evict_first=True)
 
 
-def _is_beyond(rows: OrderedRows, column: Column, comparison: Inequality) -> Mask:
+def _satisfies(rows: OrderedRows, column: Column, comparison: Inequality) -> Mask:
     compare, bound = _COMPARE[comparison.operator], comparison.bound
     if isinstance(bound, str):
         return _has_label(rows, column, [compare(name, bound) for name in column.labels.names])
@@ -80,7 +80,9 @@ def split_values(table: Table, match: Match) -> tuple[set[str], list[float]]:
     if column.type != "number":
         return set(match.texts), list(match.numbers)
     padded = [text for text in match.texts if text.isdecimal() and len(text) < 16]
-    if not table.remember(("padded", column.name), lambda: _has_padded(column), int, is_spare=True):
+    if not table.remember(
+        ("padded", column.name), lambda: _has_padded(column), int, evict_first=True
+    ):
         return set(match.texts).difference(padded), [*match.numbers, *map(float, padded)]
     written = set(column.labels.names)
     plain = {f"{number:.15g}": number for number in match.numbers if number % 1 == 0}
@@ -120,7 +122,7 @@ def _is_in(values: NDArray[Any], wanted: NDArray[Any]) -> Mask:
 
 
 def _numbers(rows: OrderedRows, column: Column) -> NDArray[Any]:
-    if rows.table.is_kept and rows.rows is not None:
+    if rows.table.is_stored and rows.rows is not None:
         return rows.remember(("numbers", column.name), lambda: _compact(column.numbers.values))
     return rows.take(column.numbers.values)
 

@@ -1,4 +1,4 @@
-"""What a query is answered with."""
+"""The result of a query: a group of observations for each key."""
 
 from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, TypeVar

@@ -30,10 +30,10 @@ def run(table: Table, query: Query) -> list[Group[Any]]:
     length, uses = _common_length(table, query), query.uses
     if query.keys:
         _refuse_many_keys_early(table, length, query)
-    # Sorting with row numbers costs five plain sorts, which only later filters repay. Weights
-    # would be summed in another order, and so differ in the last bit from those of an upload.
+    # An argsort costs five plain sorts, so it pays only if later filters reuse it. It is not used
+    # with weights: summed in another order, they would differ in the last bit from an upload's.
     is_sorted = (
-        table.is_kept and query.shape == "sample" and bool(query.filters) and not query.weight
+        table.is_stored and query.shape == "sample" and bool(query.filters) and not query.weight
     )
     sorted_by = uses[0]._replace(transform=None, domain="real") if is_sorted else None
     rows = OrderedRows(table, length, query.keys, sorted_by)
@@ -108,14 +108,14 @@ def _refuse_many_keys_early(table: Table, length: int, query: Query) -> None:
 
 
 def _cleaned(rows: OrderedRows, use: Use, query: Query) -> Cleaned:
-    """Kept between requests only for a query with filters: one without keeps its whole answer."""
+    """Cached only for a query with filters. For any other, `select` caches the groups."""
     if not query.filters:
         return clean(rows, use)
     return rows.table.remember(
         (rows.name, use),
         lambda: clean(rows, use),
         lambda new: new.bytes,
-        is_spare=not rows.is_sorted,
+        evict_first=not rows.is_sorted,
     )
 
 

@@ -33,7 +33,7 @@ def levels_of(table: Table, use: Use) -> LevelCodes:
         ("levels", column.name, use.buckets),
         lambda: _of_buckets(column, use.buckets) if use.buckets else _of_labels(column),
         lambda levels: levels.codes.nbytes + _NAME_BYTES * levels.size,
-        is_spare=True,
+        evict_first=True,
     )
 
 
@@ -48,7 +48,7 @@ def _of_buckets(column: Column, buckets: Buckets) -> LevelCodes:
 def _of_labels(column: Column) -> LevelCodes:
     codes, names = column.labels
     if _needs_numbers_to_sort(column, names):
-        with suppress(RequestError):  # A column that reads in two ways still has labels.
+        with suppress(RequestError):  # A column of ambiguous numbers still has labels.
             values = np.empty(len(names) + 1)
             values[codes] = column.numbers.values
             values[-1] = np.nan

@@ -64,7 +64,7 @@ class Query:
     drop_invalid: bool = False
     shape: Literal["sample", "rows", "pairs"] = "sample"
     """`sample` is one variable. `rows` leaves out a row with any value missing. `pairs` keeps it,
-    with NaN in that place, while two values remain."""
+    with NaN for that value, if it has at least two others."""
 
     @property
     def is_counted(self) -> bool:

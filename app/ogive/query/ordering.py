@@ -90,11 +90,11 @@ class OrderedRows:
         return values if self.rows is None else values.take(self.rows)
 
     def remember(self, name: Hashable, compute: Callable[[], NDArray[Scalar]]) -> NDArray[Scalar]:
-        """An array that a filter reads, in this order. It is the first to leave a full cache."""
+        """An array that a filter reads, put in this order and cached."""
         if self.rows is None:
             return compute()
         return self.table.remember(
-            (self.name, name), lambda: self.take(compute()), bytes_of, is_spare=True
+            (self.name, name), lambda: self.take(compute()), bytes_of, evict_first=True
         )
 
     def count(self, marked: Mask | None) -> Ints:

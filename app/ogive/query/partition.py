@@ -17,7 +17,7 @@ TOO_MANY_GROUPS = "groups (buckets such as by=ts:1h or by=price:100 make fewer)"
 class Part(NamedTuple):
     key: GroupKey
     span: slice
-    """Its place among the kept rows."""
+    """The group's slice of the kept rows."""
     missing: int = 0
     dropped: int = 0
 

@@ -36,9 +36,9 @@ def describe_values(column: Column) -> str:
 
 
 def refuse_unlikely_dates(column: Column, numbers: Sequence[float]) -> None:
-    """A plain number on a date column counts days or seconds, as the answers do.
+    """Refuses numbers that are far from all of a column's dates, or that look like their year.
 
-    One that is far from all the data, or that is a year of it, was meant in some other way.
+    A plain number counts days or seconds since 1970, which such a caller cannot have meant.
     """
     calendar = Calendar.of(column.type, "UTC")
     if not calendar or not numbers:

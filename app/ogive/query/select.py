@@ -1,4 +1,4 @@
-"""A statistic's way to its data: options and roles in, groups of clean observations out."""
+"""How a statistic gets its data: from options and columns to groups of clean observations."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -25,7 +25,7 @@ _LABEL_BYTES = 64
 
 
 class ExternalTable(Table, ABC):
-    """A table whose rows stay where they are. Its columns have only a name, type and extent."""
+    """A table in a database or remote files. Its columns have only a name, type and extent."""
 
     @abstractmethod
     def groups(self, query: Query) -> list[Group[Any]]:
@@ -37,10 +37,10 @@ class ExternalTable(Table, ABC):
 
     @abstractmethod
     def answer(self, statistic: str, compute: Callable[[], T]) -> T:
-        """Computes a report, and again on finer groups for as long as that makes it more exact."""
+        """Computes a report, and repeats that on finer data until the report is exact."""
 
 
-def made_exact(report: Callable[[Any, Table], T]) -> Callable[[Any, Table], T]:
+def refined_on_sources(report: Callable[[Any, Table], T]) -> Callable[[Any, Table], T]:
     """Decorates an analysis's `report`, so that an external table can run it more than once."""
 
     @wraps(report)
@@ -65,8 +65,8 @@ def select_frames(
 ) -> list[Group[Frame]]:
     """Several columns, as a frame for each group. A use as labels may name buckets, as `by` does.
 
-    A row goes if any of its values is missing or, with `pairwise`, stays with NaN in that place
-    while two values remain.
+    A row with a missing value is left out. With `pairwise` it is kept, with NaN for that value, if
+    it has at least two others.
     """
     return _groups(table, _query(table, options, roles, "pairs" if pairwise else "rows"))
 
@@ -113,11 +113,13 @@ def _groups(table: Table, query: Query) -> list[Group[Any]]:
     if isinstance(table, ExternalTable):
         return table.groups(query)
     # Each new filter would add an entry to the cache, and push out the orders that serve them all.
-    return table.remember(query, lambda: run(table, query), None if query.filters else _weigh)
+    return table.remember(
+        query, lambda: run(table, query), None if query.filters else _bytes_of_groups
+    )
 
 
-def _weigh(groups: list[Group[Any]]) -> int:
-    """The most that groups can grow to, as their samples sort and derive arrays on demand."""
+def _bytes_of_groups(groups: list[Group[Any]]) -> int:
+    """An upper limit, which allows for the arrays that samples compute and cache on demand."""
     if not groups:
         return 0
     first = groups[0].data

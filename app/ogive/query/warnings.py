@@ -75,7 +75,7 @@ def _absent(table: Table, match: Match, zone: str) -> list[Note]:
             ("distinct values", column.name),
             lambda: _distinct(column),
             lambda new: new.nbytes,
-            is_spare=True,
+            evict_first=True,
         )
         above = distinct.searchsorted(absent_numbers)
         absent_numbers = absent_numbers[np.append(distinct, np.nan)[above] != absent_numbers]
@@ -113,7 +113,7 @@ def _spell(column: Column, number: float, zone: str) -> str:
 
 
 def _similar(column: Column) -> list[Note]:
-    """North and NORTH stay apart, as codes may differ by case alone, but that is seldom meant."""
+    """North and NORTH stay apart, as codes may differ by case alone, but are worth a warning."""
     seen: dict[str, str] = {}
     for name in column.labels.names[: current_settings().max_groups]:
         other = seen.setdefault(" ".join(name.casefold().rstrip(".").split()), name)

@@ -29,8 +29,8 @@ class Scaled(OneVariable):
 
 class Zoomed(OneVariable):
     range: Range | None = None
-    """The stretch in view, as two numbers or ISO dates. It spends the points there, and filters
-    nothing."""
+    """The range to zoom to, as two numbers or ISO dates. All the points are placed within it, but
+    no row is filtered out."""
 
     @property
     def view(self) -> ViewRange | None:

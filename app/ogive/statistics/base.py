@@ -14,7 +14,7 @@ from ogive.options import Options
 from ogive.problems import RequestError
 from ogive.query.groups import Data, Group
 from ogive.query.options import RowOptions
-from ogive.query.select import made_exact, selection_warnings
+from ogive.query.select import refined_on_sources, selection_warnings
 from ogive.report import Report, Reports
 from ogive.statistics.date_options import with_numeric_positions
 from ogive.statistics.fields import Budget
@@ -25,7 +25,7 @@ Outcome = Result | Sequence[Result | UndefinedError]
 
 class PointOptions(Options):
     max_points: Budget | None = None
-    """The budget for each point set. Default: 512 for curves, 2,000 for observations."""
+    """The most points in each point set. Default: 512 for curves, 2,000 for observations."""
 
 
 class Analysis(RowOptions, PointOptions):
@@ -54,14 +54,14 @@ class Statistic(Analysis, Generic[Data]):
         raise NotImplementedError
 
     def plan(self, groups: list[Group[Data]]) -> Callable[[Data], Outcome]:
-        """Declared in place of `compute` where a column's groups share something, like bins."""
+        """Override this, and not `compute`, if a column's groups share something like bins."""
         return self.compute
 
     def advice(self, code: str, data: Data) -> str | None:
-        """The options that mend a warning or reason from the core, whose messages name none."""
+        """A sentence to add to a warning or reason from the core, which knows no options."""
         return None
 
-    @made_exact
+    @refined_on_sources
     def report(self, table: Table) -> Report:
         notes = list(table.notes)
         with np.errstate(all="ignore"):  # Overflow shows as a null with a warning.

@@ -31,7 +31,7 @@ _SIZES = {
 _SIZES |= {"w": (1, 2), "mo": (1, 3, 6), "y": (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000)}
 _ROUND_PERIODS = [Period(size, unit) for unit, sizes in _SIZES.items() for size in sizes]
 _MANY_STEPS = 20
-"""In a bin that holds so many of the data's regular steps, one more or fewer does not show."""
+"""If a bin spans this many of the data's regular steps, one more or fewer is not visible."""
 
 
 class AxisBins(NamedTuple):
@@ -88,7 +88,7 @@ class AxisBins(NamedTuple):
 def _suitable_periods(
     samples: Sequence[Sample], rule: BinRule, calendar: Calendar, span: float, budget: int
 ) -> list[Period]:
-    """Upwards from the one nearest to the rule's width. None suits a width under a second."""
+    """The period nearest to the rule's width, and all longer ones. Empty for under a second."""
     unit = calendar.unit_seconds
     ideal = max(ideal_width(samples, rule, span), span / budget) * unit
     step = _regular_step(samples) * unit

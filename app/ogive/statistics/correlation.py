@@ -18,7 +18,7 @@ from ogive.statistics.base import Statistic
 from ogive.statistics.variables import numeric_columns
 
 _LEAST_ROWS = 1000
-"""Ranking a pair costs about as much on fewer rows as on so many."""
+"""For the limit on work, a smaller group counts as this many rows."""
 
 
 class Correlation(Statistic[Frame]):
@@ -69,8 +69,8 @@ class Correlation(Statistic[Frame]):
             a, b = np.arange(size - 1), np.full(size - 1, size - 1)
         cells = 0
         for frame in (group.data for group in groups if self.method != "pearson"):
-            is_patchy = np.array([np.isnan(each.values).any() for each in frame.variables])
-            one_by_one = (is_patchy[a] | is_patchy[b] | (self.method == "kendall")).sum()
+            has_gaps = np.array([np.isnan(each.values).any() for each in frame.variables])
+            one_by_one = (has_gaps[a] | has_gaps[b] | (self.method == "kendall")).sum()
             cells += int(one_by_one) * max(frame.length, _LEAST_ROWS)
         enforce("max_model_cells", cells, "cells to rank (rows times pairs of columns)")
         budget = self.max_points or OBSERVATION_POINTS

@@ -47,7 +47,7 @@ class Distribution(PointOptions):
     """Seeds the draws."""
 
     @model_validator(mode="after")
-    def _answerable(self) -> Self:
+    def _options_suit_the_family(self) -> Self:
         if self._has_text_labels and (self.at or self.probs or self.between):
             raise ValueError("'at', 'probs' and 'between' need categories that are numbers")
         if self._ends and self._ends[0] > self._ends[1]:

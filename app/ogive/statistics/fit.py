@@ -69,8 +69,8 @@ class Fit(RoundingOptions, VarianceOptions, OneVariable):
         ]
 
     @lazy
-    def bootstrapped(self) -> int:
-        """How many families may be."""
+    def bootstrapped_families(self) -> int:
+        """How many of the families may need the bootstrap."""
         if self.method == "moments":
             return len(self.estimators)
         return sum((each.family.name, "mle") not in TABULATED for each in self.estimators)
@@ -81,7 +81,7 @@ class Fit(RoundingOptions, VarianceOptions, OneVariable):
             sizes = (max(g.data.n, _LEAST_REPLICATE) for g in groups if not g.data.sampled)
             enforce(
                 "max_bootstrap_values",
-                self.bootstrap * self.bootstrapped * sum(sizes),
+                self.bootstrap * self.bootstrapped_families * sum(sizes),
                 f"values to simulate (bootstrap × families × n, and n counts as at least "
                 f"{_LEAST_REPLICATE:,}); ask for fewer samples or families",
             )

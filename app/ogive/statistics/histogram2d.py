@@ -32,7 +32,7 @@ class Histogram2d(ScaledXY):
     y_width: Width | None = None
     """As `width`, for y."""
     range: Range | None = None
-    """The stretch of x in view. It filters nothing."""
+    """The range of x to zoom to. No row is filtered out."""
     y_range: Range | None = None
     """As `range`, for y."""
     scale: Literal["linear", "log"] = "linear"

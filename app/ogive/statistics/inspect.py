@@ -27,7 +27,7 @@ class ColumnReading:
     first: list[float | str | None]
     """Its first values: numbers as they were understood, and anything else as it was written."""
     problem: str | None
-    """Why the column cannot be used, if it reads in two ways or has a type that is not read."""
+    """Why the column cannot be used, if it is ambiguous or has an unsupported type."""
 
 
 @dataclass

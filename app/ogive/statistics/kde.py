@@ -30,7 +30,7 @@ class KdeOptions(ScaledAndZoomed):
     """Where to reflect the estimate: two limits (null or blank if open), the data's extremes, or
     natural limits such as 0 where the data comes close to them."""
     point_masses: bool | None = None
-    """Whether values that hold a share of the data on their own go in `masses`, apart from the
+    """Whether values that are repeated unusually often go in `masses`, apart from the
     curve. Default: they do, unless `bandwidth` is set."""
     at: Positions | None = None
     """Answer at these positions, in this order, and not on a grid."""
@@ -76,7 +76,7 @@ class KdeOptions(ScaledAndZoomed):
 
 
 class Kde(KdeOptions):
-    """A kernel density estimate, on a grid that goes where the density is.
+    """A kernel density estimate, on a grid that is finest where the data is.
 
     Every density is within 0.1% of the peak of the exact sum. The line through the points is within
     1% of the peak and encloses an area within 1% of the share that is not in `masses`, or a

@@ -15,7 +15,7 @@ from ogive.query.groups import Group
 from ogive.query.model import Use
 
 LevelName = str | bool
-"""As a request names a level. A number arrives as its text."""
+"""How a request names a level. A number arrives as text."""
 
 _YES = {"1", "true", "t", "yes", "y"}
 _NO = {"0", "false", "f", "no", "n", "censored", "alive", "active"}
@@ -28,13 +28,13 @@ def find_level(wanted: LevelName | float, levels: list[str], option: str) -> int
     if isinstance(wanted, str) and wanted in levels:
         return levels.index(wanted)
     with suppress(ValueError):
-        return [_plain(level) for level in levels].index(_plain(str(wanted)))
+        return [_normalised(level) for level in levels].index(_normalised(str(wanted)))
     detail = f"Option '{option}': no row has {quoted(str(wanted))}."
     hint = suggestion(str(wanted), levels[:_MOST_COMPARED])
     raise RequestError("invalid-option", f"{detail} {hint}")
 
 
-def _plain(text: str) -> str:
+def _normalised(text: str) -> str:
     text = _BOOLEANS.get(fold(text), fold(text))
     with suppress(ValueError):
         if abs(float(text)) < 1e15:
@@ -73,13 +73,15 @@ def as_outcome(
     names = [f"{value:.15g}" if labels is None else labels[int(value)] for value in values]
     if positive is None:
         chosen = _default_positive(variable.name, names, notes, may_choose)
-    elif labels is None and _plain(str(positive)) in ("0", "1") and set(names) <= {"0", "1"}:
-        chosen = _plain(str(positive))
+    elif labels is None and _normalised(str(positive)) in ("0", "1") and set(names) <= {"0", "1"}:
+        chosen = _normalised(str(positive))
     else:
         known = labels or names
         chosen = known[find_level(positive, known, "positive")] if known else str(positive)
     marked = [
-        value for value, name in zip(values, names, strict=True) if _plain(name) == _plain(chosen)
+        value
+        for value, name in zip(values, names, strict=True)
+        if _normalised(name) == _normalised(chosen)
     ]
 
     def recoded(frame: Frame) -> Frame:
@@ -94,12 +96,12 @@ def as_outcome(
 
 
 def positive_value(frame: Frame, role: str) -> str:
-    """Of a role that `as_outcome` has recoded."""
+    """The value that was counted as 1, in a role that `as_outcome` has recoded."""
     return (frame[role].levels or ["1"])[-1]
 
 
 def _default_positive(column: str, names: list[str], notes: list[Note], may_choose: bool) -> str:
-    spellings = {_plain(name): name for name in names[:50]}
+    spellings = {_normalised(name): name for name in names[:50]}
     yes = [name for plain, name in spellings.items() if plain in _YES]
     others = [name for plain, name in spellings.items() if plain not in _NO]
     if len(others) == len(yes) <= 1:

@@ -9,7 +9,7 @@ from ogive.statistics.variables import OneVariable
 class Pmf(OneVariable):
     """How often each number or label occurs.
 
-    Past the budget, the commonest values are kept and `omitted` is the probability of the rest.
+    Past `max_points`, the commonest values are kept and `omitted` is the probability of the rest.
     """
 
     name = "pmf"

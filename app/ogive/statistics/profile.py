@@ -76,7 +76,7 @@ class Profile(Statistic[Sample]):
                 return refusal  # Its type is unknown, like a list's.
             enforce("max_series", len(columns) * len(groups), "series (columns times groups)")
             for group in () if use.labels else groups:
-                _ = group.data.x  # Sorted here, where two columns can be at once.
+                _ = group.data.x  # Sorts now, while columns are on separate threads.
             return groups
 
         groups = []
@@ -156,7 +156,7 @@ class Profile(Statistic[Sample]):
 
 
 def _use(column: Column) -> Use:
-    """A column that reads in two ways as numbers still has labels."""
+    """A column whose numbers or dates are ambiguous is read as labels."""
     if column.type != "label":
         with suppress(RequestError):
             _ = column.extent
@@ -187,7 +187,9 @@ def _repetition_notes(name: str, kind: ColumnType, sample: Sample, distinct: int
         is_serial = distinct == sample.n and np.ptp([sample.min, sample.max]) < 1.5 * distinct
         if not (sample.is_whole and (is_serial or _is_id_name(name))):
             return []
-    return [Note("identifier", "Rows have values of their own: this looks like an identifier.")]
+    return [
+        Note("identifier", "Nearly every row has a different value: this looks like an identifier.")
+    ]
 
 
 def _reading_notes(column: Column, series: dict[str, Any], is_weighted: bool) -> list[Note]:

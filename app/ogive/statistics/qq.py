@@ -20,7 +20,7 @@ from ogive.statistics.rounding import RoundingOptions
 from ogive.statistics.variables import OneVariable
 
 
-class Compared(Group[Sample]):
+class GroupWithReference(Group[Sample]):
     """A group for the vertical axis, with the one that it is set against."""
 
     def __init__(self, group: Group[Sample], reference: Group[Sample]) -> None:
@@ -80,12 +80,14 @@ class QQ(RoundingOptions, OneVariable):
             if self.transform != self.y_transform:
                 message = "The axes differ in their units: transform is for x, y_transform for y."
                 notes.append(Note("different_transforms", message))
-            return list(map(Compared, vertical, horizontal))
+            return list(map(GroupWithReference, vertical, horizontal))
         groups = super().select(table, notes)
         return groups if self.reference is None else _against_key(groups, self.reference)
 
     def plan(self, groups: list[Group[Sample]]) -> Callable[[Sample], QQPlot]:
-        references = {each.data: each.reference for each in groups if isinstance(each, Compared)}
+        references = {
+            each.data: each.reference for each in groups if isinstance(each, GroupWithReference)
+        }
 
         def compare(data: Sample) -> QQPlot:
             other = references[data]
@@ -116,7 +118,7 @@ class QQ(RoundingOptions, OneVariable):
 
 
 def _against_key(groups: list[Group[Sample]], key: str) -> list[Group[Sample]]:
-    """Each group with the one that has this last key, and its own column and other keys."""
+    """Pairs each group with the one whose last key is `key`, and whose other keys are equal."""
     references, others = {}, []
     for group in groups:
         *outer, last = group.key.values()
@@ -131,10 +133,11 @@ def _against_key(groups: list[Group[Sample]], key: str) -> list[Group[Sample]]:
             "be one of two or more keys of the last 'by' column, written as in the data.",
         )
     return [
-        Compared(group, references.get(place) or _absent(group, key)) for place, group in others
+        GroupWithReference(group, references.get(place) or _empty_reference(group, key))
+        for place, group in others
     ]
 
 
-def _absent(sibling: Group[Sample], key: str) -> Group[Sample]:
+def _empty_reference(sibling: Group[Sample], key: str) -> Group[Sample]:
     *_, last = sibling.key
     return Group(sibling.column, sibling.key | {last: key or None}, Sample(sibling.data.values[:0]))

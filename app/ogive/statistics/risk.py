@@ -22,7 +22,7 @@ from ogive.statistics.fields import NumberList, Positions
 from ogive.statistics.variables import OneVariable
 
 _LEAST_ROWS = 1000
-"""Trying a slope costs about as much on fewer rows as on so many."""
+"""For the limit on work, a smaller group counts as this many rows."""
 
 
 class Risk(OneVariable):

@@ -10,7 +10,7 @@ from ogive.options import parse_options
 from ogive.problems import RequestError, quoted, suggestion
 from ogive.query.model import Transform
 from ogive.query.options import Names
-from ogive.query.select import made_exact
+from ogive.query.select import refined_on_sources
 from ogive.report import Report, Reports
 from ogive.settings import enforce
 from ogive.statistics.base import Analysis, Statistic
@@ -21,7 +21,7 @@ from ogive.statistics.variables import free_columns
 SUMMARISED: dict[str, type[Statistic[Any]]] = {
     name: declared for name, declared in STATISTICS.items() if issubclass(declared, Statistic)
 }
-_WHOLE_REQUEST = " Options of the file, the dataset and the format go beside 'statistics'."
+_SHARED_OPTIONS_HINT = " Options of the file, the dataset and the format go beside 'statistics'."
 
 
 class Summary(Analysis):
@@ -57,7 +57,7 @@ class Summary(Analysis):
     scale: Literal["linear", "log"] | None = None
     """`log` computes on ln x and returns positions in the data's units."""
     range: Range | None = None
-    """The stretch in view."""
+    """The range to zoom to."""
 
     @lazy
     def parts(self) -> dict[str, Statistic[Any]]:
@@ -71,27 +71,27 @@ class Summary(Analysis):
         return parts
 
     def wanted(self) -> Wanted:
-        wishes = [part.wanted() for part in self.parts.values()]
+        needs = [part.wanted() for part in self.parts.values()]
         return Wanted(
-            [name for wish in wishes for name in wish.numbers],
-            [name for wish in wishes for name in wish.labels],
-            any(wish.everything for wish in wishes),
+            [name for need in needs for name in need.numbers],
+            [name for need in needs for name in need.labels],
+            any(need.everything for need in needs),
         )
 
-    @made_exact
+    @refined_on_sources
     def report(self, table: Table) -> Reports:
         results, points = {}, 0
         for name, part in self.parts.items():
             check_deadline()
             results[name] = part.report(table)
             if not getattr(part, "x", True):
-                results[name].warn(_passed_over(table, part, results[name]))
+                results[name].warn(_left_out_notes(table, part, results[name]))
             points += results[name].point_count
             enforce("max_response_points", points, "points in the response")
         return Reports(results)
 
 
-def _passed_over(table: Table, part: Statistic[Any], report: Report) -> list[Note]:
+def _left_out_notes(table: Table, part: Statistic[Any], report: Report) -> list[Note]:
     """With no `x`, most statistics take only the columns of numbers."""
     used = {series["column"] for series in report.series}
     names = [
@@ -122,5 +122,5 @@ def _part(name: str, shared: dict[str, Any], own: dict[str, Any]) -> Statistic[A
     try:
         return parse_options(declared, options.items())
     except RequestError as error:
-        hint = _WHOLE_REQUEST if error.kind == "unknown-option" else ""
+        hint = _SHARED_OPTIONS_HINT if error.kind == "unknown-option" else ""
         raise RequestError(error.kind, f"In {name[:80]}: {error.detail}{hint}") from None

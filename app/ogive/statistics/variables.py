@@ -51,14 +51,14 @@ class TwoVariables(Statistic[Frame]):
 
 
 def free_columns(table: Table, options: RowOptions) -> list[Column]:
-    """Those that are neither keys nor weights."""
+    """The columns that are neither keys nor weights."""
     keys = [key.column for key in bind_keys(table, options)] if options.by else []
     taken = {table.column(name) for name in (*keys, *options.weight_columns())}
     return [column for column in table.columns if column not in taken]
 
 
 def numeric_columns(table: Table, options: RowOptions, notes: list[Note]) -> list[str]:
-    """The columns meant when `x` is not given. One passed over for its stray text is noted."""
+    """The columns meant when `x` is not given. One with stray text is left out and noted."""
     free = free_columns(table, options)
     if len(free) == 1:
         return [free[0].name]

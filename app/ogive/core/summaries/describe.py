@@ -14,6 +14,7 @@ from ogive.core.threads import both
 from ogive.core.uncertainty.standard_error import WeightedVariance, standard_error_of_mean
 
 _SHAPE_IS_STEADY_FROM = 10
+"""The effective size from which the bias adjustment of skewness and kurtosis is safe."""
 
 
 @dataclass
@@ -65,7 +66,7 @@ def quantiles_of_groups(samples: Sequence[Sample], probs: Floats) -> dict[Sample
 
 
 def describe(sample: Sample, points: Quantiles, weighted_variance: WeightedVariance) -> Description:
-    q1, median, q3 = sample.quartiles  # This sorts, which both threads need done.
+    q1, median, q3 = sample.quartiles  # Sorts, before the two threads need the order.
     moments, runs = both(lambda: sample.moments, lambda: _mode(sample), sample.length)
     mode, distinct = runs
     variance = moments.std * moments.std
@@ -115,7 +116,7 @@ def _mode(sample: Sample) -> tuple[float | None, int]:
     if sample.w is None:
         is_repeat = x[1:] == x[:-1]
         repeats = int(np.count_nonzero(is_repeat))
-        if repeats < len(x) // 8:  # Measurements seldom repeat, and only those that do can win.
+        if repeats < len(x) // 8:  # Only a repeated value can be the mode, and there are few.
             again = x[1:][is_repeat]
             earlier = np.arange(repeats) - again.searchsorted(again)
             return again.item(earlier.argmax()) if repeats else None, len(x) - repeats

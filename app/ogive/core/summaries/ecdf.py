@@ -91,7 +91,7 @@ def _step_positions(sample: Sample, budget: int) -> Floats:
 
 
 def _has_more_values_than(sample: Sample, count: int) -> bool:
-    """Most samples show it in a few of their rows."""
+    """A few rows usually settle this, without counting every distinct value."""
     some = sample.x[:: max(sample.length // (4 * count), 1)]
     return (
         int(np.count_nonzero(some[1:] != some[:-1])) >= count or len(sample.run_bounds) > count + 1
@@ -99,7 +99,7 @@ def _has_more_values_than(sample: Sample, count: int) -> bool:
 
 
 def _steps_in_view(sample: Sample, view: ViewRange, budget: int) -> Floats:
-    """An end of the view that cuts the data is a point too, so the curve enters at its height."""
+    """Where the view cuts the data, its end is a point too, so that the curve reaches it."""
     low, high = view
     seen = sample.within(low, high)
     if not seen.n or budget < 6:

@@ -21,7 +21,7 @@ class Fences(NamedTuple):
 def fences(sample: Sample, coef: float) -> Fences:
     """`coef` interquartile ranges beyond the quartiles.
 
-    Decimals are rounded, so a fence that all but meets a value is moved out to it.
+    Decimals are rounded, so a fence within rounding error of a value is moved out to it.
     """
     q1, _, q3 = sample.quartiles
     reach = 2 * (coef * (q3 / 2 - q1 / 2))  # Halves cannot overflow.
@@ -31,7 +31,7 @@ def fences(sample: Sample, coef: float) -> Fences:
 
 
 def log_fences(sample: Sample, coef: float) -> Fences:
-    """The same as a log axis measures it: the quartiles' ratio to the power `coef` beyond them."""
+    """The fences in ln x: a factor of (q3 / q1)^coef beyond the quartiles."""
     q1, _, q3 = sample.quartiles
     log_reach = coef * (math.log(q3) - math.log(q1))
     low, high = np.exp([math.log(q1) - log_reach, math.log(q3) + log_reach]).tolist()

@@ -12,7 +12,7 @@ _CODE = re.compile(
 )
 _MOST_CODES = 4
 _FAR = 10
-"""A code that occurs once must lie so many ranges of the other values away from them."""
+"""A code that occurs once must be this many times their range away from the other values."""
 
 
 def missing_codes(sample: Sample) -> list[float]:

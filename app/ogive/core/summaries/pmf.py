@@ -14,14 +14,14 @@ class Masses(Points):
     count: Floats
     probability: Floats
     cumulative: Floats
-    """The share of all values up to this one, those left out by the budget among them."""
+    """The share of all values up to this one, including any that are not listed."""
 
 
 @dataclass
 class Frequencies(Result):
     distinct: int
     omitted: float
-    """The probability of the rarest values, which the budget left out."""
+    """The probability of the rarest values, which `max_points` left out."""
     points: Masses
 
 
