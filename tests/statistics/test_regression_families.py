@@ -208,7 +208,7 @@ def test_an_empty_cell_of_an_interaction_has_no_estimate_and_no_prediction():
         ({"exposure": "w"}, "needs family=poisson"),
         ({"x": "x:x"}, "send degree"),
         ({"x": "x:nothing"}, "no column 'nothing'"),
-        ({"x": "g", "reference": {"g": "d"}}, "no level 'd'"),
+        ({"x": "g", "reference": {"g": "d"}}, "no row has 'd'. Choose from 'a', 'b', 'c'"),
         ({"x": "k", "reference": {"k": 2}}, "name it in categorical"),
         ({"reference": {"g": "a"}}, "name it in x"),
         ({"random_slopes": "x"}, "needs random"),
