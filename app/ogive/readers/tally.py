@@ -26,12 +26,6 @@ def tally(text: bytes | memoryview, needle: bytes) -> int:
     return total
 
 
-def longest_line(text: bytes) -> int:
-    """Only a line feed ends a line here."""
-    ends = (np.frombuffer(b"\n%b\n" % text, np.uint8) == ord("\n")).nonzero()[0]
-    return int((ends[1:] - ends[:-1]).max()) - 1
-
-
 def found_in(text: bytes, needles: Collection[bytes], start: int = 0) -> bool:
     """Whether any occurs from `start` on.
 
