@@ -1,7 +1,7 @@
 """What a statistic hands back: a result with its notes, or the reason that there is none."""
 
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, TypeGuard
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -68,6 +68,6 @@ class OptionError(ValueError):
     """The options cannot be honoured, and the whole request is refused."""
 
 
-def is_point_set(hint: object) -> TypeGuard[type[Points]]:
+def is_point_set(hint: object) -> bool:
     """Whether a field's type is that of a point set."""
     return isinstance(hint, type) and issubclass(hint, Points)

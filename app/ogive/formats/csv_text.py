@@ -109,7 +109,7 @@ def _table(report: Report, name: str, parts: list[str], layout: ResultLayout) ->
     elif name in layout.arrays:
         body, sizes = _points([{name.removesuffix("s"): each[name]} for each in series])
     elif any(isinstance(each[name], Points) for each in series):
-        body, sizes = _points([vars(each[name]) if each[name] else {} for each in series])
+        body, sizes = _points([{**vars(each[name])} if each[name] else {} for each in series])
     else:
         sizes = [len(each[name] or ()) for each in series]
         body = _frame([flat_fields(vars(item)) for each in series for item in each[name] or ()], [])

@@ -101,7 +101,7 @@ def _cramers_v(first: Ints, second: Ints, w: Floats) -> float:
     n, df = float(table.sum()), (table.shape[0] - 1) * (table.shape[1] - 1)
     if n <= max(table.shape) or df < 1:
         return 0.0
-    phi_squared = chi_squared(table) / n
+    phi_squared = chi_squared(table.astype(np.float64)) / n
     if not _is_beyond_chance(n * phi_squared, df):
         return 0.0
     levels = min(size - (size - 1) ** 2 / (n - 1) for size in table.shape)
