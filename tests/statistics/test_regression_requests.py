@@ -44,7 +44,7 @@ def test_dates_serve_as_x_and_in_predict():
         ({"tau": 0.9}, "loss=quantile"),
         ({"cluster": "c", "covariance": "hc3"}, "not both"),
         ({"categorical": "k"}, "name it in x"),
-        ({"y": "g"}, "with positive"),
+        ({"y": "g"}, "Send positive="),
         ({"y": "g", "family": "gaussian"}, "not a number"),
         ({"x": ["x", "z"], "predict": [1]}, "'z' is missing"),
         ({"x": ["x", "z"], "predict": {"x": [1, 2], "z": [1, 2, 3]}}, "one length"),
