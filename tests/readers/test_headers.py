@@ -27,6 +27,11 @@ DAYS = "2024-01-01,5\n2024-01-02,6\n"
         ("@ATTRIBUTE k {a,b}\n@DATA\n1.5,5\n2.5,6\n", ["column_1", "column_2"]),
         ("; by hand\nt v\n1 5\n2 6\n", ["t", "v"]),
         ("sample,Na\nA,5\nB,6\n", ["sample", "Na"]),
+        (
+            "id,day,age\n,,Open-Ended Response\n1,2024-01-01,5\n2,2024-01-02,6\n",
+            ["id", "day", "age"],
+        ),
+        ("TOA5,Oslo,CR1000,123,Std.32,a.CR1,4455\nt,n,v\nTS,RN,V\n1,1,5\n2,2,6\n", [*"tnv"]),
         ("tag,n\n#red,5\n#blue,6\n", ["tag", "n"]),
         ('"v"\t"w"\n"1"\t3\t5\n"2"\t4\t6\n'.replace("\t", ","), ["column_1", "v", "w"]),
         ("site,day,v\n5s,20d,14n\nA,2024-01-01,5\nA,2024-01-02,6\n", ["site", "day", "v"]),
@@ -41,6 +46,14 @@ DAYS = "2024-01-01,5\n2024-01-02,6\n"
 def test_the_names_are_told_from_the_titles_and_details_around_them(text, names):
     found = contents(text)
     assert (list(found), found[names[-1]]) == (names, [5, 6])
+
+
+def test_a_row_of_units_may_have_only_dashes():
+    assert contents("a,b,v,w\n,,-,-\nx,y,1,5\nx,z,2,6\n")["w"] == [5, 6]
+
+
+def test_a_second_table_may_have_years_for_names():
+    assert "more than one table" in why_refused("k,a,b\nA,1,2\nB,3,4\n\nk,2019,2020\nA,5,6\n")
 
 
 def test_codes_that_start_a_column_of_numbers_are_data():

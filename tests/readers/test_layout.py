@@ -47,6 +47,7 @@ def test_what_stands_above_the_header_is_left_out(above):
         "TOTAL:,49,\n\nSource: us\n",
         "Total of all cities,49,9.25\n",
         "Insgesamt,49,\n",
+        "Summary,49,9.25\n",
         "Total,49,9.25\nUnaudited,,\n",
         "Total,49,9.25\nMean,16.33,3.08\n",
         "\nMean,16.3,3.1\nMedian,12,3.5\n",
@@ -56,6 +57,8 @@ def test_what_stands_above_the_header_is_left_out(above):
         "Closing balance,149,\n",
         "(3 rows)\n",
         "```\n",
+        '"',
+        '"\n',
         "\x1a",
     ],
 )
@@ -73,7 +76,7 @@ def test_blank_rows_comments_and_repeated_headers_among_the_data_are_left_out(wi
 
 
 @pytest.mark.parametrize(
-    "units", [",people,%", "-,(n),(per 100)", "---,---,---", ",,kg", ",,%", ",-,$"]
+    "units", [",people,%", "-,(n),(per 100)", "---,---,---", ",,kg", ",,%", ",-,$", ",-,-", "-,-,-"]
 )
 def test_a_row_of_units_below_the_header_is_left_out(units):
     assert contents(f"city,count,rate\n{units}\n{ROWS}") == TABLE

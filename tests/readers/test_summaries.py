@@ -128,3 +128,22 @@ def test_of_stacked_tables_the_one_with_the_named_columns_is_read(size):
     for name in "abcd":
         assert values(read(text, Wanted([name])).column(name)) == [7] * size
     assert "skip_rows=0 or" in why_refused(text)
+
+
+def test_a_label_that_fills_its_column_hides_no_summary():
+    text = "time,cpu,v\n10:10:01,all,1.5\n10:20:01,all,2.25\n10:30:01,all,4\nAverage:,all,2.58\n"
+    assert contents(text)["v"] == [1.5, 2.25, 4]
+
+
+@pytest.mark.parametrize(
+    "below",
+    [
+        ",Team Totals,112.4\n",
+        "x,Mean,13.27\nx,Std dev,6.453\nx,Range,12.4\n",
+        "x,Total,39.8\nx,Average,99\n",
+    ],
+)
+def test_a_row_that_stands_as_a_summary_does_is_refused_if_its_numbers_do_not_show_it(below):
+    text = "team,player,v\nA,Ann,20.5\nA,Bo,11.2\nB,Cy,8.1\n" + below
+    assert "totals=drop" in why_refused(text)
+    assert contents(text, totals="drop")["v"] == [20.5, 11.2, 8.1]

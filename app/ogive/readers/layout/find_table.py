@@ -10,9 +10,8 @@ from ogive.core.results import Ints, Note
 from ogive.data.table import Table, Wanted
 from ogive.problems import RequestError
 from ogive.readers.cells.typed import DeferredColumn
-from ogive.readers.layout.asides import find_asides, next_break
+from ogive.readers.layout.asides import end_of_data, find_asides, next_break
 from ogive.readers.layout.body import Body
-from ogive.readers.layout.footer import end_of_data
 from ogive.readers.options import FileOptions
 from ogive.readers.summaries.rule import DOUBT, judge_rows
 

@@ -153,7 +153,7 @@ def _describes(row: Row, profile: RowProfile) -> bool:
     kinds = [cell_type(text) for text in row]
     others = {kind for text, kind in zip(row, kinds, strict=True) if not _is_unit_or_rule(text)}
     if others <= {"blank", "missing"}:
-        return any(map(_is_unit_or_rule, row)) or (not row[0] and "-" in row)
+        return any(map(_is_unit_or_rule, row)) or (row[0] in ("", "-") and "-" in row[1:])
     words = {i: row[i] for i in profile.types if i < len(row) and kinds[i] == "word"}
     dated = {i for i, kind in profile.types.items() if kind == "date"}
     is_undated = len(set(words.values())) > 1 and not dated.isdisjoint(words)

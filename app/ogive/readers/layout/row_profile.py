@@ -100,6 +100,8 @@ def profile_of(head: Sequence[Row]) -> RowProfile:
         rows = filled
     with_values = (row for row in reversed(rows) if any(map(is_value, row)))
     rows = list(islice(with_values, _SAMPLE)) or rows[-_SAMPLE:]
+    if rows[2:] and len(rows[-1]) >= 2 * max(map(len, rows[:-1])) > 2:
+        rows.pop()  # A logger's first line, with its model and serial number.
     counts = [*map(count_filled, rows)]
     # Titles and notes may outnumber the rows of a short table, but are narrower.
     wide = [count for count in counts if 2 * count > max(counts)]

@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from statistics import median_low
 
 import numpy as np
 import polars as pl
 
 from ogive.core.results import Floats, Ints, Mask
 from ogive.problems import RequestError
+from ogive.readers.layout.asides import count_odd_rows
 from ogive.readers.layout.body import Body
-from ogive.readers.layout.footer import count_odd_rows
+from ogive.readers.layout.row_profile import cell, count_filled
 from ogive.readers.summaries.arithmetic import agreeing_digits, digits_of_sum
-from ogive.readers.summaries.search import Labelled, find_labelled
-from ogive.readers.summaries.total_labels import NAME, PLAIN, WORD
+from ogive.readers.summaries.total_labels import PHRASE, PLAIN, WORD, Labelled, find_labelled
 
 DATA, DOUBT, SUMMARY = range(3)
 _MOST_COLUMNS = 8
@@ -36,10 +37,10 @@ def judge_rows(body: Body, after_gap: int) -> Ints:
     if len(body) > 3 and not verdicts.any():
         verdicts[_ends_that_add_up(body)] = DOUBT
     odd = count_odd_rows(body, after_gap, is_labelled)
-    # What follows a mean and a deviation may be more of their kind, such as a range.
-    last = {e.label.summary: e.rows[-1] for e in found if verdicts[e.rows[-1]] == SUMMARY}
-    if len(last.keys() - {"sum"}) > 1 and len(body) - max(last.values()) < 10:
-        odd = max(odd, len(body) - max(last.values()))
+    # What follows a mean and a deviation at the end may be more of their kind, such as a range.
+    ends = [e.rows[0] for e in found if e.label.summary != "sum" and verdicts[e.rows[0]] == SUMMARY]
+    after = len(body) - max(ends) if len(ends) > 1 else 0
+    odd = max(after if after < 10 else 0, count_odd_rows(body, after_gap, is_labelled))
     verdicts[len(body) - odd :] = np.maximum(verdicts[len(body) - odd :], DOUBT)
     return verdicts
 
@@ -48,39 +49,38 @@ def _judge_labelled(verdicts: Ints, found: list[Labelled], is_labelled: Mask, bo
     columns = [*_numbers(body)] or [np.full(len(body), np.nan)]
     numbers, keys = pl.DataFrame(columns, orient="col").fill_nan(None), _other_keys(found, body)
     # A total does not add up while data such as Total Wine is left out, so there is a second try.
-    is_left_out = is_labelled.copy()
-    while found:
-        judged = [each.rows[:_MOST_JUDGED] for each in found]
-        labels = [each.label for each, at in zip(found, judged, strict=True) for _ in at]
-        digits = agreeing_digits(np.concatenate(judged), labels, numbers, is_left_out, keys)
-        left = []
-        for each, own in zip(found, np.split(digits, np.cumsum([*map(len, judged)])), strict=False):
-            verdicts[each.rows] = verdict = max(_verdict(each, own, body), verdicts[each.rows[0]])
-            is_left_out[each.rows] = stays = verdict or _is_likely(each, len(body))
-            left += [each] * bool(stays)
-        found = left if len(left) < len(found) else []
+    is_likely = np.zeros(len(body), bool)
+    for _, _, (summary, strength, _), at in found:
+        is_statistic = strength is WORD and summary != "sum"
+        is_likely[at] = not strength.doubted_from or is_statistic or at[-1] == len(body) - 1
+    tries = [is_labelled, is_likely] if (is_labelled > is_likely).any() else [is_labelled]
+    judged = [each.rows[:_MOST_JUDGED] for each in found]
+    rows, starts = np.concatenate(judged), np.cumsum([*map(len, judged)])[:-1]
+    labels = [each.label for each, at in zip(found, judged, strict=True) for _ in at]
+    tried = [agreeing_digits(rows, labels, numbers, out, keys) * out[rows] for out in tries]
+    digits, firsts = np.split(np.max(tried, axis=0), starts), body.rows(rows[[0, *starts]])
+    for each, own, row in zip(found, digits, firsts, strict=True):
+        lacks_label = "" in (cell(row, i) for i in body.profile.searched(len(body.names)))
+        is_thin = lacks_label and count_filled(row) < body.profile.filled
+        verdicts[each.rows] = _verdict(each, own, is_thin, body)
     # Summaries stand together: one settles a doubt beside it, and puts the next label in doubt.
     blocks = np.cumsum(~is_labelled)
     verdicts[(verdicts == DOUBT) & np.isin(blocks, blocks[verdicts == SUMMARY])] = SUMMARY
     follows = np.maximum.accumulate(np.where(verdicts == SUMMARY, blocks, -1)) == blocks
     verdicts[follows & (verdicts == DATA)] = DOUBT
-    verdicts[follows & (blocks == blocks[-1])] = SUMMARY
 
 
-def _is_likely(labelled: Labelled, rows: int) -> bool:
-    is_statistic = labelled.label.strength is WORD and labelled.label.summary != "sum"
-    return is_statistic or (labelled.label.strength is not NAME and labelled.rows[-1] == rows - 1)
-
-
-def _verdict(labelled: Labelled, digits: Floats, body: Body) -> int:
-    column, text, label, at = labelled
-    typical = float(np.sort(digits)[(len(digits) - 1) // 2])
-    typical += typical >= 1 and len(digits) > 2 and label.strength is not NAME
-    is_bare = text.lower() == "total" and label.strength is PLAIN
-    if is_bare and column is not None and len(at) > 2 and np.mean(digits > 0) < 1 / 3:
+def _verdict(labelled: Labelled, digits: Floats, is_thin: bool, body: Body) -> int:
+    column, text, (_, strength, says_total), at = labelled
+    if strength is PHRASE and says_total and is_thin:
+        strength = PLAIN  # A shop called Total Wine would fill the other columns of labels.
+    if text.lower() == "total" and strength is PLAIN and len(at) > 2 and np.mean(digits > 0) < 0.3:
         # As a category, a total would come just as often as some other label. Or it is a name.
-        return DOUBT if (body.text(column).value_counts()[:, 1] == len(at)).sum() > 1 else DATA
-    return sum(typical >= least for least in label.strength)
+        counts = body.text(column or 0).value_counts()[:, 1]
+        return DOUBT if column is None or (counts == len(at)).sum() > 1 else DATA
+    typical = median_low(digits.tolist())
+    typical += typical >= 1 and len(at) > 2  # Agreeing in several rows counts as one more digit.
+    return sum(typical >= least for least in strength)
 
 
 def _other_keys(found: list[Labelled], body: Body) -> list[Ints]:

@@ -14,8 +14,8 @@ from ogive.problems import RequestError
 from ogive.readers.cells.numerals import Notation
 from ogive.readers.cells.typed import NumberColumn
 from ogive.readers.cells.written import TextColumn
+from ogive.readers.layout.asides import TAIL_ROWS
 from ogive.readers.layout.body import Body
-from ogive.readers.layout.footer import TAIL_ROWS
 from ogive.readers.layout.header import Header
 from ogive.readers.layout.row_profile import Row, cell, reach
 from ogive.readers.options import FileOptions
