@@ -70,7 +70,7 @@ def test_over_the_budget_the_strongest_pairs_are_kept():
     assert (pairs["a"], pairs["b"], warning_codes(answer)) == (
         list("aac"),
         list("cdd"),
-        {"truncated"},
+        {"truncated", "borderline"},
     )
 
 
@@ -110,7 +110,15 @@ def test_one_row_that_is_extreme_in_both_is_weak_evidence():
     x = np.exp(1.5 * z(50))
     y = np.append(np.random.default_rng(0).permutation(x[:-1]), x[-1])
     assert p_value({"x": x, "y": y}, test="classical")[0] < 1e-6
-    assert 0.002 < p_value({"x": x, "y": y})[0] < 0.05  # One pairing in 50 joins the two largest.
+    # One pairing in 50 joins the two largest, and unequal variances would do so more often.
+    assert 0.02 < p_value({"x": x, "y": y})[0] < 0.2
+
+
+def test_a_borderline_p_value_on_few_rows_has_a_warning():
+    data = {"x": list(range(10)), "y": [2, 0, 5, 1, 7, 3, 9, 4, 6, 8]}
+    assert 0.01 < stats.pearsonr(*data.values()).pvalue < 0.05
+    assert warning_codes(ask("correlation", data)) == {"borderline"}
+    assert not warning_codes(ask("correlation", data, test="classical"))
 
 
 def test_two_rare_events_that_coincide_get_about_fishers_p_value():
@@ -138,6 +146,10 @@ def test_the_jackknife_leaves_out_each_row(kind):
     d -= d.mean()
     df = min(3 * (d @ d) ** 2 / np.sum(d**4), (w @ w) ** 2 / np.sum(w**4) - 1)
     statistic = fisher_z(np.arange(n)) / np.sqrt(d @ d * (n - 1) / n)
+    deviations = both - np.average(both, 1, w, keepdims=True)
+    skews = np.prod(np.average(deviations**3, 1, w) / np.average(deviations**2, 1, w) ** 1.5)
+    assert skews < 0 < statistic
+    statistic /= 1 - skews / np.sqrt(n)
     assert got == (pytest.approx(2 * stats.t.sf(statistic, df)), "jackknife")
 
 

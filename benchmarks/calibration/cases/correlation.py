@@ -15,6 +15,18 @@ def unequal_variances(rng, n):
     return {"x": x, "y": rng.normal(size=n) * (0.5 + x)}
 
 
+def skewed_noise(of_x, of_noise, spread):
+    """The mean of y is 0 at every x."""
+
+    def draw(rng, n):
+        x = of_x.draw(rng, n)
+        return {"x": x, "y": (of_noise.draw(rng, n) - of_noise.mean) * spread(x)}
+
+    name = f"{of_noise.name} noise that grows with x, {of_x.name}"
+    checks = [keeps_level("Pearson", "points.p_value", excused_by="borderline")]
+    return Case(name, draw, checks, {"x": ["x", "y"]}, (10, 30, 50, 200, 1000, 10_000))
+
+
 def heavy_rows(rng, n):
     weights, spread = of.heavy_rows(rng, n)
     return {"x": rng.normal(size=n) * spread, "y": rng.normal(size=n) * spread, "w": weights}
@@ -43,6 +55,9 @@ CASES = [
         [of.NORMAL, of.lognormal(1.5), of.HEAVY_TAILED, of.COUNTS, of.RATINGS, of.ZERO_HEAVY],
         (10, 30, 100, 1000, 10_000),
     ),
+    skewed_noise(of.EXPONENTIAL, of.EXPONENTIAL, lambda x: 0.5 + x),
+    skewed_noise(of.EXPONENTIAL, of.SKEWED, lambda x: 0.5 + x),
+    skewed_noise(of.SKEWED, of.SKEWED, lambda x: x**0.5),
     *_cases("spearman", [of.NORMAL, of.RATINGS], (10, 30, 100, 1000)),
     *_cases("kendall", [of.NORMAL, of.RATINGS], (10, 30, 100, 1000)),
 ]

@@ -28,6 +28,14 @@ from ogive.core.thinning import top_positions
 
 CorrelationMethod = Literal["pearson", "spearman", "kendall"]
 
+_SKEW_SHOWS_FROM = 30
+_BORDERLINE = Note(
+    "borderline",
+    f"Fewer than {_SKEW_SHOWS_FROM} rows can hide skew and unequal variances, which together make "
+    "a p-value too small. So one between 0.01 and 0.05 is weaker evidence than it seems.",
+    "points",
+)
+
 
 @dataclass
 class CorrelatedPairs(Points):
@@ -84,7 +92,10 @@ def correlate(
     names = [[frame.variables[i].name for i in side[kept].tolist()] for side in (a, b)]
     counts = n[kept].astype(np.int64)
     points = CorrelatedPairs(names[0], names[1], r[kept], p_values, counts, tests.tolist())
-    return Correlations(method, points, notes=_notes(points, len(r)))
+    notes = _notes(points, len(r))
+    if method == "pearson" and not classical and (is_few := sizes[kept] < _SKEW_SHOWS_FROM).any():
+        notes += [_BORDERLINE] * bool((is_few & (p_values > 0.01) & (p_values <= 0.05)).any())
+    return Correlations(method, points, notes=notes)
 
 
 def _notes(points: CorrelatedPairs, pairs: int) -> list[Note]:

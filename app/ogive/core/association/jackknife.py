@@ -3,6 +3,9 @@
 Fisher's z is divided by its jackknife standard error (Hinkley 1978), which under sampling weights
 is design-based. Where a few rows make up that error, it has few degrees of freedom: with d the
 changes in z, 3 (Σd²)² / Σd⁴, which is about n if they are normal.
+
+Two skewed variables have rare large products, of the sign of g₁ g₂. A sample that lacks them has an
+r of the other sign and too small an error, so there the error is multiplied by 1 + |g₁ g₂| / √n.
 """
 
 import math
@@ -37,4 +40,12 @@ def jackknife_p_value(centred: Pair, r: float, sampled: bool, most_df: float) ->
         return 0.0
     df = min(3 * spread**2 / float(times @ np.square(squares)), most_df)
     statistic = math.atanh(min(abs(r), NEARLY_ONE)) / math.sqrt(spread * (n - 1) / n)
-    return 2 * float(stdtr(df, -statistic))
+    return 2 * float(stdtr(df, -statistic / (1 + opposing_skew(centred, r) / math.sqrt(n))))
+
+
+def opposing_skew(centred: Pair, r: float) -> float:
+    """|g₁ g₂| if its sign is not that of r, and otherwise 0."""
+    both = np.array(centred[:2])
+    squares = both * both
+    second, third = (np.average(each, 1, centred.weights) for each in (squares, squares * both))
+    return max(-math.copysign(1, r) * float((third / second**1.5).prod()), 0.0)

@@ -4,8 +4,9 @@ Student's t = r √((n − 2) / (1 − r²)) takes the variance of r to be 1 / n
 spread of one variable goes with the other, where a few rows dominate both, and where heavy rows
 vary more. The sandwich estimate of that variance shows it, and for normal data is (1+2r²) / (n+2).
 
-Where it is above that, and always under sampling weights, a second test is made. The larger p-value
-is taken, since on skewed data each test is too ready to reject on one side.
+A second test is made where it is above that, where a small sample's skew suggests that it lacks the
+rows that would show it, and always under sampling weights. The larger p-value is taken, since on
+skewed data each test is too ready to reject on one side.
 """
 
 from collections.abc import Callable
@@ -15,11 +16,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import gamma, stdtr
 
-from ogive.core.association.jackknife import jackknife_p_value
-from ogive.core.association.pearson import NEARLY_ONE, Pair
+from ogive.core.association.jackknife import jackknife_p_value, opposing_skew
+from ogive.core.association.pearson import NEARLY_ONE, Pair, pearson_of_pair
 from ogive.core.association.permutation import MOST_ROWS, exact_p_value, skewed_p_value
 from ogive.core.deadline import check_deadline
 from ogive.core.observations import Observations
+from ogive.core.ranks import dense_ranks, mid_ranks
 from ogive.core.results import Floats, Mask
 from ogive.core.uncertainty.standard_error import degrees_of_freedom
 
@@ -27,6 +29,7 @@ CorrelationTest = Literal["t", "normal", "exact", "permutation", "jackknife", "s
 Tests = NDArray[np.object_]
 
 _MOST_INFLATION = 1.05
+_INFLATION_SHOWS_FROM = 100
 _FINE_STEPS_FROM = 20
 _FAR_FROM_PERFECT = 0.9
 _BEYOND_DOUBT = 6
@@ -53,7 +56,7 @@ def correct_p_values(
     p_values: Floats, tests: Tests, pairs: Pairs, data: Observations, are_ranks: bool
 ) -> None:
     """Replaces those of the classical p-values, and their tests' names, that may be too small."""
-    is_plain = (pairs.n >= _FINE_STEPS_FROM) & (_inflation(pairs) <= _MOST_INFLATION)
+    is_plain = (pairs.n >= _INFLATION_SHOWS_FROM) & (_inflation(pairs) <= _MOST_INFLATION)
     if not data.sampled and (is_plain & (np.abs(pairs.r) < _FAR_FROM_PERFECT)).all():
         return
     is_open = ~np.isnan(p_values) & (tests != "exact")
@@ -86,6 +89,10 @@ def _second_tests(pairs: Pairs, is_open: Mask, data: Observations) -> tuple[Floa
         variance[index] = _sandwich_variance(pair_at(index), data.sampled)
     inflation = _inflation(pairs)
     is_needed = is_open & (data.sampled | (inflation > _MOST_INFLATION))
+    is_unsure = is_open & ~is_needed & (n < _INFLATION_SHOWS_FROM) & (r * r * n > 3)
+    for i in is_unsure.nonzero()[0].tolist():
+        check_deadline()
+        is_needed[i] = opposing_skew(pair_at(i).centred(), r[i]) > 0.04 * np.sqrt(n[i])
     tests = np.full(len(r), "sandwich", object)
     if not is_needed.any():
         return np.full(len(r), np.nan), tests
@@ -101,8 +108,17 @@ def _second_tests(pairs: Pairs, is_open: Mask, data: Observations) -> tuple[Floa
         pair = pair_at(i).centred()
         p_values[i], tests[i] = jackknife_p_value(pair, r[i], data.sampled, df[i]), "jackknife"
         if not data.sampled and (p := skewed_p_value(pair, r[i], inflation[i])) < p_values[i]:
-            p_values[i], tests[i] = p, "permutation"
+            # Unequal variances alone can fool that test, so the ranks must bear it out.
+            rho = pearson_of_pair(_ranked(pair))
+            p = max(p, student_p_values(np.array(rho), n[i]).item()) if rho * r[i] > 0 else 1
+            if p < p_values[i]:
+                p_values[i], tests[i] = p, "permutation"
     return p_values, tests
+
+
+def _ranked(pair: Pair) -> Pair:
+    x, y = (mid_ranks(dense_ranks(each), pair.weights) for each in (pair.x, pair.y))
+    return Pair(x, y, pair.weights)
 
 
 def _inflation(pairs: Pairs) -> Floats:
