@@ -9,6 +9,9 @@ last event, so for the lower limit it grows as those at risk dwindle (Dorey and 
 any event, the lower limit is the exact binomial one. After one or two, the upper limit moves out to
 the Poisson limit that misses 8% of the time. The median's limits are the times at which the band
 crosses ½ (Brookmeyer and Crowley 1982).
+
+Under weights, the events may by chance include no heavy row. So for the lower limit they gain one,
+as in `uncertainty/proportion.py`.
 """
 
 import math
@@ -66,6 +69,8 @@ class LifeTable(NamedTuple):
     squares: Tally
     """Of squared sampling weights; the same as `weights` for counts or plain rows."""
     events: int
+    heavy_weight: float = 1.0
+    """Σw³ / Σw² of sampling weights."""
 
 
 def life_table(frame: Frame) -> LifeTable:
@@ -86,7 +91,9 @@ def life_table(frame: Frame) -> LifeTable:
 
     weights = tally(1)
     if frame.sampled:
-        return LifeTable(times, weights, tally(2), int(seen.sum()))
+        assert frame.weights is not None
+        heavy = np.average(frame.weights, weights=np.square(frame.weights))
+        return LifeTable(times, weights, tally(2), int(seen.sum()), float(heavy))
     return LifeTable(times, weights, weights, int(weights.events.sum()))
 
 
@@ -132,7 +139,12 @@ def _steps(table: LifeTable, level: float) -> SurvivalSteps:
     critical = t_critical(max(size[0] - 1, 1), level) if is_sampled else z_critical(level)
     spread = np.sqrt(variance) / -log_survival
     last_event = np.maximum.accumulate(np.where(events > 0, np.arange(len(events)), 0))
-    most = np.exp(critical * spread * np.sqrt(at_risk[last_event] / at_risk))
+    inflation = at_risk[last_event] / at_risk
+    if is_sampled:
+        mass, squared, heavy = events.cumsum(), squares.events.cumsum(), table.heavy_weight
+        inflation *= np.maximum((squared + heavy * heavy) / (mass + heavy) * mass / squared, 1)
+        size = np.where(mass > 0, size, at_risk / heavy)
+    most = np.exp(critical * spread * np.sqrt(inflation))
     least = np.exp(-critical * spread)
     is_early = (spread**-2 < _FEW_EVENTS) & (log_survival > -0.5)
     worth = spread[is_early] ** -2
