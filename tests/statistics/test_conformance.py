@@ -134,7 +134,17 @@ def test_rescaled_weights_change_nothing(name):
 
 def test_equal_weights_equal_none(name):
     data = table(BASE, name)
-    assert run(name, data | {"w": [0.3] * len(BASE)}, weights="w") == run(name, data)
+    weighted = run(name, data | {"w": [0.3] * len(BASE)}, weights="w")
+    assert weighted["warnings"].pop(0)["code"] == "equal_weights"
+    assert weighted == run(name, data)
+
+
+def test_a_code_for_missing_is_pointed_out(name):
+    data = table(BASE, name)
+    data["x"] = np.append([9999, 9999], BASE[2:])
+    answer = run(name, data)
+    notes = [each["message"] for each in answer["warnings"] if each["code"] == "missing_code"]
+    assert [("na=9999" in each) for each in notes] == [True] * (name != "crosstab")
 
 
 def test_a_group_equals_its_subset_whatever_its_neighbours(name):

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
 from ogive.core.results import Floats, Ints
 
+T = TypeVar("T")
 InputRows = Callable[[], Ints | None]
 """Gives each observation's row in the input, from 0, or None if they are all the rows in order.
 Few statistics need them, so they are found only when asked for."""
@@ -30,6 +31,7 @@ class Observations:
         self.weights = None if self.n == length else counts
         self.sampled = False
         self._rows = rows
+        self._measures: dict[Callable[[Any], Any], Any] = {}
         if weights is not None and length and weights.min() < (heaviest := weights.max()):
             scaled = weights / heaviest
             scaled *= length / scaled.sum()
@@ -37,6 +39,15 @@ class Observations:
             size = length**2 / float(scaled @ scaled)
             # Rules change at whole sizes, and rounding must not decide on which side this falls.
             self.effective_n = round(size, 0) if abs(size - round(size)) < 1e-14 * size else size
+
+    def remember(
+        self, measure: Callable[[Self], T], is_small: Callable[[T], bool] = lambda _: True
+    ) -> T:
+        """A property of the data, such as a bandwidth, worked out once if it is small to keep."""
+        found: T = self._measures[measure] if measure in self._measures else measure(self)
+        if is_small(found):
+            self._measures[measure] = found
+        return found
 
     def row_numbers(self, positions: Ints) -> Ints:
         """The input's data rows, counted from 1, at these positions among the observations."""

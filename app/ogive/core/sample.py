@@ -1,8 +1,8 @@
 """One variable's values, and all that follows from their order. Sorted at most once."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from collections.abc import Sequence
+from typing import TypeVar
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from ogive.core.observations import Frame, InputRows, Observations
 from ogive.core.results import Floats, Ints, Mask, UndefinedError
 from ogive.core.threads import TWO_THREADS_FROM, both
 
-T = TypeVar("T")
 Value = TypeVar("Value", float, Floats)
 
 QUARTERS = np.array([0.25, 0.5, 0.75])
@@ -54,7 +53,6 @@ class Sample(Observations):
         super().__init__(len(values), counts, weights, rows)
         self.values = values
         self.levels = levels
-        self._measures: dict[Callable[[Sample], Any], Any] = {}
 
     @staticmethod
     def like(
@@ -147,15 +145,6 @@ class Sample(Observations):
         blocks = (self.x[start : start + BLOCK] for start in range(0, self.length, BLOCK))
         may_be = self.min.is_integer() and max(-self.min, self.max) < 2**52
         return may_be and all((np.rint(block) == block).all() for block in blocks)
-
-    def remember(
-        self, measure: Callable[["Sample"], T], is_small: Callable[[T], bool] = lambda _: True
-    ) -> T:
-        """A property of the sample, such as a bandwidth, worked out once if it is small to keep."""
-        found: T = self._measures[measure] if measure in self._measures else measure(self)
-        if is_small(found):
-            self._measures[measure] = found
-        return found
 
     def require_spread(self) -> None:
         if self.min == self.max:
@@ -267,7 +256,7 @@ class SortedSample(Sample):
     def __init__(self, x: Floats, rows: InputRows, levels: list[str] | None) -> None:
         Observations.__init__(self, len(x), None, None, lambda: np.sort(_given(rows)))
         self._ordered, self._rows_of_x = (x, None), rows
-        self.levels, self._measures = levels, {}
+        self.levels = levels
 
     @lazy
     def values(self) -> Floats:

@@ -18,9 +18,16 @@ from ogive.query.select import refined_on_sources, selection_warnings
 from ogive.report import Report, Reports
 from ogive.statistics.date_options import with_numeric_positions
 from ogive.statistics.fields import Budget
+from ogive.statistics.missing_codes import missing_code_notes
 
 Outcome = Result | Sequence[Result | UndefinedError]
 """A group gives one series, or several (one for each family fitted, say)."""
+
+_EQUAL_WEIGHTS = Note(
+    "equal_weights",
+    "The rows of each group have equal weights, which change nothing. If the sampling gave some "
+    "rows more weight, none of them is here, and no estimate or interval allows for them.",
+)
 
 
 class PointOptions(Options):
@@ -71,6 +78,8 @@ class Statistic(Analysis, Generic[Data]):
             if self.where and not any(g.data.n or g.missing or g.dropped for g in groups):
                 report.warn([Note("no_match", "No row matches where.")])
             report.warn(selection_warnings(table, self))
+            if self.weights and _have_equal_weights(groups):
+                report.warn([_EQUAL_WEIGHTS])
             by_column: dict[str | None, list[Group[Data]]] = {}
             for group in groups:
                 by_column.setdefault(group.column, []).append(group)
@@ -87,6 +96,7 @@ class Statistic(Analysis, Generic[Data]):
     def _run(self, groups: list[Group[Data]], report: Report) -> None:
         compute = self.plan(groups)
         for group in groups:
+            first = len(report.series)
             for outcome in _attempt(compute, group.data):
                 if isinstance(outcome, UndefinedError):
                     outcome.message = self._advised(outcome, group.data)
@@ -97,10 +107,16 @@ class Statistic(Analysis, Generic[Data]):
                         for note in outcome.notes
                     ]
                     report.add(group, outcome)
+            if group.data.n:
+                report.warn(missing_code_notes(group.data), first)
 
     def _advised(self, about: Note | UndefinedError, data: Data) -> str:
         advice = self.advice(about.code, data)
         return f"{about.message} {advice}" if advice else about.message
+
+
+def _have_equal_weights(groups: Sequence[Group[Any]]) -> bool:
+    return any(g.data.n > 1 for g in groups) and not any(g.data.sampled for g in groups)
 
 
 def _units(table: Table, groups: Sequence[Group[Any]]) -> dict[str, str]:

@@ -7,7 +7,6 @@ from ogive.core.summaries.describe import Description, describe, quantiles_of_gr
 from ogive.query.groups import Group
 from ogive.settings import enforce
 from ogive.statistics.fields import USUAL_PROBS, Probabilities
-from ogive.statistics.missing_codes import missing_code_notes
 from ogive.statistics.variables import OneVariable
 from ogive.statistics.weighted_variance import VarianceOptions
 
@@ -26,10 +25,4 @@ class Describe(VarianceOptions, OneVariable):
         samples = [group.data for group in groups if group.data.n]
         enforce("max_response_points", len(samples) * len(self.probs), "points in the response")
         quantiles = quantiles_of_groups(samples, np.array(self.probs)) if samples else {}
-
-        def compute(sample: Sample) -> Description:
-            result = describe(sample, quantiles[sample], self.weighted_variance)
-            result.notes += missing_code_notes(sample)
-            return result
-
-        return compute
+        return lambda sample: describe(sample, quantiles[sample], self.weighted_variance)

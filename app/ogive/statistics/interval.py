@@ -12,7 +12,6 @@ from ogive.core.summaries.interval import (
 )
 from ogive.query.groups import Group
 from ogive.statistics.fields import Level, Probabilities
-from ogive.statistics.missing_codes import missing_code_notes
 from ogive.statistics.variables import OneVariable
 from ogive.statistics.weighted_variance import VarianceOptions
 
@@ -36,10 +35,5 @@ class Interval(VarianceOptions, OneVariable):
         is_proportion = all(is_zero_or_one(group.data) for group in groups if group.data.n)
         method: MeanMethod = "t" if self.method == "t" else "wilson" if is_proportion else "hall"
         probs = np.array(self.probs or [], np.float64)
-
-        def compute(data: Sample) -> ConfidenceIntervals:
-            result = confidence_intervals(data, self.level, probs, method, self.weighted_variance)
-            result.notes += missing_code_notes(data)
-            return result
-
-        return compute
+        variance = self.weighted_variance
+        return lambda data: confidence_intervals(data, self.level, probs, method, variance)

@@ -18,6 +18,7 @@ from ogive.core.profiling.column import (
 from ogive.core.profiling.similar_labels import similar_labels
 from ogive.core.results import Note
 from ogive.core.sample import Sample
+from ogive.core.summaries.missing_codes import missing_codes
 from ogive.core.threads import each_of
 from ogive.data.table import Column, Table, Wanted
 from ogive.data.types import ColumnType
@@ -30,7 +31,6 @@ from ogive.report import Report
 from ogive.settings import enforce
 from ogive.statistics.base import Statistic
 from ogive.statistics.binning import AxisBins
-from ogive.statistics.missing_codes import missing_code_notes
 from ogive.statistics.variables import free_columns
 
 _BINS, _LABELS, _LABELS_COMPARED = 24, 10, 1000
@@ -97,7 +97,7 @@ class Profile(Statistic[Sample]):
             levels = ["false", "true"] if column_type == "boolean" else sample.levels
             notes = []
             if levels is None:
-                result, notes = profile_numbers(sample, bins()), missing_code_notes(sample)
+                result = profile_numbers(sample, bins())
             else:
                 counts, distinct = commonest_labels(sample, levels, _LABELS_COMPARED)
                 result = profile_labels(sample, counts, distinct, budget or _LABELS)
@@ -107,6 +107,8 @@ class Profile(Statistic[Sample]):
                     notes = _spelling_notes(counts)
             result.notes = notes + _repetition_notes(column, column_type, sample, result.distinct)
             result.flags = [cast(Flag, note.code) for note in result.notes]
+            if levels is None and missing_codes(sample):  # Every statistic gives the warning.
+                result.flags.insert(0, "missing_code")
             return result
 
         return compute

@@ -9,6 +9,7 @@ from benchmarks.calibration.case import Case, covers, keeps_level
 
 SIZES = 10, 30, 100, 1000
 BASE = {"x": ["x"], "event": "e"}
+_NO_HEAVY_ROW = {"excused_by": "equal_weights"}
 
 
 def _draw(rng, n, shape, horizon, weighted, step=None):
@@ -32,11 +33,13 @@ def _name(shape, horizon, weighted, step):
 def _curve(shape, horizon, weighted=None, step=None, sizes=SIZES, **settings):
     at = np.array([0.25, 0.5, 1, 2])
     checks = [
-        covers(f"curve at {time:g} medians", f"points.lower.{i}", 0.5 ** (time**shape))
+        covers(
+            f"curve at {time:g} medians", f"points.lower.{i}", 0.5 ** (time**shape), **_NO_HEAVY_ROW
+        )
         for i, time in enumerate(at)
         if time < horizon
     ]
-    checks += [covers("median", "median.lower", 1)] * (horizon > 1)
+    checks += [covers("median", "median.lower", 1, **_NO_HEAVY_ROW)] * (horizon > 1)
     options = BASE | {"at": at.tolist()} | ({"weights": "w"} if weighted else {})
 
     def draw(rng, n):
@@ -67,7 +70,7 @@ CASES = [
     _curve(0.7, 0.6),
     _curve(1, 4, step=0.25),
     _curve(1, 4, "at random"),
-    _curve(1, 4, "heavy rows", sizes=(100, 1000)),  # A smaller sample often has no heavy row.
+    _curve(1, 4, "heavy rows", sizes=(10, 30, 60, 100, 1000)),
     *(_alike(shares, 4) for shares in ((1, 1), (1, 10), (1, 1, 2, 5))),
     *(_alike(shares, 0.1) for shares in ((1, 10), (1, 1, 2, 5))),
     _alike((1, 3), 4, step=0.5),

@@ -2,6 +2,9 @@
 
 import re
 
+import numpy as np
+
+from ogive.core.observations import Frame
 from ogive.core.sample import Sample
 
 _CODE = re.compile(
@@ -34,12 +37,28 @@ def missing_codes(sample: Sample) -> list[float]:
     ]
 
 
+def missing_codes_by_column(frame: Frame) -> dict[str, list[float]]:
+    """Only a column that has a possible code at one end is sorted."""
+    found = {}
+    for variable in frame.variables:
+        x, ends = variable.values, (np.fmin, np.fmax)
+        if variable.levels is None and any(_looks_like_a_code(end.reduce(x)) for end in ends):
+            is_present = ~np.isnan(x)
+            weights = None if frame.weights is None else frame.weights[is_present]
+            found[variable.name] = missing_codes(Sample.like(frame, x[is_present], weights))
+    return found
+
+
+def _looks_like_a_code(value: float) -> bool:
+    return bool(_CODE.fullmatch(f"{value:.15g}"))
+
+
 def _run_of_codes(sample: Sample, end: int) -> list[float]:
     """The outermost distinct values, for as long as they are written like codes."""
     codes: list[float] = []
     while len(codes) < _MOST_CODES and -sample.length <= end < sample.length:
         value = sample.x.item(end)
-        if not _CODE.fullmatch(f"{value:.15g}"):
+        if not _looks_like_a_code(value):
             break
         codes.append(value)
         first, stop = sample.span_of(value, value)
