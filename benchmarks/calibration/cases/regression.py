@@ -218,6 +218,11 @@ def _simple(population, draw, label, options, sizes, truth=0.0, **settings):
     return Case(population, draw, [_slope(label, truth)], _FEW_POINTS | options, sizes, **settings)
 
 
+def _on_time(population, draw, sizes, **settings):
+    checks = [_slope(_SERIAL, excused_by="row_order")]
+    return Case(population, draw, checks, _FEW_POINTS, sizes, may_decline_below=100, **settings)
+
+
 _CLUSTER, _SERIAL = {"cluster": "c"}, "slope, serial rows"
 _DEPENDENT = [
     Case(
@@ -239,10 +244,10 @@ _DEPENDENT = [
     _simple("2 of 20 clusters", _clustered(20, 2), "slope, clustered", _CLUSTER, (200,)),
     _simple("3 of 6 clusters", _clustered(6, 3), "slope, clustered", _CLUSTER, (60,)),
     _simple("lognormal, 5 of 30", _clustered(30, 5, np.exp), "slope, clustered", _CLUSTER, (300,)),
-    _simple("random walk on time", _series(1), _SERIAL, {}, (30, 100, 1000), quick=100),
-    _simple("autoregression of 0.5 on time", _series(0.5), _SERIAL, {}, (100, 1000)),
-    _simple("autoregression of 0.9 on time", _series(0.9), _SERIAL, {}, (100,)),
-    _simple("five rows at each step of a walk", _panel, _SERIAL, {}, (300,)),
+    _on_time("random walk on time", _series(1), (30, 100, 1000), quick=100),
+    _on_time("autoregression of 0.5 on time", _series(0.5), (30, 100, 1000)),
+    _on_time("autoregression of 0.9 on time", _series(0.9), (30, 100)),
+    _on_time("five rows at each step of a walk", _panel, (150, 300)),
     _simple("one random walk on another", _series(1, on_time=False), _SERIAL, {}, (100,)),
 ]
 

@@ -10,6 +10,7 @@ from ogive.core.models.codings import CategoricalCoding
 from ogive.core.models.coefficients import is_complete
 from ogive.core.models.fitted_model import FittedModel
 from ogive.core.models.results import RegressionFit
+from ogive.core.models.serial import time_order
 from ogive.core.models.small_sample import SmallSampleCovariance
 from ogive.core.models.specification import Model
 from ogive.core.results import Note
@@ -17,6 +18,11 @@ from ogive.core.results import Note
 _OUTLIER_LEVEL = 0.01
 _NAMED_AT_MOST = 10
 
+_ROW_ORDER = Note(
+    "row_order",
+    "Neighbouring rows have similar residuals, but the errors take them as independent.",
+    "covariance",
+)
 _OUT_OF_RANGE = "Some values are undefined, or beyond what float64 can hold."
 _NO_SPREAD = "Some errors rest on no variation in the residuals, or are beyond float64's range."
 _NO_TEST = "A test needs a predictor that varies, and enough rows or clusters for all its terms."
@@ -138,11 +144,10 @@ def _remarks(answer: RegressionFit, fit: FittedModel, model: Model) -> Iterator[
     if answer.method != "least_squares" or fit.solution.exact:
         return
     order = answer.checks.independence if answer.checks else None
-    if order and order.statistic < 1.5 and order.p_value < 0.001 and covariance.kind == "hc3":
-        message = (
-            "Neighbouring rows have similar residuals, but the errors take them as independent."
-        )
-        yield Note("row_order", message, "covariance")
+    are_alike = order and order.statistic < 1.5 and covariance.kind == "hc3"
+    # A short series cannot prove its dependence, and a random walk then passes for a trend.
+    if order and are_alike and (order.p_value < 0.001 or time_order(design, model) is not None):
+        yield _ROW_ORDER
     y = design.frame["y"].values
     if (design.response.low, design.response.high) == (0, 1) and (np.rint(y) == y).all():
         yield Note("binary_response", "y is 0 or 1, and a line through it can leave that range.")

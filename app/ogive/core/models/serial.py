@@ -34,7 +34,7 @@ def serial_meat(
         frame.length < _FEWEST_ROWS or (frame.weights is not None and not frame.sampled)
     ):
         return None
-    order = _time_order(design, model)
+    order = time_order(design, model)
     if order is None and not (is_asked or _wanders_with_a_predictor(design, scores)):
         return None
     rows = slice(None) if order is None else order
@@ -69,7 +69,7 @@ def is_sorted(y: Floats) -> bool:
     return bool(min(ups, downs) <= 0.05 * len(y))
 
 
-def _time_order(design: Design, model: Model) -> Ints | slice | None:
+def time_order(design: Design, model: Model) -> Ints | slice | None:
     """That of the first predictor that is a date, rises down the rows, or takes even steps."""
     for index, coding in enumerate(design.codings):
         if not isinstance(coding, Numeric) or coding.low == coding.high:
@@ -91,7 +91,7 @@ def _runs_forward(x: Floats, y: Floats, is_date: bool) -> bool:
     steps = np.diff(x)
     if (least := steps.min()) != 0 or is_date:
         return bool(least >= 0)
-    return bool(np.count_nonzero(steps) >= 20 and (np.diff(y)[steps == 0] < 0).any())
+    return bool(np.count_nonzero(steps) >= _FEWEST_ROWS - 1 and (np.diff(y)[steps == 0] < 0).any())
 
 
 def _autocorrelation(series: Floats) -> float:
