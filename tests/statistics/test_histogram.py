@@ -156,3 +156,9 @@ def test_log_edges_are_round_where_they_should_be():
     got = series("histogram", [1, 10, 10, 10, 1000], scale="log", bins=3)
     assert (edges_of(got), got["points"]["count"]) == ([1, 10, 100, 1000], [1, 3, 1])
     assert "ln x" in refusal("histogram", [1e5, 9e5], scale="log", width=50_000)
+
+
+@pytest.mark.parametrize("top", [30, 50, 60])
+def test_whole_numbers_from_one_to_a_round_limit_fill_equal_bins(top):
+    counts = series("histogram", np.arange(1, top + 1).repeat(20))["points"]["count"]
+    assert counts == [100] * (top // 5)

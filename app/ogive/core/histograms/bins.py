@@ -154,7 +154,9 @@ def _by_rule(
             width = size * grid.step
             edges = covering(low, high, width, grid.origin - grid.step / 2)
             if is_capped and 1 < size < _WIDE and high - edges[-2] < step:
-                continue
+                edges = covering(low, high, width, grid.origin + grid.step / 2)  # 1 to 5, 6 to 10
+                if edges[1] - low < step:
+                    continue
         else:
             width = size * grid.step
             edges = covering(low, high, width)
