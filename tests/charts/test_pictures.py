@@ -140,3 +140,17 @@ def test_buckets_cut_at_edges_are_named_in_words():
 
 def test_a_filter_that_names_no_row_is_a_footnote():
     assert "has '/d'" in " ".join(drawn_text("boxplot", LOGS, x="ms", where="path!=/d"))
+
+
+@pytest.mark.parametrize("name", ["describe", "interval"])
+def test_a_line_over_time_breaks_where_data_is_missing_for_long(name):
+    hours = np.arange(len(MINUTES)) // 60
+    kept = (hours < 10) | (hours == 20) | (hours >= 30)
+    data = {column: np.array(values)[kept].tolist() for column, values in LOGS.items()}
+    panel = panels(name, data, x="ms", by="ts:1h")[0]
+    runs = {row["time"]: row["run"] for row in marks(panel, "line")}
+    assert [*runs.values()] == [0] * 10 + [1] + [2] * 18
+
+
+def test_a_single_percentile_over_time_is_named():
+    assert "p99" in " ".join(drawn_text("describe", LOGS, x="ms", by="ts:1h", probs=0.99))

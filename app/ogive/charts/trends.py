@@ -1,6 +1,9 @@
 """Charts of series whose key is a date: time runs along the horizontal axis."""
 
+from collections import Counter
 from itertools import pairwise
+
+import numpy as np
 
 from ogive.charts.layers import PAPER, Row, Spec, band, colours, end, layer, number, stacked
 from ogive.charts.panel import Panel, View
@@ -8,6 +11,9 @@ from ogive.charts.tails import wants_log
 from ogive.charts.theme import MOST_COLOURS
 
 _MOST_DOTS = 50
+_LONGEST_JOINED = 3.5
+"""In usual steps. A weekend does not break a line of weekdays."""
+_RUN = {"field": "run", "type": "nominal"}
 
 
 def percentiles(panel: Panel) -> list[View]:
@@ -15,16 +21,19 @@ def percentiles(panel: Panel) -> list[View]:
     names = {p: f"p{p * 100:.10g}" for p in sorted(panel.options.probs, reverse=True)}
     colour = colours("name", "percentile", list(names.values()), ordered=True)
     y = panel.axis("value", log=wants_log([row["value"] for row in panel.points()]))
-    return [
-        group.view(_lines(group, [r | {"name": names[r["p"]]} for r in group.points()], y, colour))
-        for group in panel.each_group()
-    ]
+    note = f"the {names[panel.options.probs[0]]} of each period" if len(names) == 1 else ""
+    drawn = []
+    for group in panel.each_group():
+        rows = _with_runs([row | {"name": names[row["p"]]} for row in group.points()])
+        drawn.append(group.view(_lines(group, rows, y, colour), note))
+    return drawn
 
 
 def estimates(panel: Panel, rows: list[Row], y: Spec, note: str) -> View:
     """A line for each group, in a band from `lower` to `upper`."""
     assert panel.time
-    shade = band(rows, y, "lower", "upper", {}, x=panel.time, color=panel.colour())
+    rows = _with_runs(rows)
+    shade = band(rows, y, "lower", "upper", {}, x=panel.time, color=panel.colour(), detail=_RUN)
     return panel.view([shade, *_lines(panel, rows, y, panel.colour())], note)
 
 
@@ -71,10 +80,26 @@ def count_bars(panel: Panel, rows: list[Row], colour: Spec) -> Spec:
     return layer(rows, mark, x=panel.time, x2=end("end"), y=y, y2=end("bottom"), color=colour)
 
 
+def _with_runs(rows: list[Row]) -> list[Row]:
+    """Numbers the runs between long gaps, so that no line suggests data where there is none."""
+    runs = {}
+    for group in {row["group"] for row in rows}:
+        times = np.unique([row["time"] for row in rows if row["group"] == group])
+        steps = np.diff(times)
+        is_gap = steps > _LONGEST_JOINED * np.median(steps) if len(steps) else steps
+        runs[group] = dict(zip(times.tolist(), [0, *is_gap.cumsum().tolist()], strict=True))
+    return [row | {"run": runs[row["group"]][row["time"]]} for row in rows]
+
+
 def _lines(panel: Panel, rows: list[Row], y: Spec, colour: Spec) -> list[Spec]:
-    """Dots show which periods have data, while they are few enough to see."""
+    """Dots mark each period while there are few, and otherwise those that no line reaches."""
     assert panel.time
-    marks: list[Spec] = [{"type": "line", "strokeWidth": 1.75}]
-    if len({row["time"] for row in rows}) <= _MOST_DOTS:
-        marks.append({"type": "circle", "size": 14, "opacity": 1})
-    return [layer(rows, mark, x=panel.time, y=y, color=colour) for mark in marks]
+    shared, dotted = {"x": panel.time, "y": y, "color": colour}, rows
+    if len({row["time"] for row in rows}) > _MOST_DOTS:
+        periods = {(row["group"], row["run"], row["time"]) for row in rows}
+        lengths = Counter((group, run) for group, run, _ in periods)
+        dotted = [row for row in rows if lengths[row["group"], row["run"]] == 1]
+    return [
+        layer(rows, {"type": "line", "strokeWidth": 1.75}, **shared, detail=_RUN),
+        layer(dotted, {"type": "circle", "size": 14, "opacity": 1}, **shared),
+    ]
