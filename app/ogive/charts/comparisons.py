@@ -3,7 +3,6 @@
 import math
 
 from ogive.charts.layers import (
-    INK,
     MOST_NUMBERED_ROWS,
     Row,
     Spec,
@@ -14,6 +13,7 @@ from ogive.charts.layers import (
     number,
     reference_line,
     rule,
+    value_labels,
 )
 from ogive.charts.panel import Panel, View, group_label, key_label, views
 from ogive.charts.text import number_text, printable
@@ -96,8 +96,7 @@ def _intervals(panel: Panel, field: str) -> View:
             mark = {"type": "point", "shape": shape, "filled": True, "size": 90, "opacity": 1}
             layers.append(layer(arrows[side], mark, x=x | {"field": side}, y=y, color=colour))
     if len(rows) <= MOST_NUMBERED_ROWS:
-        above = {"type": "text", "dy": -14, "color": INK}
-        layers.append(layer(rows, above, x=x, y=y, text=end("text")))
+        layers += value_labels(rows, x=x, y=y)
     note = f"the {field}, with its {panel.level} confidence interval: {_against(panel)}"
     return panel.view(layers, note, row_height=52)
 

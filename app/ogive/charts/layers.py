@@ -77,6 +77,13 @@ def interval_layers(rows: list[Row], axis: Spec, **encoding: Spec) -> list[Spec]
     return layers
 
 
+def value_labels(rows: list[Row], **encoding: Spec) -> list[Spec]:
+    """Each row's `text` above its position, with an outline that keeps lines from crossing it."""
+    text = {"type": "text", "dy": -13, "color": INK}
+    outline = text | {"stroke": PAPER, "strokeWidth": 4, "strokeJoin": "round", "aria": False}
+    return [layer(rows, mark, text=end("text"), **encoding) for mark in (outline, text)]
+
+
 def rule(thickness: float, **style: Any) -> Spec:
     return {"type": "rule", "strokeWidth": thickness, **style}
 

@@ -5,7 +5,6 @@ from math import nan
 
 from ogive.charts import residuals
 from ogive.charts.layers import (
-    INK,
     MOST_NUMBERED_ROWS,
     PAPER,
     Row,
@@ -19,6 +18,7 @@ from ogive.charts.layers import (
     number,
     reference_line,
     rule,
+    value_labels,
 )
 from ogive.charts.panel import Panel, View, group_label, views
 from ogive.charts.relations import fitted_line
@@ -176,8 +176,7 @@ def _intervals(panel: Panel, rows: list[Row], x: Spec, y: Spec, neutral: float =
     # An estimate that is small beside the others cannot be read from the axis.
     factor, sign = (100, "%") if x["hints"].get("percent") else (1, "")
     texts = [row | {"text": number_text(factor * row[x["field"]]) + sign} for row in rows]
-    above = {"type": "text", "dy": -12, "color": INK}
-    return [*layers, layer(texts, above, x=x, y=y, text=end("text"))]
+    return [*layers, *value_labels(texts, x=x, y=y)]
 
 
 def _in_rows(panel: Panel, layers: list[Spec], *notes: str) -> View:
