@@ -116,3 +116,11 @@ def test_advice_adds_every_value_that_it_names(playground):
 def test_an_identifier_or_a_constant_is_not_the_first_column_drawn(playground):
     playground.upload("id,same,size\n" + "".join(f"{i},1,{i * i % 37}\n" for i in range(60)))
     assert playground.address()["x"] == ["size"]
+
+
+def test_a_decimal_mark_is_a_button_and_a_placeholder_is_not(playground):
+    playground.upload("a;b\n1,234;p\n2,345;q\n3,456;r\n", statistic="describe")
+    playground.press("decimal: ,")
+    assert playground.numbers("median") == ["2.345"]
+    playground.choose("Statistic", "roc")
+    playground.expect_error("positive=<value>")

@@ -3,7 +3,10 @@ import { button, byId, element } from "./element.js";
 
 /** Advice for programs, which a control or the page itself makes needless. */
 const FOR_PROGRAMS = /\bcurl\b|--data-binary|format=(json|csv)/;
-const OPTION = /\b([a-z_]+)=([^\s,;()]*[^\s,;().])/;
+/** Punctuation ends a value, unless it is the decimal mark. `<value>` is only a placeholder. */
+const OPTION = /\b([a-z_]+)=((?<=decimal=)[.,]|(?!<)[^\s,;()]*[^\s,;().])/;
+/** A message names a column in these only as an example. */
+const EXAMPLES = ["x", "by"];
 
 export class Messages {
   #error = byId("error");
@@ -23,7 +26,7 @@ export class Messages {
       .split(OPTION);
     return parts.flatMap((part, i) => {
       if (i % 3 !== 1) return i % 3 ? [] : [part];
-      const set = this.setter(part);
+      const set = !EXAMPLES.includes(part) && this.setter(part);
       if (!set) return [`${part}=${parts[i + 1]}`];
       const values = parts[i + 1].split(`&${part}=`);
       return [button(`${part}: ${values.join(", ")}`, () => set(values), "advice")];
