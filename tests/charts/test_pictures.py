@@ -150,6 +150,7 @@ def test_a_line_over_time_breaks_where_data_is_missing_for_long(name):
     panel = panels(name, data, x="ms", by="ts:1h")[0]
     runs = {row["time"]: row["run"] for row in marks(panel, "line")}
     assert [*runs.values()] == [0] * 10 + [1] + [2] * 18
+    assert len(marks(panel, "rule")) == (1 if name == "interval" else 0)  # The lone hour's interval
 
 
 def test_a_single_percentile_over_time_is_named():

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ogive.charts.layers import PAPER, Row, Spec, band, colours, end, layer, number, stacked
+from ogive.charts.layers import PAPER, Row, Spec, band, colours, end, layer, number, rule, stacked
 from ogive.charts.panel import Panel, View
 from ogive.charts.tails import wants_log
 from ogive.charts.theme import MOST_COLOURS
@@ -32,9 +32,11 @@ def percentiles(panel: Panel) -> list[View]:
 def estimates(panel: Panel, rows: list[Row], y: Spec, note: str) -> View:
     """A line for each group, in a band from `lower` to `upper`."""
     assert panel.time
-    rows = _with_runs(rows)
-    shade = band(rows, y, "lower", "upper", {}, x=panel.time, color=panel.colour(), detail=_RUN)
-    return panel.view([shade, *_lines(panel, rows, y, panel.colour())], note)
+    rows, shared = _with_runs(rows), {"x": panel.time, "color": panel.colour()}
+    shade = band(rows, y, "lower", "upper", {}, **shared, detail=_RUN)
+    alone = [row for row in rows if row["is_alone"]]
+    bars = layer(alone, rule(4, opacity=0.18), **shared, y=y | {"field": "lower"}, y2=end("upper"))
+    return panel.view([shade, bars, *_lines(panel, rows, y, panel.colour())], note)
 
 
 def shares(panel: Panel) -> list[View]:
@@ -82,23 +84,24 @@ def count_bars(panel: Panel, rows: list[Row], colour: Spec) -> Spec:
 
 def _with_runs(rows: list[Row]) -> list[Row]:
     """Numbers the runs between long gaps, so that no line suggests data where there is none."""
-    runs = {}
+    marks: dict[tuple[str, float], Row] = {}
     for group in {row["group"] for row in rows}:
         times = np.unique([row["time"] for row in rows if row["group"] == group])
         steps = np.diff(times)
         is_gap = steps > _LONGEST_JOINED * np.median(steps) if len(steps) else steps
-        runs[group] = dict(zip(times.tolist(), [0, *is_gap.cumsum().tolist()], strict=True))
-    return [row | {"run": runs[row["group"]][row["time"]]} for row in rows]
+        runs = [0, *is_gap.cumsum().tolist()]
+        lengths = Counter(runs)
+        for time, run in zip(times.tolist(), runs, strict=True):
+            marks[group, time] = {"run": run, "is_alone": lengths[run] == 1}
+    return [row | marks[row["group"], row["time"]] for row in rows]
 
 
 def _lines(panel: Panel, rows: list[Row], y: Spec, colour: Spec) -> list[Spec]:
     """Dots mark each period while there are few, and otherwise those that no line reaches."""
     assert panel.time
-    shared, dotted = {"x": panel.time, "y": y, "color": colour}, rows
-    if len({row["time"] for row in rows}) > _MOST_DOTS:
-        periods = {(row["group"], row["run"], row["time"]) for row in rows}
-        lengths = Counter((group, run) for group, run, _ in periods)
-        dotted = [row for row in rows if lengths[row["group"], row["run"]] == 1]
+    shared = {"x": panel.time, "y": y, "color": colour}
+    is_few = len({row["time"] for row in rows}) <= _MOST_DOTS
+    dotted = [row for row in rows if is_few or row["is_alone"]]
     return [
         layer(rows, {"type": "line", "strokeWidth": 1.75}, **shared, detail=_RUN),
         layer(dotted, {"type": "circle", "size": 14, "opacity": 1}, **shared),
