@@ -1,4 +1,4 @@
-"""SVG and PNG, drawn by a child process, as vl-convert holds the interpreter while it works."""
+"""SVG and PNG, drawn by a child process, as vl-convert holds the GIL while it works."""
 
 from ogive.charts.options import ChartOptions
 from ogive.charts.renderer import render

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from ogive.charts import (
+from ogive.charts.plots import (
     bars,
     comparisons,
     curves,

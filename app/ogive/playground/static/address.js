@@ -1,4 +1,4 @@
-// The page's address holds the data's id and the question, in the part that no server is sent.
+// The page's address holds the data's id and the question, in the fragment, which no server sees.
 import { pairs } from "./service.js";
 
 const READING = "read.";

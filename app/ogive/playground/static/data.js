@@ -8,11 +8,11 @@ export const SAMPLE = "playground/trips.csv";
 const NOTHING = {
   id: null,
   name: "",
-  file: null, // Known only until the page is left.
+  file: null, // Lost on a reload.
   isSample: false,
   reading: {},
   replaces: null, // The id of a copy to delete once this file is stored.
-  info: null, // What the service says of it: its columns, at the least.
+  info: null, // What the service says of it: at least its columns.
 };
 export const data = { ...NOTHING, sources: [] };
 let upload = null;
@@ -24,7 +24,7 @@ export const canStore = () => Boolean(data.file || data.isSample);
 export const columns = () => data.info?.columns ?? [];
 export const columnNamed = (name) => columns().find((column) => column.name === name);
 
-/** Turns to other data. What was stored for the old data stays, unless it is `discard`ed first. */
+/** Switches to other data. What was stored for the old data stays, unless it is `discard`ed first. */
 export function use(properties) {
   upload?.controller.abort();
   upload = null;

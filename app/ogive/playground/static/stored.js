@@ -25,7 +25,10 @@ const others = (id) => storedHere().filter((each) => each.id !== id);
 
 export const entryOf = (id) => storedHere().find((each) => each.id === id);
 
-/** An entry is `{id, name, expires}`, with `isUpload` if this browser sent it, and `share` once it has a read-only link. */
+/**
+ * An entry is `{id, name, expires}`, with `isUpload` if this browser sent it, and `share` once it
+ * has a read-only link.
+ */
 export function remember(entry) {
   keep([...others(entry.id), entry]);
 }

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from math import nan
 
-from ogive.charts import residuals
 from ogive.charts.layers import (
     MOST_NUMBERED_ROWS,
     PAPER,
@@ -21,7 +20,8 @@ from ogive.charts.layers import (
     value_labels,
 )
 from ogive.charts.panel import Panel, View, group_label, views
-from ogive.charts.relations import fitted_line
+from ogive.charts.plots import residuals
+from ogive.charts.plots.relations import fitted_line
 from ogive.charts.text import number_text, printable
 from ogive.core.uncertainty.critical import z_critical
 from ogive.problems import RequestError

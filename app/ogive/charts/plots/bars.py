@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from ogive.charts import trends
 from ogive.charts.layers import INK, Row, Spec, category, end, layer, number, rule, stacked
 from ogive.charts.panel import Panel, View, views
+from ogive.charts.plots import trends
 from ogive.charts.text import printable
 
 _MOST_COLUMNS = 24

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ogive.charts import trends
 from ogive.charts.layers import (
     MOST_BANDS,
     PAPER,
@@ -16,6 +15,7 @@ from ogive.charts.layers import (
     stacked,
 )
 from ogive.charts.panel import Panel, View, views
+from ogive.charts.plots import trends
 from ogive.charts.tails import wants_log
 
 _MOST_OUTLINED_BARS = 70

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from ogive.charts import trends
 from ogive.charts.layers import ACCENT, INK, PAPER, Spec, end, interval_layers, layer, number, rule
 from ogive.charts.panel import Panel, View, group_label, views
+from ogive.charts.plots import trends
 from ogive.charts.tails import is_squeezed
 
 _MEDIAN_DOT = {"type": "circle", "size": 50, "fill": PAPER, "stroke": INK, "opacity": 1}
