@@ -1,6 +1,8 @@
 """Counting and finding a few bytes in a large body, many times faster than `bytes` does."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator
+from itertools import pairwise
 
 import numpy as np
 from stringzilla import contains, find_first_not_of
@@ -32,13 +34,32 @@ def found_in(text: bytes, needles: Collection[bytes], start: int = 0) -> bool:
     Each block is searched while it is in the cache, and only for needles whose bytes have all
     been seen. Most of a table is written in a few characters, which rules out most words.
     """
-    seen, possible = b"", []
+    seen, groups = b"", dict[bytes, list[bytes]]()
     for at in range(start, len(text), _BLOCK):
         stop, known, new = at + _BLOCK + _LONGEST_NEEDLE, len(seen), at
         while (new := find_first_not_of(text, seen, new, stop) if seen else new) >= 0:
             seen += text[new : new + 1]
         if len(seen) > known:
             possible = [needle for needle in needles if not needle.translate(None, seen)]
-        if any(contains(text, needle, at, stop) for needle in possible):
-            return True
+            is_long = len(text) - at > 4 * _BLOCK
+            groups = _grouped(possible, text[at:stop]) if is_long else {b"": possible}
+        for pair, members in groups.items():
+            may_hold = not pair or contains(text, pair, at, stop)
+            if may_hold and any(contains(text, needle, at, stop) for needle in members):
+                return True
     return False
+
+
+def _grouped(needles: list[bytes], sample: bytes) -> dict[bytes, list[bytes]]:
+    """By a pair of bytes that they share and `sample` lacks, so that one search rules out several.
+
+    Those with no such pair are listed under the empty one.
+    """
+    shared = Counter(pair for needle in needles for pair in {*map(bytes, pairwise(needle))})
+    groups, left = {}, set(needles)
+    for pair, _ in shared.most_common():
+        members = [needle for needle in left if pair in needle]
+        if len(members) > 1 and not contains(sample, pair):
+            groups[pair] = members
+            left.difference_update(members)
+    return groups | {b"": list(left)}
