@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from ogive.core.lazy import lazy
 from ogive.data.table import Numbers
 from ogive.problems import RequestError, quoted
 from ogive.readers.cells.spelling import (
@@ -35,15 +36,22 @@ class Notation:
 
     options: FileOptions
     delimiter: str = ","
-    marks: Set[Mark] = frozenset()
-    """The decimal marks that the file's first rows show."""
+    sample: Set[str] = frozenset()
+    """Some cells from each of the file's columns of values."""
+
+    @lazy
+    def marks(self) -> set[Mark]:
+        """The decimal marks that those cells show."""
+        return set(shown_marks(self.sample))
 
     @property
     def is_plain(self) -> bool:
         """Whether 1.234 is sure to be a little more than 1."""
         if self.options.decimal:
             return self.options.decimal == "."
-        return "," not in self.marks and (self.delimiter == "," or "." in self.marks)
+        if self.delimiter == ",":
+            return "," not in "".join(self.sample) or "," not in self.marks
+        return self.marks == {"."}
 
 
 def read_numerals(name: str, cells: pl.Series, notation: Notation) -> Numbers:

@@ -7,8 +7,7 @@ from statistics import median_high
 from typing import NamedTuple
 
 from ogive.problems import RequestError
-from ogive.readers.cells.spelling import CellType, cell_type, shown_marks
-from ogive.readers.options import Mark
+from ogive.readers.cells.spelling import CellType, cell_type
 
 Row = Sequence[str]
 """Cells stripped of their padding."""
@@ -39,9 +38,8 @@ class RowProfile(NamedTuple):
     """How many cells a row usually fills."""
 
     @property
-    def marks(self) -> frozenset[Mark]:
-        """The decimal marks that its numbers show."""
-        return frozenset(shown_marks({cell(row, i) for row in self.rows for i in self.types}))
+    def values(self) -> set[str]:
+        return {cell(row, i) for row in self.rows for i in self.types}
 
     def is_key(self, column: int) -> bool:
         """Whether it tells rows apart, with words, days or years."""

@@ -17,6 +17,8 @@ _has_escaped_quote = re.compile(r'\\"[^\t,;|\r\n"]').search
 _has_spaced_numbers = re.compile(r"[0-9]  +-?[0-9]").search
 _ends_in_number = re.compile(r"(?:^|\s)[-+]?[0-9.]+$").search
 _ends_in_unit = re.compile(rf"[^,]+, (?:{UNIT}|[kcm]m|[km]g|m[ls]|°[CF]|кг|см|мм)\s*").fullmatch
+# No number has a comma before a letter, nor one on each side of a point. This is quick to see.
+_parts_cells = re.compile(r",(?:[^0-9]|[0-9]+\.[0-9]+,)").search
 _is_comma_decimal = re.compile(r"-?[0-9]+(?:,[0-9]+)?").fullmatch
 
 
@@ -107,9 +109,9 @@ def _are_tabs_padding(lines: list[str], first: str) -> bool:
 
 def _are_commas_in_numbers(lines: list[str], options: FileOptions) -> bool:
     """Whether 1,5 is one number. If it were two, the header would hold a comma as well."""
-    having = [i for i, line in enumerate(lines) if "," in line]
-    if not any(_has_numeric_commas(lines[i]) for i in having[-_SAMPLE_LINES:]):
+    if not any(map(_has_numeric_commas, [line for line in lines if "," in line][-_SAMPLE_LINES:])):
         return False
+    having = [i for i, line in enumerate(lines) if "," in line]
     numeric = [i for i in having if _has_numeric_commas(lines[i])]
     first, last = numeric[0], numeric[-1]
     if len(numeric) < sum(first <= i <= last for i in having):
@@ -144,6 +146,8 @@ def _one_or_several() -> RequestError:
 
 
 def _has_numeric_commas(line: str) -> bool:
+    if _parts_cells(line):
+        return False
     return all(cell_type(word) == "number" for word in line.split() if "," in word)
 
 

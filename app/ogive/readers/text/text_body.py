@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 import polars as pl
 
 from ogive.core.results import Ints
+from ogive.core.threads import both
 from ogive.data.table import Column, Numbers, Source, Wanted
 from ogive.problems import RequestError
 from ogive.readers.cells.numerals import Notation
@@ -36,7 +37,7 @@ class TextBody(Body):
     ) -> None:
         super().__init__(source, header, _width(header), wanted)
         self._lines, self._width = lines, len(self.names)
-        self._notation = Notation(options, source.delimiter or "", self.profile.marks)
+        self._notation = Notation(options, source.delimiter or "", self.profile.values)
         self._numbers: dict[int, pl.Series] = {}
         self._texts: dict[int, pl.Series] = {}
         self._columns: dict[int, Column] = {}
@@ -48,12 +49,10 @@ class TextBody(Body):
         signs = lines.signs(cell(header.names or (), 0))
         self.is_plain = not any(found_in(end, signs) for end in lines.ends)
         types = self._types(Wanted(labels=wanted.labels).positions(self.names))
-        is_searched = not self.is_plain or len(lines.ends) == 1
-        with ThreadPoolExecutor(1) as beside:
-            search = is_searched or beside.submit(found_in, lines.text, signs, lines.start)
-            if not (self._read(types) or self._read(dict.fromkeys(types, pl.String))):
-                self._read_all()
-        if search is not True and search.result():
+        search = partial(found_in, lines.text, signs, lines.start)
+        if not self.is_plain or len(lines.ends) == 1:
+            self._read(types)
+        elif both(partial(self._read, types), search, len(lines.text))[1]:
             self.is_plain = False
             self.load(self.profile.searched(self._width))
 
@@ -73,7 +72,11 @@ class TextBody(Body):
         enforce("max_values", self._lines.count * self._width, "values")
         self._texts, self._tail = dict(enumerate(self._lines.split(self._width + 1))), []
 
-    def _read(self, types: Types) -> bool:
+    def _read(self, types: Types) -> None:
+        if not (self._read_as(types) or self._read_as(dict.fromkeys(types, pl.String))):
+            self._read_all()
+
+    def _read_as(self, types: Types) -> bool:
         """False unless each line is a record whose cells have these types."""
         lines, width = self._lines, self._width
         if not lines.is_regular:

@@ -76,7 +76,7 @@ class _SheetBody(Body):
         is_whole = len(header.head) == len(head) >= HEAD_ROWS
         width = sheet.cells.width if is_whole else max(map(reach, header.head))
         super().__init__(source, header, width, wanted)
-        self._notation = Notation(options, "", self.profile.marks)
+        self._notation = Notation(options, "", self.profile.values)
         start, self._durations = skip + header.start, sheet.durations
         self._cells, self._numbers = sheet.cells[start:], sheet.numbers[start:]
 
