@@ -122,9 +122,14 @@ def test_spss_and_stata_files_have_their_value_labels_and_missing_codes(form, tm
     assert "damaged" in why_refused(content[:200])
 
 
-def test_a_sas_transport_file_is_read(tmp_path):
-    pyreadstat.write_xport(pd.DataFrame({"k": ["a", "b"], "v": [1.5, None]}), tmp_path / "a")
-    assert contents((tmp_path / "a").read_bytes()) == {"k": ["a", "b"], "v": [1.5, None]}
+@pytest.mark.parametrize(
+    ("form", "options"), [("xport", {}), ("sas7bdat", {}), ("sav", {"compress": True})]
+)
+def test_sas_and_compressed_spss_files_are_read(form, options, tmp_path):
+    frame = pd.DataFrame({"k": ["a", "b"], "v": [1.5, None], "day": date(1970, 1, 3)})
+    getattr(pyreadstat, f"write_{form}")(frame, tmp_path / "a", **options)
+    table = {"k": ["a", "b"], "v": [1.5, None], "day": [2, 2]}
+    assert contents((tmp_path / "a").read_bytes()) == table
 
 
 def test_a_zip_archive_is_read_as_the_table_in_it():
@@ -165,6 +170,17 @@ def test_an_open_document_sheet_has_times_and_merged_keys():
     rows.append("<table:covered-table-cell/>" + time.format("30"))
     book = ods("".join(f"<table:table-row>{row}</table:table-row>" for row in rows))
     assert contents(book) == {"k": ["a", "a"], "t": [5400, 109_800]}
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("05:30", "duration"), ("05:30.0", "duration"), ("00:05", "time"), ("00:05:30", "time")],
+)
+def test_an_open_document_time_that_shows_no_hours_is_a_duration(text, expected):
+    cell = f'office:value-type="time" office:time-value="PT00H05M30S"><text:p>{text}</text:p>'
+    book = ods(f"<table:table-row><table:table-cell {cell}</table:table-cell></table:table-row>")
+    (column,) = read(book).columns
+    assert (column.type, values(column)) == (expected, [330])
 
 
 def test_each_row_has_its_merged_key_but_no_amount_counts_twice():

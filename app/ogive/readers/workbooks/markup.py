@@ -67,7 +67,11 @@ def rewrite_ods(xml: bytes) -> bytes:
         if clock := re.search(_ODS_TIME, cell[0]):
             hours, minutes, seconds = map(float, clock.groups()[1:])
             days = (hours * 3600 + minutes * 60 + seconds) / 86_400 * (-1 if clock[1] else 1)
-            text = shown(days, "time" if 0 <= days < 1 else "duration")
+            # The format may be the column's, or in another part. The cell's text shows it too.
+            parts = re.search(rb"<text:p>(\d\d?):(\d\d)[.,<]", cell[0])
+            pair = parts and (int(parts[1]), int(parts[2]))
+            lacks_hours = (hours, minutes) != pair == (minutes, int(seconds))
+            text = shown(days, "time" if 0 <= days < 1 and not lacks_hours else "duration")
         else:
             fraction = re.search(rb'office:value="([-+.0-9eE]+)"', cell[0])
             text = shown(float(fraction[1]), "percent") if fraction else None
@@ -82,7 +86,8 @@ def rewrite_ods(xml: bytes) -> bytes:
         )
         return row[1] + cells
 
-    special = rb'<table:table-cell(\s[^<>]*?office:value-type="(?:percentage|time)"[^<>]*+>)'
+    opening = rb'\s[^<>]*?office:value-type="(?:percentage|time)"[^<>]*+>'
+    special = rb"<table:table-cell(%b(?:\s*<text:p>[^<]*+<)?)" % opening
     xml = re.sub(special, typed, xml)
     # The covered cells that start a row can only belong to cells above them.
     covered = rb"(<table:table-row\b[^<>]*+>)((?:<table:covered-table-cell\b[^<>]*/>)+)"
