@@ -194,7 +194,7 @@ CASES = [
     _same(of.RARE, 10, quick=30),
     *(_same(each, 10, may_decline_below=100) for each in (of.REVENUE, of.VERY_SKEWED)),
     *(_same(each, 1) for each in (of.SKEWED, of.ROUNDED)),
-    _same(of.REVENUE, 1, sizes=(100, 10_000)),
+    _same(of.REVENUE, 1, sizes=(10, 30, 100, 10_000)),
     *(_doubled(each) for each in (of.EXPONENTIAL, of.SKEWED, of.ZERO_HEAVY, of.VERY_SKEWED)),
     *(_shares(*each) for each in ((0.02, 0.08), (0.3, 0.9))),
     *(_same(each, 3, weighted=True, sizes=SIZES[:3]) for each in (of.SKEWED, of.BINARY, of.RARE)),
@@ -207,8 +207,8 @@ CASES = [
         30,
     ),
     *(_same(each, 3, MEDIAN, "medians", sizes=SIZES[:3]) for each in (of.SKEWED, of.RATINGS)),
-    _same(of.SKEWED, 3, MEDIAN, "medians", weighted=True, sizes=(30, 300)),
-    _same(of.SKEWED, 1, P95, "p95", sizes=(100, 1000), may_decline_below=100),
+    _same(of.SKEWED, 3, MEDIAN, "medians", weighted=True, sizes=(10, 30, 300)),
+    _same(of.SKEWED, 1, P95, "p95", sizes=SIZES, may_decline_below=100),
     _doubled(of.SKEWED, MEDIAN, "medians", 1),
     *(
         _clustered(count, treated, _gaussian, "means")

@@ -34,9 +34,9 @@ CASES = [
     _known("exponential", {"rate": 0.05}, step=1),
     _known("poisson", {"lambda": 4.5}, effort=0.5),
     _two_samples(NORMAL, quick=200),
-    _two_samples(SKEWED, 0.2, sizes=(100, 1000)),
+    _two_samples(SKEWED, 0.2, sizes=(10, 30, 100, 1000)),
     _two_samples(SKEWED, 10, sizes=(10, 100, 1000)),
     _two_samples(ROUNDED),
     _two_samples(RATINGS),
-    _two_samples(NORMAL, weighted=True, sizes=(30, 100, 1000)),
+    _two_samples(NORMAL, weighted=True, sizes=(10, 30, 100, 1000)),
 ]

@@ -84,7 +84,7 @@ def _case(population, draw_x, draw_y, checks, options=None, **settings):
     return Case(population, draw, checks, _FEW_POINTS | (options or {}), **settings)
 
 
-def _unrelated(population, draw_x=_uniform, name="", sizes=(30, 1000), **settings):
+def _unrelated(population, draw_x=_uniform, name="", sizes=(10, 30, 1000), **settings):
     """y has one distribution, whatever x is."""
 
     def draw_y(rng, x):
@@ -132,11 +132,11 @@ _LEAST_SQUARES = [
     ),
     _unrelated(SKEWED, sizes=(10, 100, 1000), may_decline_below=1000),
     _unrelated(HEAVY_TAILED, may_decline_below=100),
-    _unrelated(ZERO_HEAVY, sizes=(100, 1000), may_decline_below=1000),
+    _unrelated(ZERO_HEAVY, sizes=(30, 100, 1000), may_decline_below=1000),
     _unrelated(RATINGS, sizes=(10, 100)),
     _unrelated(RARE, _small_group, ", a small group", sizes=(330,), effort=0.5),
-    _unrelated(SKEWED, _small_group, ", a small group", sizes=(200,), may_decline_below=1000),
-    _unrelated(ROUNDED, _small_group, ", a small group", sizes=(1000,)),
+    _unrelated(SKEWED, _small_group, ", a small group", sizes=(10, 200), may_decline_below=1000),
+    _unrelated(ROUNDED, _small_group, ", a small group", sizes=(10, 1000)),
     _case(
         "noise that grows with x",
         _uniform,
@@ -147,7 +147,7 @@ _LEAST_SQUARES = [
             _new_values("prediction band", _fan),
             *_checks("linearity", "normality", "independence"),
         ],
-        sizes=(30, 1000),
+        sizes=(10, 30, 1000),
     ),
     _case(
         "noise that grows with a lognormal x",
@@ -240,7 +240,7 @@ _DEPENDENT = [
         sizes=(60,),
         effort=0.5,
     ),
-    _simple("heavy rows vary more", _weighted, "slope, weighted", {"weights": "w"}, (30, 1000)),
+    _simple("heavy rows vary more", _weighted, "slope, weighted", {"weights": "w"}, (10, 30, 1000)),
     _simple("2 of 20 clusters", _clustered(20, 2), "slope, clustered", _CLUSTER, (200,)),
     _simple("3 of 6 clusters", _clustered(6, 3), "slope, clustered", _CLUSTER, (60,)),
     _simple("lognormal, 5 of 30", _clustered(30, 5, np.exp), "slope, clustered", _CLUSTER, (300,)),
@@ -273,7 +273,7 @@ _OTHER_LOSSES = [
     _other_loss(NORMAL, _uniform, {"loss": "absolute"}, (30, 200)),
     _other_loss(RATINGS, _halves, {"loss": "absolute"}, (200,), may_decline_below=10**9),
     _other_loss(_WHOLE_NUMBERS, _halves, {"loss": "absolute"}, (1000,)),
-    _other_loss(HEAVY_TAILED, _uniform, {"loss": "huber"}, (30,)),
+    _other_loss(HEAVY_TAILED, _uniform, {"loss": "huber"}, (10, 30)),
 ]
 
 
@@ -323,7 +323,7 @@ _GENERALISED = [
         (200,),
     ),
     _poisson(COUNTS, (10, 100)),
-    _poisson(OVERDISPERSED, (30, 300), may_decline_below=300),
+    _poisson(OVERDISPERSED, (10, 30, 300), may_decline_below=300),
 ]
 
 
