@@ -14,6 +14,14 @@ def test_a_row_censored_at_a_time_is_at_risk_at_that_time():
     assert (got["events"], got["median"]["estimate"]) == (3, 3)
 
 
+@pytest.mark.parametrize("w", [[5, 5, 1, 5, 1], [4, 2, 1, 3, 7]])
+def test_whole_weights_give_the_curve_of_repeated_rows(w):
+    data = {"x": [1, 2, 2, 3, 4], "e": [1, 1, 0, 1, 0]}
+    weighted = series("survival", data | {"w": w}, event="e", weights="w")
+    repeated = series("survival", {name: np.repeat(v, w) for name, v in data.items()}, event="e")
+    assert weighted["points"]["survival"] == pytest.approx(repeated["points"]["survival"])
+
+
 def test_with_nothing_censored_the_median_is_the_usual_one():
     x = RNG.exponential(size=40)
     got = series("survival", {"x": x, "e": [True] * 40}, event="e")

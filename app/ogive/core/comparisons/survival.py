@@ -81,12 +81,19 @@ def life_table(frame: Frame) -> LifeTable:
     starts = [each.run_bounds[:-1] for each in outcomes]
     distinct = [each.x[first] for each, first in zip(outcomes, starts, strict=True)]
     times = np.union1d(*distinct)
+    # Each sample rescales its sampling weights to its own length, which must be undone.
+    totals = (
+        [each.n for each in outcomes]
+        if frame.weights is None
+        else [frame.weights @ rows for rows in (seen, ~seen)]
+    )
 
     def tally(power: int) -> Tally:
         events, censored = masses = np.zeros((2, len(times)))
-        for sample, first, own, out in zip(outcomes, starts, distinct, masses, strict=True):
+        for i, sample in enumerate(outcomes):
             weights = np.ones(sample.length) if sample.w is None else sample.w**power
-            out[times.searchsorted(own)] = np.add.reduceat(weights, first)
+            masses[i, times.searchsorted(distinct[i])] = np.add.reduceat(weights, starts[i])
+            masses[i] *= (totals[i] / max(sample.n, 1)) ** power
         return Tally(events, censored, (events + censored)[::-1].cumsum()[::-1])
 
     weights = tally(1)
