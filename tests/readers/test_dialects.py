@@ -232,7 +232,7 @@ def test_reading_only_the_wanted_columns_changes_no_result(monkeypatch, oddity, 
         return table.source, table.notes, [(values(c), labels(c), c.kind) for c in table.columns]
 
     selectively = outcome()
-    monkeypatch.setattr(TextBody, "_read", lambda *_: False)
+    monkeypatch.setattr(TextBody, "_read_as", lambda *_: False)
     assert outcome() == selectively
 
 
