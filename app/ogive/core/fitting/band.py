@@ -22,24 +22,42 @@ from ogive.core.results import OBSERVATION_POINTS, Floats
 from ogive.core.sample import Sample
 from ogive.core.uncertainty.critical import z_critical
 
+_BELOW_ONE = math.nextafter(1, 0)
 _LEAST_VARIANCE_RATIO = 0.05
 
 
-def simultaneous_limits(
-    sample: Sample, p: Floats, model: Family, is_fitted: bool, rounding: Rounding, level: float
-) -> tuple[Floats, Floats]:
-    """The model's CDF at the lower and upper limit, for the values at the plotting positions p."""
+def model_band(
+    sample: Sample,
+    ranks: Floats,
+    model: Family,
+    is_fitted: bool,
+    rounding: Rounding,
+    is_pointwise: bool,
+    level: float,
+) -> Floats:
+    """Three rows: the model's quantiles for these ranks, and their lower and upper limits."""
+    n = sample.effective_n
+    p = (ranks - 0.5) / n
     is_plain = not (sample.sampled or rounding.cells) and len(p) <= OBSERVATION_POINTS
-    if is_plain and isinstance(model, Normal):
-        return _normal_limits(sample.n, p.tobytes(), is_fitted, level)
-    weighted = sample if sample.sampled else None
-    return _limits(sample.effective_n, weighted, p, model, is_fitted, rounding, level)
+    if is_pointwise:
+        limits = order_limits(ranks, n, level)
+    elif is_plain and isinstance(model, Normal):
+        return model.at_scores(_normal_band(sample.n, p.tobytes(), is_fitted, level))
+    else:
+        weighted = sample if sample.sampled else None
+        limits = _limits(n, weighted, p, model, is_fitted, rounding, level)
+    return _quantiles(model, p, limits)
 
 
 @lru_cache(maxsize=256)
-def _normal_limits(n: int, p: bytes, is_fitted: bool, level: float) -> tuple[Floats, Floats]:
-    """They are the same for every normal and lognormal, so columns and groups can share them."""
-    return _limits(n, None, np.frombuffer(p), Normal(0, 1), is_fitted, Rounding(), level)
+def _normal_band(n: int, positions: bytes, is_fitted: bool, level: float) -> Floats:
+    """Its scores are the same for every normal and lognormal, so columns and groups share them."""
+    p, model = np.frombuffer(positions), Normal(0, 1)
+    return _quantiles(model, p, _limits(n, None, p, model, is_fitted, Rounding(), level))
+
+
+def _quantiles(model: Family, p: Floats, limits: tuple[Floats, Floats]) -> Floats:
+    return model.quantile(np.minimum(np.concatenate([p, *limits]), _BELOW_ONE)).reshape(3, -1)
 
 
 def _limits(
@@ -51,6 +69,7 @@ def _limits(
     rounding: Rounding,
     level: float,
 ) -> tuple[Floats, Floats]:
+    """The model's CDF at the simultaneous limits, for the values at the plotting positions p."""
     seen = p
     if model.discrete or rounding.cells:  # A run of equal values can first leave only at its end.
         seen = np.unique(model.cdf(rounding.nearest_edges(model.quantile(p) + model.discrete / 2)))

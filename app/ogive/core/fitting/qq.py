@@ -7,8 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ogive.core.families.base import Family
-from ogive.core.fitting.band import simultaneous_limits, two_sample_limits
-from ogive.core.fitting.order_limits import order_limits
+from ogive.core.fitting.band import model_band, two_sample_limits
 from ogive.core.fitting.rounding import Rounding
 from ogive.core.results import BandKind, Floats, Note, Points, Result, UndefinedError
 from ogive.core.sample import Sample
@@ -16,7 +15,6 @@ from ogive.core.thinning import nearest_rank_bounds, ranks_keeping_tails
 from ogive.core.uncertainty.critical import z_critical
 
 _QUARTERS = np.array([0.25, 0.75])
-_BELOW_ONE = math.nextafter(1, 0)
 _FLAT = Note(
     "constant", "The horizontal quartiles are equal, so no line joins them.", "quartile_line"
 )
@@ -86,15 +84,10 @@ def against_model(
 ) -> QQPlot:
     """The i-th smallest value against the model's quantile at (i − ½) / n."""
     values, ranks, weight = _order_statistics(sample, how.budget)
-    n, is_pointwise = sample.effective_n, how.band == "pointwise"
-    p = (ranks - 0.5) / n
-    if is_pointwise:
-        limits = order_limits(ranks, n, how.level)
-    else:
-        limits = simultaneous_limits(sample, p, model, is_fitted, rounding, how.level)
-    probs = np.concatenate([p, *limits, _QUARTERS])
-    quantiles = model.quantile(np.minimum(probs, _BELOW_ONE, out=probs))
-    theoretical, lower, upper = quantiles[:-2].reshape(3, -1)
+    is_pointwise = how.band == "pointwise"
+    theoretical, lower, upper = model_band(
+        sample, ranks, model, is_fitted, rounding, is_pointwise, how.level
+    )
     if not np.isfinite(theoretical).all():
         raise OverflowError
     if is_fitted and not is_pointwise:  # An end that was fitted to an extreme cannot miss it.
@@ -104,7 +97,7 @@ def against_model(
     step = rounding.step if rounding.step > model.discrete else 0.0
     if step:  # Rounding moves a value by up to half a step.
         lower, upper = lower - rounding.widths(lower) / 2, upper + rounding.widths(upper) / 2
-    line = _quartile_line(quantiles[-2:], sample)
+    line = _quartile_line(model.quantile(_QUARTERS), sample)
     return QQPlot(
         family=model.name,
         parameters=model.parameters,
@@ -121,6 +114,8 @@ def against_model(
 
 def _order_statistics(sample: Sample, budget: int) -> tuple[Floats, Floats, Floats]:
     """The values to plot, their ranks from 1 among `effective_n`, and their weights."""
+    if sample.w is None and sample.n <= budget:
+        return sample.x, np.arange(1.0, sample.n + 1), sample.as_counts(np.ones(sample.n))
     if not sample.sampled:
         ranks = ranks_keeping_tails(sample.n, budget)
         weight = sample.as_counts(np.diff(nearest_rank_bounds(ranks, sample.n)).astype(np.float64))
