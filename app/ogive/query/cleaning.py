@@ -117,7 +117,7 @@ def refuse_faults(
     if not firsts:
         return
     column, cause = rows.table.column(name), min(firsts, key=firsts.__getitem__)
-    count = len(np.unique(np.concatenate(list(found.values()))))
+    count = np.count_nonzero(np.bincount(np.concatenate(list(found.values()))))
     others = f" ({count:,} of {len(column):,} rows are invalid)" if count > 1 else ""
     has_number = rows.take(~np.isnan(numbers_of(column).values))
     for mask in faults.values():
@@ -139,7 +139,8 @@ def refuse_rounded_integers(column: Column, rows: Ints | None) -> None:
     if not EXACT_INTEGERS <= size < 1e40 or np.ptp(values) > 2**20 * math.ulp(size):
         return
     codes, names = column.labels
-    written = [names[code] for code in np.unique(codes if rows is None else codes[rows])]
+    present = np.bincount(codes if rows is None else codes[rows]).nonzero()[0]
+    written = [names[code] for code in present]
     integers = [int(text) for text in written if text.removeprefix("-").isdecimal()]
     if len(written) > 1 and any(float(integer) != integer for integer in integers):
         raise RequestError(
