@@ -48,6 +48,7 @@ def made_up():
             "ts": with_gaps(micros).cast(pl.Datetime("us", "UTC")),
             "wall": with_gaps(micros).cast(pl.Datetime("us")),
             "day": with_gaps(rng.integers(-400, 400, ROWS)).cast(pl.Date),
+            "fine": with_gaps(rng.normal(1000.1, 0.001, ROWS), pl.Float32),
         }
     )
 
@@ -68,6 +69,7 @@ QUESTIONS = {
     "missing number": {"x": ODD, "where": {"x": {"not": [None]}, "tenths": [0.3, -0.1, None]}},
     "tenths": {"by": "tenths:0.1"},
     "float32": {"by": "single"},
+    "float32 of eight digits": {"where": "fine>=1000.1", "by": "fine:0.001"},
     "cuts": {"by": ["price@1,2.5", "single@0.30000001,0.7"]},
     "cuts in time": {"by": ["ts@2026-03-29T12:00Z", "day@1970-02-01"]},
     "hours": {"by": "ts:7h", "where": {"ts": {"gte": "2026-03-28T05:00Z", "lt": "2026-04-01"}}},
@@ -224,3 +226,10 @@ def test_an_infinite_date_passes_filters_and_is_otherwise_missing(start, max_val
     assert (ends["n"], ends["missing"], ends["max"] - ends["min"]) == (31, 19, 30)
     found = ask_source(client, "describe", x="i", by="ends:1mo", where="ends>2026-01-30")["series"]
     assert [(each["group"]["ends"], each["n"]) for each in found] == [("2026-01-01", 1), (None, 19)]
+
+
+def test_trinos_times_of_day_count_to_the_microsecond(start):
+    port = start("trino")
+    loading.trino_rows(port, "CREATE TABLE clock AS SELECT TIME '10:00:00.123456' AS x")
+    (found,) = ask_source(serving(loading.location("trino", port, "clock")), "describe")["series"]
+    assert found["max"] == pytest.approx(36_000.123456, abs=1e-9)

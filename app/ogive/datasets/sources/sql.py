@@ -78,6 +78,8 @@ class SqlDialect:
     """The greatest number that is not above `_`, of the sorted array that the text `_2` lists."""
     array_brackets: str = "[]"
     text: str = "CAST(_ AS TEXT)"
+    float32_text: str | None = None
+    """The shortest decimal that reads back as the same float32, where `text` gives another."""
     ln: str = "LN(_)"
     """Must never fall as its argument rises."""
     summand: str = "_"
@@ -98,7 +100,7 @@ class SqlDialect:
     def number(self, field: Field) -> Sql:
         """As `as_double`, but a float32 0.7 stays 0.7, as in an upload. That cast is slow."""
         if field.family == "float32":
-            return cast(self.fill(self.text, field.sql), pl.Float64)
+            return cast(self.fill(self.float32_text or self.text, field.sql), pl.Float64)
         return self.as_double(field)
 
     def as_double(self, field: Field) -> Sql:

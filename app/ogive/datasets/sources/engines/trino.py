@@ -23,12 +23,13 @@ class Trino(Engine):
             "date": "DATE_DIFF('day', DATE '1970-01-01', _) * 86400",
             "datetime": _TO_THE_MICROSECOND,
             "instant": _TO_THE_MICROSECOND,
-            "time": "DATE_DIFF('millisecond', CAST('00:00:00' AS TIME), _) / 1e3",
+            "time": "ROUND(TO_UNIXTIME(CAST(_ AS TIMESTAMP(6))) % 86400 * 1e6) / 1e6",
         },
         is_nan="IS_NAN(_)",
         hash="BITWISE_AND(FROM_BIG_ENDIAN_64(XXHASH64(TO_UTF8(_))), 4503599627370495)",
         json_rows="SELECT r FROM UNNEST(CAST(JSON_PARSE(_) AS ARRAY(ARRAY(VARCHAR)))) AS u(r)",
         composed="NORMALIZE(_)",
+        float32_text="IF(_ IS NOT NULL, FORMAT('%s', _))",  # A cast keeps only seven digits.
         search=f"ELEMENT_AT({_EDGES}, WIDTH_BUCKET(_, {_EDGES}))",
         longest_query=1_000_000,  # The default of query.max-length.
     )
