@@ -60,8 +60,8 @@ class KdeOptions(ScaledAndZoomed):
 
     def advice(self, code: str, data: Sample) -> str | None:
         if code == "too_few_points":
-            may_log = data.min > 0 and not self.log
-            return f"Raise max_points or zoom with range{', or try scale=log' * may_log}."
+            or_log = ", or try scale=log" if data.min > 0 and not self.log else ""
+            return f"Raise max_points or zoom with range{or_log}."
         if code == "point_masses":
             return "In CSV, they are table=masses. To smooth them too, send point_masses=false."
         if code == "out_of_range" and self.log and not isinstance(self.bandwidth, str):

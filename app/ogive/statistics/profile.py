@@ -146,12 +146,11 @@ class Profile(Statistic[Sample]):
         for group in (each for each in groups if each.data.n):
             for name, found in strongest_associations(group.data).items():
                 by_place[name, *group.key.values()]["associations"] = found
-        limits = [f"a sample of {MOST_ROWS:,} rows"] * any(
-            g.data.length > MOST_ROWS for g in groups
-        )
-        limits += [f"the first {_MOST_ASSOCIATED} columns that suit them"] * (
-            len(names) > len(uses)
-        )
+        limits = []
+        if any(group.data.length > MOST_ROWS for group in groups):
+            limits.append(f"a sample of {MOST_ROWS:,} rows")
+        if len(names) > len(uses):
+            limits.append(f"the first {_MOST_ASSOCIATED} columns that suit them")
         if limits:
             message = f"Associations come from {' and '.join(limits)}."
             report.warn([Note("associations_sampled", message, "associations")])
