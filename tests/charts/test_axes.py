@@ -111,3 +111,8 @@ def test_large_numbers_that_are_not_years_keep_their_fractions():
 
 def test_one_axis_groups_its_digits_in_one_way():
     assert [*log_ticks(90, 20_000, 1).values()] == ["100", "1,000", "10,000"]
+
+
+def test_a_zoom_past_a_far_code_ends_where_the_other_values_do():
+    text = " ".join(drawn_text("histogram", [*range(18, 80)] * 5 + [-999] * 4))
+    assert "range=18,79:" in text

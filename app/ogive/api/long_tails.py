@@ -14,6 +14,7 @@ from ogive.data.table import Table
 from ogive.query.options import RowOptions
 from ogive.report import Section
 from ogive.statistics.describe import Describe
+from ogive.statistics.ecdf import Ecdf
 
 _CHOICES = {"scale", "range", "bins", "width", "edges", "bandwidth", "bounds", "transform"}
 """A caller who gives one of these has chosen the view."""
@@ -62,10 +63,14 @@ def _better_view(
         return {f"{prefix}scale": "log"}, f"Drawn with {prefix}scale=log: {name} has a long tail."
     digits = 1 - math.floor(math.log10(high - low))
     reach = 2 * (high - low)
+    start, stop = max(low - reach, least), min(high + reach, greatest)
+    # The ECDF's steps show where the values in that range end, which may be far short of it.
+    (steps,) = Ecdf.model_construct(x=[column], range=[start, stop], **rows).report(table).series
+    seen = [x for x in steps["points"].x.tolist() if start < x < stop or x in (least, greatest)]
     unit = 10.0**-digits
     ends = [
-        round(math.floor(max(low - reach, least) / unit) * unit, digits),
-        round(math.ceil(min(high + reach, greatest) / unit) * unit, digits),
+        round(math.floor(min([low, *seen]) / unit) * unit, digits),
+        round(math.ceil(max([high, *seen]) / unit) * unit, digits),
     ]
     note = (
         f"Drawn with {prefix}range={ends[0]:.15g},{ends[1]:.15g}: a few values of {name} lie far "
