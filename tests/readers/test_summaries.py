@@ -105,6 +105,10 @@ def test_a_sum_with_an_ordinary_label_is_data_unless_chance_is_ruled_out():
         assert contents(text, totals="drop")["v"] == [11799, 3190, 3272]
 
 
+def test_a_name_before_a_total_is_data_even_with_the_highest_score():
+    assert contents("k,v\nAnn,5\nBo,3\nCy,4\nMax,5\nTotal,17\n")["v"] == [5, 3, 4, 5]
+
+
 def test_a_row_with_no_first_value_is_data():
     assert contents("a,b\n1,1\n2,2\n,3\n4,5\n")["b"] == [1, 2, 3, 5]
 
@@ -147,3 +151,24 @@ def test_a_row_that_stands_as_a_summary_does_is_refused_if_its_numbers_do_not_sh
     text = "team,player,v\nA,Ann,20.5\nA,Bo,11.2\nB,Cy,8.1\n" + below
     assert "totals=drop" in why_refused(text)
     assert contents(text, totals="drop")["v"] == [20.5, 11.2, 8.1]
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        {"Total": "sum", "Mean": "mean"},
+        {"Total sales": "sum"},
+        {"All": "sum"},
+        {"Mean": "mean", "Std dev": "std", "N": "count"},
+        {"Mean": "mean", "Std dev": "std", "Min": "min", "Max": "max"},
+        {"Min": "min", "Max": "max", "Mean": "mean"},
+        {"Count": "count", "Mean": "mean", "Median": "median"},
+    ],
+)
+@pytest.mark.parametrize("first", ["Ann", "Total Wine"])
+@pytest.mark.parametrize("is_above", [False, True])
+def test_a_block_of_summaries_is_left_out_whatever_the_data_is_called(labels, first, is_above):
+    data = pd.Series([41.25, 7.5, 19.75, 103.5, 12.5], [first, "Bo", "All Saints", "Cy", "Di"])
+    block = pd.Series({label: round(data.agg(name), 3) for label, name in labels.items()})
+    table = pd.concat([block, data[::-1]] if is_above else [data, block]).rename("v")
+    assert sorted(contents(table.to_csv(index_label="k"))["v"]) == sorted(data)

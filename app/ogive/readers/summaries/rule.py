@@ -11,9 +11,17 @@ from ogive.core.results import Floats, Ints, Mask
 from ogive.problems import RequestError
 from ogive.readers.layout.asides import count_odd_rows
 from ogive.readers.layout.body import Body
-from ogive.readers.layout.row_profile import cell, count_filled
+from ogive.readers.layout.row_profile import Row, cell, count_filled
 from ogive.readers.summaries.arithmetic import agreeing_digits, digits_of_sum
-from ogive.readers.summaries.total_labels import PHRASE, PLAIN, WORD, Labelled, find_labelled
+from ogive.readers.summaries.total_labels import (
+    NAME,
+    PHRASE,
+    PLAIN,
+    THIN,
+    WORD,
+    Labelled,
+    find_labelled,
+)
 
 DATA, DOUBT, SUMMARY = range(3)
 _MOST_COLUMNS = 8
@@ -32,15 +40,12 @@ def judge_rows(body: Body, after_gap: int) -> Ints:
     is_labelled = np.zeros(len(body), bool)
     for each in found:
         is_labelled[each.rows] = True
-    if found and not is_labelled.all():
+    # A table of nothing but statistics is data.
+    if found and (not is_labelled.all() or any(each.label.strength is PHRASE for each in found)):
         _judge_labelled(verdicts, found, is_labelled, body)
     if len(body) > 3 and not verdicts.any():
         verdicts[_ends_that_add_up(body)] = DOUBT
     odd = count_odd_rows(body, after_gap, is_labelled)
-    # What follows a mean and a deviation at the end may be more of their kind, such as a range.
-    ends = [e.rows[0] for e in found if e.label.summary != "sum" and verdicts[e.rows[0]] == SUMMARY]
-    after = len(body) - max(ends) if len(ends) > 1 else 0
-    odd = max(after if after < 10 else 0, count_odd_rows(body, after_gap, is_labelled))
     verdicts[len(body) - odd :] = np.maximum(verdicts[len(body) - odd :], DOUBT)
     return verdicts
 
@@ -48,32 +53,52 @@ def judge_rows(body: Body, after_gap: int) -> Ints:
 def _judge_labelled(verdicts: Ints, found: list[Labelled], is_labelled: Mask, body: Body) -> None:
     columns = [*_numbers(body)] or [np.full(len(body), np.nan)]
     numbers, keys = pl.DataFrame(columns, orient="col").fill_nan(None), _other_keys(found, body)
-    # A total does not add up while data such as Total Wine is left out, so there is a second try.
-    is_likely = np.zeros(len(body), bool)
-    for _, _, (summary, strength, _), at in found:
-        is_statistic = strength is WORD and summary != "sum"
-        is_likely[at] = not strength.doubted_from or is_statistic or at[-1] == len(body) - 1
-    tries = [is_labelled, is_likely] if (is_labelled > is_likely).any() else [is_labelled]
-    judged = [each.rows[:_MOST_JUDGED] for each in found]
-    rows, starts = np.concatenate(judged), np.cumsum([*map(len, judged)])[:-1]
+    blocks = np.cumsum(~is_labelled, dtype=np.int64)  # One number for adjoining labelled rows.
+    judged = [np.union1d(each.rows[:_MOST_JUDGED], each.rows[-1]) for each in found]
+    rows, digits = np.concatenate(judged), np.zeros(len(body))
     labels = [each.label for each, at in zip(found, judged, strict=True) for _ in at]
-    tried = [agreeing_digits(rows, labels, numbers, out, keys) * out[rows] for out in tries]
-    digits, firsts = np.split(np.max(tried, axis=0), starts), body.rows(rows[[0, *starts]])
-    for each, own, row in zip(found, digits, firsts, strict=True):
-        lacks_label = "" in (cell(row, i) for i in body.profile.searched(len(body.names)))
-        is_thin = lacks_label and count_filled(row) < body.profile.filled
-        verdicts[each.rows] = _verdict(each, own, is_thin, body)
-    # Summaries stand together: one settles a doubt beside it, and puts the next label in doubt.
-    blocks = np.cumsum(~is_labelled)
+    for is_out in _guesses(found, is_labelled, blocks):
+        agreeing = agreeing_digits(rows, labels, numbers, is_out, keys) * is_out[rows]
+        digits[rows] = np.maximum(digits[rows], agreeing)
+    firsts = body.rows(np.array([at[0] for at in judged]))
+    is_statistic = np.zeros(len(body), bool)
+    for each, at, first in zip(found, judged, firsts, strict=True):
+        verdicts[each.rows] = verdict = _verdict(each, digits[at], first, body)
+        is_statistic[each.rows] = verdict == SUMMARY and each.label.summary != "sum"
+    # Summaries stand together: one settles a doubt beside it, and beside a mean a digit is enough.
     verdicts[(verdicts == DOUBT) & np.isin(blocks, blocks[verdicts == SUMMARY])] = SUMMARY
-    follows = np.maximum.accumulate(np.where(verdicts == SUMMARY, blocks, -1)) == blocks
-    verdicts[follows & (verdicts == DATA)] = DOUBT
+    verdicts[(digits >= 1) & np.isin(blocks, blocks[is_statistic])] = SUMMARY
+    if not verdicts[0]:
+        # The next label is in doubt, as are the last few rows after a mean and a deviation.
+        is_next = _follows(verdicts == SUMMARY, blocks)
+        is_next[-10:] |= (np.cumsum(is_statistic[-10:]) > 1) & ~is_statistic[:-10].any()
+        verdicts[is_next & (verdicts == DATA)] = DOUBT
 
 
-def _verdict(labelled: Labelled, digits: Floats, is_thin: bool, body: Body) -> int:
+def _follows(is_marked: Mask, blocks: Ints) -> Mask:
+    """The marked rows, and those after them in their blocks."""
+    return np.equal(np.maximum.accumulate(np.where(is_marked, blocks, -1)), blocks)
+
+
+def _guesses(found: list[Labelled], is_labelled: Mask, blocks: Ints) -> list[Mask]:
+    """Which rows may be no data. A total does not add up while Max or Total Wine is left out."""
+    is_likely, is_name = np.zeros((2, len(blocks)), bool)
+    for _, _, (summary, strength, _), at in found:
+        is_likely[at] = not strength.doubted_from or (strength is WORD and summary != "sum")
+        is_name[at] = strength is NAME
+    first, last = (is_labelled & (np.arange(len(blocks)) == at) for at in (0, len(blocks) - 1))
+    beside = is_name & np.isin(blocks, blocks[is_likely])
+    more = [is_labelled, is_likely, first, last, beside, beside & _follows(is_likely, blocks)]
+    guesses = {guess.tobytes(): guess for guess in is_likely | np.array(more) if guess.any()}
+    return list(guesses.values())
+
+
+def _verdict(labelled: Labelled, digits: Floats, first: Row, body: Body) -> int:
     column, text, (_, strength, says_total), at = labelled
+    lacks_label = "" in (cell(first, i) for i in body.profile.searched(len(body.names)))
+    is_thin = lacks_label and count_filled(first) < body.profile.filled
     if strength is PHRASE and says_total and is_thin:
-        strength = PLAIN  # A shop called Total Wine would fill the other columns of labels.
+        strength = THIN
     if text.lower() == "total" and strength is PLAIN and len(at) > 2 and np.mean(digits > 0) < 0.3:
         # As a category, a total would come just as often as some other label. Or it is a name.
         counts = body.text(column or 0).value_counts()[:, 1]

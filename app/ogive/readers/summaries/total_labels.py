@@ -22,6 +22,7 @@ class Strength(NamedTuple):
 
 CERTAIN = Strength(0, 0)  # Closing balance
 PLAIN = Strength(0, 0.5)  # Total
+THIN = Strength(0, 2)  # Total Wine, in a row that lacks its other labels
 WORD = Strength(1, 3)  # All, Mean
 PHRASE = Strength(2, 3)  # Total Wine
 BLANK = Strength(2, math.inf)  # No label at all
