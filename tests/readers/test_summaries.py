@@ -109,6 +109,15 @@ def test_a_name_before_a_total_is_data_even_with_the_highest_score():
     assert contents("k,v\nAnn,5\nBo,3\nCy,4\nMax,5\nTotal,17\n")["v"] == [5, 3, 4, 5]
 
 
+@pytest.mark.parametrize("size", [4, 9, 50])
+def test_a_table_of_statistics_loses_no_row_in_silence(size):
+    text = pd.DataFrame({"v": np.arange(size) ** 2 + 0.25}).describe().to_csv()
+    if size == 4:  # The mean of four values is also that of their five quartiles.
+        assert "totals=keep" in why_refused(text)
+    else:
+        assert len(contents(text)["v"]) == 8
+
+
 def test_a_row_with_no_first_value_is_data():
     assert contents("a,b\n1,1\n2,2\n,3\n4,5\n")["b"] == [1, 2, 3, 5]
 

@@ -26,7 +26,7 @@ from ogive.readers.summaries.total_labels import (
 DATA, DOUBT, SUMMARY = range(3)
 _MOST_COLUMNS = 8
 _MOST_JUDGED = 20
-"""Of the rows with one label, which share a verdict."""
+"""Rows with the same label share a verdict, so only this many of them are checked."""
 _DIGITS_BEYOND_CHANCE = 5
 
 
@@ -68,11 +68,12 @@ def _judge_labelled(verdicts: Ints, found: list[Labelled], is_labelled: Mask, bo
     # Summaries stand together: one settles a doubt beside it, and beside a mean a digit is enough.
     verdicts[(verdicts == DOUBT) & np.isin(blocks, blocks[verdicts == SUMMARY])] = SUMMARY
     verdicts[(digits >= 1) & np.isin(blocks, blocks[is_statistic])] = SUMMARY
-    if not verdicts[0]:
-        # The next label is in doubt, as are the last few rows after a mean and a deviation.
-        is_next = _follows(verdicts == SUMMARY, blocks)
-        is_next[-10:] |= (np.cumsum(is_statistic[-10:]) > 1) & ~is_statistic[:-10].any()
-        verdicts[is_next & (verdicts == DATA)] = DOUBT
+    # The next label is in doubt, unless a total heads the table. So are the last few rows after a
+    # mean and a deviation, which may be more of their kind.
+    is_next = _follows(is_statistic if verdicts[0] else verdicts == SUMMARY, blocks)
+    if not (verdicts[0] or is_statistic[:-10].any()):
+        is_next[-10:] |= np.cumsum(is_statistic[-10:]) > 1
+    verdicts[is_next & (verdicts == DATA)] = DOUBT
 
 
 def _follows(is_marked: Mask, blocks: Ints) -> Mask:
@@ -81,7 +82,7 @@ def _follows(is_marked: Mask, blocks: Ints) -> Mask:
 
 
 def _guesses(found: list[Labelled], is_labelled: Mask, blocks: Ints) -> list[Mask]:
-    """Which rows may be no data. A total does not add up while Max or Total Wine is left out."""
+    """Sets of rows to exclude from the sums. All labelled rows may be too many: Max may be data."""
     is_likely, is_name = np.zeros((2, len(blocks)), bool)
     for _, _, (summary, strength, _), at in found:
         is_likely[at] = not strength.doubted_from or (strength is WORD and summary != "sum")
@@ -100,7 +101,7 @@ def _verdict(labelled: Labelled, digits: Floats, first: Row, body: Body) -> int:
     if strength is PHRASE and says_total and is_thin:
         strength = THIN
     if text.lower() == "total" and strength is PLAIN and len(at) > 2 and np.mean(digits > 0) < 0.3:
-        # As a category, a total would come just as often as some other label. Or it is a name.
+        # It seldom adds up. It is a name, unless it recurs as often as another label does.
         counts = body.text(column or 0).value_counts()[:, 1]
         return DOUBT if column is None or (counts == len(at)).sum() > 1 else DATA
     typical = median_low(digits.tolist())
@@ -109,7 +110,7 @@ def _verdict(labelled: Labelled, digits: Floats, first: Row, body: Body) -> int:
 
 
 def _other_keys(found: list[Labelled], body: Body) -> list[Ints]:
-    """Where Total is a category, as beside Male and Female, the other keys tell its rows."""
+    """If Total is a category, as beside Male and Female: the rows grouped by their other keys."""
     recurring = {each.column for each in found if len(each.rows) > 1 and each.label.says_total}
     keys = {i for i in range(len(body.names))[:_MOST_COLUMNS] if body.profile.is_key(i)} - recurring
     if not recurring or not keys:
