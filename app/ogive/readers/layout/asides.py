@@ -33,7 +33,7 @@ def find_asides(body: Body) -> tuple[Mask, Mask]:
         return is_blank, is_aside
     first, names, types = body.parsed(0), body.header.names, body.profile.types
     name = cell(names or (), 0)
-    if first.dtype == pl.String:  # The blanks and the comment sign sort before the dollar sign.
+    if first.dtype == pl.String:  # Spaces, tabs and "#" all sort before "$".
         may_be = (first < "$") | first.str.starts_with(name or "#")
     else:
         may_be = first.eq_missing(pl.Series([name]).cast(first.dtype, strict=False))
@@ -53,7 +53,7 @@ def find_asides(body: Body) -> tuple[Mask, Mask]:
 
 
 def next_break(body: Body, is_blank: Mask) -> Break | None:
-    """The next table. Only the gaps that are followed by no number but a year are looked at."""
+    """Where the next table starts. A blank row is passed over if numbers, not years, follow it."""
     if not (body.profile.types and is_blank.any()):
         return None
     starts = np.flatnonzero(is_blank[:-1] > is_blank[1:]) + 1
@@ -78,7 +78,7 @@ def end_of_data(body: Body, is_blank: Mask, skip: int | None) -> int:
 
 
 def _count_notes(tail: Sequence[Row], profile: RowProfile) -> int:
-    """None of them holds data, and the first is plainly a note, or follows a gap or a total."""
+    """Notes hold no data, and the first reads as a note or follows a blank row or a total."""
     end = len(tail)
     for i, row in reversed(list(enumerate(tail))):
         values, words = profile.fit(row)
@@ -108,7 +108,7 @@ def _reads_as_note(row: Row, profile: RowProfile) -> bool:
 
 
 def count_odd_rows(body: Body, after_gap: int, is_labelled: Mask) -> int:
-    """The last rows that may be details of the export or data: thin ones with a gap or no key."""
+    """How many last rows could be notes or data: sparse ones that follow a gap or lack a key."""
     is_apart, profile = 0 < after_gap < min(len(body), 10), body.profile
     places = np.arange(max(len(body) - (after_gap if is_apart else 1), 0), len(body))
     last, thinnest = body.rows(places), min(map(count_filled, profile.rows))

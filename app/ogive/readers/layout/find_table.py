@@ -89,7 +89,7 @@ class _Found:
         return Table(columns, source, self._notes)
 
     def _leave_out_asides(self, end: int) -> int:
-        """And all from `end` on. Gives the number of rows that are left below the last gap."""
+        """Also leaves out the rows from `end` on. Counts those kept below the last blank row."""
         is_blank, is_aside = self._is_blank[:end], self._is_aside[:end]
         if count := np.count_nonzero(is_aside):
             self._report(f"{count:,} comments or repeats of the header in the data were left out.")
@@ -101,7 +101,7 @@ class _Found:
         return int(np.count_nonzero(~is_out[gap:])) if gap >= 0 else 0
 
     def _leave_out_summaries(self, after_gap: int) -> int:
-        """Gives the number of those below the data."""
+        """Counts the summaries that stood below the last row of data."""
         totals = self._options.totals or ("keep" if self._options.skip_footer == 0 else None)
         if totals == "keep" or not (verdicts := judge_rows(self.body, after_gap)).any():
             return 0

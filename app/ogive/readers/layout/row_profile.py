@@ -47,7 +47,7 @@ class RowProfile(NamedTuple):
         return column in self.labels or 2 * periods > len(self.rows)
 
     def fit(self, row: Row) -> RowFit:
-        """Of its cells in the columns of values: how many have the right type, and another."""
+        """In the columns of values: how many of its cells have the right type, and how many not."""
         values = words = 0
         for column, expected in self.types.items():
             found = cell_type(cell(row, column))

@@ -18,11 +18,15 @@ class Break(NamedTuple):
 
 
 def first_table(head: Sequence[Row], asked: set[str]) -> Sequence[Row]:
-    """Settings are no table. That takes three rows of figures, or the names that were asked for."""
+    """The rows above the first break that ends a table, rather than a list of settings.
+
+    A table has three rows of figures in a row, or the names that were asked for.
+    """
     for row, names, _ in find_breaks(head):
         are_figures = [each[0][:1] != "#" and sum(map(is_value, each)) > 1 for each in head[:row]]
         is_named = any(holds(a, asked) and _count_names(a, b) for a, b in pairwise(head[:row]))
-        if b"\1\1\1" in bytes(are_figures) or (is_named and not holds(names, asked)):
+        has_three = any(all(are_figures[i : i + 3]) for i in range(row - 2))
+        if has_three or (is_named and not holds(names, asked)):
             return head[:row]
     return head
 
@@ -32,7 +36,7 @@ def holds(row: Row, names: set[str]) -> bool:
 
 
 def find_breaks(rows: Sequence[Row]) -> Iterator[Break]:
-    """Names over figures, after a blank row and any titles. With no title, a repeat is none."""
+    """Each header that follows a blank row and any titles. An untitled repeat is a new page."""
     start, seen = None, None
     for i, row in enumerate(rows[:-1]):
         if not any(row):
@@ -47,7 +51,7 @@ def find_breaks(rows: Sequence[Row]) -> Iterator[Break]:
 
 
 def _count_names(row: Row, below: Row) -> int:
-    """Those over the values of the next row: words if the row has no value, or else years."""
+    """How many cells could name the values below them: years, or words in a row of no values."""
     over = [(cell(row, i), text) for i, text in enumerate(below) if is_value(text)]
     if len(over) > 1 and all(is_year(name) and not is_year(text) for name, text in over):
         return len(over)

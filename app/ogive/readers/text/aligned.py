@@ -83,7 +83,7 @@ def _squeezed(text: bytes) -> bytes:
 
 
 def _width(header: pl.Series, rows: pl.Series) -> int:
-    """The number of words in most rows or, if rows agree on that more, of phrases."""
+    """The usual number of words in a row, or of phrases if more rows share that number."""
     sample = pl.concat([header, rows])
     in_words, in_phrases = (
         sample.str.count_matches(cell).to_list() or [1] for cell in (_WORD, _PHRASE)

@@ -1,4 +1,4 @@
-"""Aligned text, quickly. Its ends may need every rule, but plain rows only need counting."""
+"""The fast path for aligned text: between its ends, plain rows are only split at blanks."""
 
 from contextlib import suppress
 

@@ -27,8 +27,8 @@ _TAIL_BYTES = 2**16
 _LONG_TEXT = 2**21
 # Polars inflates whatever starts as zlib data does, and so would a header such as x^2.
 _ZLIB_STARTS = (b"x\x01", b"x^", b"x\xda")
-# Text that holds none of these has no summary's label. A short word shows too often to be of use,
-# unless it starts a line. Without its first letter, a long one is the same with a capital.
+# Text that holds none of these has no summary's label. Very short words are common, so they count
+# only at the start of a line. Long ones lose their first letter, to match both total and Total.
 _SIGNS = {
     ("\n" * (len(word) < 3 and word.isascii()) + spelling[len(word) > 4 :]).encode()
     for word in WORDS
@@ -98,7 +98,7 @@ class Lines:
             enforce("max_values", self.count * columns, "values")
 
     def last_rows(self, most: int) -> list[Row]:
-        """They are the last records too, if no cell spans lines."""
+        """The last lines as rows, or none if a cell spans lines."""
         start = max(len(self.text) - _TAIL_BYTES, self.start)
         lines = self.text[start:].removesuffix(b"\n").rsplit(b"\n", most)
         lines = lines[start > self.start or len(lines) > most :] if start < len(self.text) else []

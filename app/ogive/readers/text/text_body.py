@@ -136,7 +136,7 @@ class TextBody(Body):
         return self._of_kept(self._numbers[i]) if i in self._numbers else self.text(i)
 
     def text(self, i: int) -> pl.Series:
-        if i not in self._texts:  # Who needs one more column often needs all that were wanted.
+        if i not in self._texts:  # The other numeric columns are often asked for next.
             self._load_text([i, *(self._numbers.keys() - {i, self._width} if i else ())])
         return self._of_kept(self._texts[i])
 
