@@ -125,8 +125,9 @@ class Reduction:
         centre = centre if high / 2 - low / 2 < abs(centre) / 8 < 1e150 else 0.0
         distances = np.abs(first[first != centre] - centre)
         scale = np.quantile(distances, 0.01, method="lower") if len(distances) else 1.0
-        # Values span about ten factors of e. Finer cells for more rows keep a cell's count level.
-        fineness = min(max(largest_group / 150_000, 1000), 10_000, FIRST_CELLS / 10 / self._groups)
+        # Values span about ten factors of e. More rows get finer cells, so that the few cells
+        # whose values are fetched stay small.
+        fineness = min(max(largest_group / 65_000, 1000), 10_000, FIRST_CELLS / 10 / self._groups)
         return _Grid(float(centre), float(np.clip(scale, 1e-300, 1e150)), fineness)
 
     def _rows_with_cells(self) -> exp.Select:
