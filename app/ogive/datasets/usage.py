@@ -1,5 +1,6 @@
 """What the data directory holds: removing what is dead, and keeping the rest within its quotas."""
 
+import os
 import re
 import time
 from contextlib import suppress
@@ -37,34 +38,34 @@ class Usage:
 
     def __init__(self, root: Path) -> None:
         self._root = root
-        self._datasets: dict[Path, _Entry] = {}
-        self._shares: dict[Path, Path] = {}
+        # By file name. Every write goes through them all, and `Path` would double that time.
+        self._datasets: dict[str, _Entry] = {}
+        self._shares: dict[str, str] = {}
 
     def refresh(self) -> None:
         """Removes expired datasets, their shares, and what a killed writer left."""
         datasets, shares, now = {}, {}, time.time()
-        for path in self._root.iterdir():
-            if not _OURS.fullmatch(path.name):
-                continue
-            if path.suffix == SHARE_SUFFIX:
-                shares[path] = self._shares.get(path) or shared_folder(path)
-            elif not path.suffix and (entry := self._entry(path)).expires > now:
-                datasets[path] = entry
+        for name in filter(_OURS.fullmatch, os.listdir(self._root)):  # noqa: PTH208
+            if name.endswith(SHARE_SUFFIX):
+                shares[name] = self._shares.get(name) or shared_folder(self._root / name).name
+            elif "." not in name and (entry := self._entry(name)).expires > now:
+                datasets[name] = entry
             else:
-                discard(path)
+                discard(self._root / name)
         for share in [share for share, folder in shares.items() if folder not in datasets]:
-            share.unlink()
+            (self._root / share).unlink()
             del shares[share]
         self._datasets, self._shares = datasets, shares
 
-    def _entry(self, folder: Path) -> _Entry:
+    def _entry(self, name: str) -> _Entry:
         try:
-            status = (folder / MANIFEST).stat()
+            status = os.stat(f"{self._root}/{name}/{MANIFEST}")  # noqa: PTH116
         except FileNotFoundError:
             return _Entry((0, 0, 0), 0, 0)
         stamp = status.st_ino, status.st_mtime_ns, status.st_size
-        if (known := self._datasets.get(folder)) and known.stamp == stamp:
+        if (known := self._datasets.get(name)) and known.stamp == stamp:
             return known
+        folder = self._root / name
         # A damaged dataset stays, so that its owner is told of the damage.
         expires, owner = status.st_mtime + current_settings().dataset_ttl_seconds, None
         with suppress(DamageError):
@@ -77,7 +78,7 @@ class Usage:
         return _Entry(stamp, expires, sum(file.stat().st_size for file in folder.iterdir()), owner)
 
     def shares_of(self, folder: Path) -> list[Path]:
-        return [share for share, shared in self._shares.items() if shared == folder]
+        return [self._root / name for name, shared in self._shares.items() if shared == folder.name]
 
     def require_room_to_share(self, folder: Path) -> None:
         if len(self.shares_of(folder)) >= _MOST_SHARES:
@@ -86,7 +87,8 @@ class Usage:
     def require_room(self, dataset: Dataset, size: int) -> None:
         """For this version, of `size` bytes, in place of any earlier one."""
         settings = current_settings()
-        others = [entry for folder, entry in self._datasets.items() if folder != dataset.folder]
+        replaced = self._datasets.get(dataset.folder.name)
+        others = [entry for entry in self._datasets.values() if entry is not replaced]
         own = [entry for entry in others if entry.owner == dataset.manifest.owner]
         keys = max(len(settings.api_keys), 1)
         for name, of_all, of_key in (
