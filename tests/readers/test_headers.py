@@ -147,3 +147,20 @@ def test_row_numbers_as_pandas_writes_them_have_no_name(rows):
     frame = pd.DataFrame({"a": [1.5] * rows, "b": 7})
     for text in (frame.to_csv(sep=" "), frame.to_string()):
         assert contents(text) == {"column_1": [*range(rows)], "a": [1.5] * rows, "b": [7] * rows}
+
+
+def test_a_header_may_hold_more_numbers_than_words():
+    names = [
+        "Name",
+        "Requests",
+        "Failures",
+        "Fastest",
+        "Slowest",
+        "50%",
+        "66%",
+        "75%",
+        "90%",
+        "99%",
+    ]
+    text = ",".join(names) + "\n/a,100,0,8,90,20,27,34,48,69\n/b,50,1,12,141,41,51,61,81,111\n"
+    assert list(contents(text)) == names

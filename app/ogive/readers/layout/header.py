@@ -20,6 +20,8 @@ _is_odd_name = re.compile(r"[%#$€£]|[A-Z][a-z]+").fullmatch
 _is_comment = re.compile(r"#.|//|;|@[A-Z ]|```").match
 _is_unit_or_rule = re.compile(rf"{UNIT}|\([^0-9]+\)|\[.*\]|[-=+:*]{{3,}}|--").fullmatch
 _starts_like_number = re.compile(r"[<>≤≥~≈]|[-+]?[0-9][^=]*$").match
+_MANY_WORDS = 4
+"""Stray words in data are few and alike. Names, questions and dates of release all differ."""
 
 
 class Header(NamedTuple):
@@ -72,7 +74,13 @@ def _is_names(row: Row, profile: RowProfile) -> bool:
     # A column of values may be named by a sign, as Na or Unknown, or, as the first one, not at all.
     has_sign = len(row) > 1 and any(_is_odd_name(cell(row, i)) for i in profile.types)
     is_wordy |= not values and (has_sign or (not row[0] and all(row[1:]) and 0 in profile.types))
+    is_wordy |= len(_words_among_values(row, profile)) >= _MANY_WORDS
     return profile.is_wide(row) and (is_wordy or profile.lists_years(row))
+
+
+def _words_among_values(row: Row, profile: RowProfile) -> set[str]:
+    texts = (cell(row, column) for column in profile.types)
+    return {text for text in texts if cell_type(text) == "word" and text[0].isalpha()}
 
 
 def _best_names(head: Sequence[Row], above: list[int], profile: RowProfile) -> int | None:
@@ -130,15 +138,13 @@ def _after_details(head: Sequence[Row], at: int, first_data: int, profile: RowPr
     start, seen = at + 1, set()
     is_partial = len({cell(head[at], i) for i in profile.types} - {""}) < len(profile.types)
     for i, row in enumerate(head[start:first_data], start):
-        # Stray words in data are few and alike. Questions, codes and dates of release all differ.
-        texts = {cell(row, column) for column in profile.types}
-        words = {text for text in texts if cell_type(text) == "word" and text[0].isalpha()}
-        dates = {text for text in texts if cell_type(text) == "date"}
+        words = _words_among_values(row, profile)
+        dates = {cell(row, k) for k in profile.types if cell_type(cell(row, k)) == "date"}
         seen |= words | dates
         values, is_keyless = profile.fit(row).values, profile.is_keyless(row)
         if (
             _describes(row, profile)
-            or (not values and (len(words) >= 4 or (dates and len(seen) >= 4)))
+            or (not values and (len(seen if dates else words) >= _MANY_WORDS))
             or (is_partial and profile.lists_years(row))
             or (is_keyless and start > at + 1 and profile.types[0] == "date" and row[0] in words)
         ):
