@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from ogive.data.table import Wanted
+from ogive.problems import RequestError
 from ogive.readers.text import splitting
 from tests.readers.binary_files import xlsx
 from tests.readers.reading import contents, read, values, why_refused
@@ -181,3 +182,21 @@ def test_a_block_of_summaries_is_left_out_whatever_the_data_is_called(labels, fi
     block = pd.Series({label: round(data.agg(name), 3) for label, name in labels.items()})
     table = pd.concat([block, data[::-1]] if is_above else [data, block]).rename("v")
     assert sorted(contents(table.to_csv(index_label="k"))["v"]) == sorted(data)
+
+
+@pytest.mark.parametrize("is_above", [False, True])
+def test_summaries_are_never_counted_when_data_rows_have_the_same_names(is_above):
+    refused = 0
+    for seed in range(40):
+        rng = np.random.default_rng(seed)
+        amounts = rng.lognormal(3, 1, 12).round(2)
+        names = ["Ann", *rng.choice(["Bo", "Max", "Min", "Total Wine"], 11)]
+        rows = "".join(f"{name},{amount}\n" for name, amount in zip(names, amounts, strict=True))
+        block = f"Min,{amounts.min()}\nMax,{amounts.max()}\nMean,{amounts.mean():.3f}\n"
+        try:
+            found = contents("name,v\n" + (block + rows if is_above else rows + block))["v"]
+        except RequestError:
+            refused += 1
+        else:
+            assert found == amounts.tolist()
+    assert refused < 20

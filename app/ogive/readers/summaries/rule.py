@@ -14,7 +14,6 @@ from ogive.readers.layout.body import Body
 from ogive.readers.layout.row_profile import Row, cell, count_filled
 from ogive.readers.summaries.arithmetic import agreeing_digits, digits_of_sum
 from ogive.readers.summaries.total_labels import (
-    NAME,
     PHRASE,
     PLAIN,
     THIN,
@@ -27,6 +26,7 @@ DATA, DOUBT, SUMMARY = range(3)
 _MOST_COLUMNS = 8
 _MOST_JUDGED = 20
 """Rows with the same label share a verdict, so only this many of them are checked."""
+_MOST_AT_AN_END = 8
 _DIGITS_BEYOND_CHANCE = 5
 
 
@@ -57,9 +57,9 @@ def _judge_labelled(verdicts: Ints, found: list[Labelled], is_labelled: Mask, bo
     judged = [np.union1d(each.rows[:_MOST_JUDGED], each.rows[-1]) for each in found]
     rows, digits = np.concatenate(judged), np.zeros(len(body))
     labels = [each.label for each, at in zip(found, judged, strict=True) for _ in at]
-    for is_out in _guesses(found, is_labelled, blocks):
-        agreeing = agreeing_digits(rows, labels, numbers, is_out, keys) * is_out[rows]
-        digits[rows] = np.maximum(digits[rows], agreeing)
+    guesses = _guesses(found, is_labelled)
+    tried = (agreeing_digits(rows, labels, numbers, out, keys) * out[rows] for out in guesses)
+    digits[rows] = max(tried, key=np.sum)
     firsts = body.rows(np.array([at[0] for at in judged]))
     is_statistic = np.zeros(len(body), bool)
     for each, at, first in zip(found, judged, firsts, strict=True):
@@ -81,17 +81,22 @@ def _follows(is_marked: Mask, blocks: Ints) -> Mask:
     return np.equal(np.maximum.accumulate(np.where(is_marked, blocks, -1)), blocks)
 
 
-def _guesses(found: list[Labelled], is_labelled: Mask, blocks: Ints) -> list[Mask]:
-    """Sets of rows to exclude from the sums. All labelled rows may be too many: Max may be data."""
-    is_likely, is_name = np.zeros((2, len(blocks)), bool)
+def _guesses(found: list[Labelled], is_labelled: Mask) -> list[Mask]:
+    """Sets of rows to exclude from the sums. All labelled rows may be too many: Max may be data.
+
+    So the likely summaries are also tried with each number of labelled rows at either end.
+    """
+    is_likely, place = np.zeros_like(is_labelled), np.arange(len(is_labelled))
     for _, _, (summary, strength, _), at in found:
         is_likely[at] = not strength.doubted_from or (strength is WORD and summary != "sum")
-        is_name[at] = strength is NAME
-    first, last = (is_labelled & (np.arange(len(blocks)) == at) for at in (0, len(blocks) - 1))
-    beside = is_name & np.isin(blocks, blocks[is_likely])
-    more = [is_labelled, is_likely, first, last, beside, beside & _follows(is_likely, blocks)]
-    guesses = {guess.tobytes(): guess for guess in is_likely | np.array(more) if guess.any()}
-    return list(guesses.values())
+    ends = (
+        each[:count]
+        for each in (place, place[::-1])
+        for count in range(_MOST_AT_AN_END + 1)
+        if is_labelled[each[:count]].all()
+    )
+    guesses = [is_labelled, *(is_likely | np.isin(place, rows) for rows in ends)]
+    return list({guess.tobytes(): guess for guess in guesses if guess.any()}.values())
 
 
 def _verdict(labelled: Labelled, digits: Floats, first: Row, body: Body) -> int:

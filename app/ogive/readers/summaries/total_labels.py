@@ -96,9 +96,7 @@ def find_labelled(body: Body) -> list[Labelled]:
         cells = cells.filter(pl.col("text").is_in(list(labels))) if labels else cells[:0]
         for text, index in cells.group_by("text", maintain_order=True).all().iter_rows():
             at, label = np.array(index)[is_free[index]], labels[text]
-            # No summary fills its column, and no maximum or count comes twice running.
-            is_run = len(index) == len(body) or (label.strength is NAME and 1 in np.diff(at))
-            if is_run or not len(at):
+            if len(index) == len(body) or not len(at):  # No summary fills its column.
                 continue
             if column in body.profile.types and label.strength is not NAME:
                 label = label._replace(strength=CERTAIN)  # It is no number or date.
