@@ -170,7 +170,15 @@ def test_codes_for_missing_are_named_with_advice_that_works(values, codes):
 
 @pytest.mark.parametrize(
     "values",
-    [range(100), range(-9, 10), [-1, 0, 1] * 5, [0, 0, 99, 99], [49, 99, 199, 499, 999, 999], [9]],
+    [
+        range(100),
+        range(-9, 10),
+        [-1, 0, 1] * 5,
+        [0, 0, 99, 99],
+        [49, 99, 199, 499, 999, 999],
+        [9],
+        [2, 5, 9, 9],
+    ],
 )
 def test_ordinary_nines_are_not_taken_for_codes(values):
     assert "missing_code" not in warning_codes(ask("describe", list(values)))

@@ -14,6 +14,8 @@ _CODE = re.compile(
     r"|-?(1|9\.9+\d*|3\.4\d*)e\+[23]\d"  # Fill values of gridded data
 )
 _MOST_CODES = 4
+_FEWEST_OTHERS = 10
+"""Among fewer values, a single digit lies apart by chance."""
 _FAR = 10
 """A code that occurs once must be this many times their range away from the other values."""
 
@@ -73,5 +75,7 @@ def _is_apart(
     is_counted_twice = sample.w is not None and not sample.sampled and sample.w[first] > 1
     if stop - first == 1 and not is_counted_twice:
         return gap > _FAR * spread or (none_negative and code <= -99)
+    if abs(code) < 10 and sample.mass_outside(first, stop) < _FEWEST_OTHERS:
+        return False
     ranges = 1 if abs(code) < 10 else 2  # A 9 among ratings from 1 to 5 is one range away.
     return gap > 2 and (gap >= ranges * spread or (none_negative and code < 0))
