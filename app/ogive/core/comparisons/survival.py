@@ -21,7 +21,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import gammaincinv
 
-from ogive.core.comparisons.auc import subsample
 from ogive.core.observations import Frame
 from ogive.core.results import Estimate, Floats, HypothesisTest, Ints, Note, Points, Result
 from ogive.core.uncertainty.critical import t_critical, z_critical
@@ -76,32 +75,29 @@ class LifeTable(NamedTuple):
 def life_table(frame: Frame) -> LifeTable:
     """Of the times `x`. The role `event` is 1 for an event, and 0 for a censored row."""
     x, seen = frame["x"].values, frame["event"].values == 1
-    # Two sorts of values cost a quarter of one that also finds each row's place.
-    outcomes = [subsample(frame, x, rows) for rows in (seen, ~seen)]
-    starts = [each.run_bounds[:-1] for each in outcomes]
-    distinct = [each.x[first] for each, first in zip(outcomes, starts, strict=True)]
-    times = np.union1d(*distinct)
-    # Each sample rescales its sampling weights to its own length, which must be undone.
-    totals = (
-        [each.n for each in outcomes]
-        if frame.weights is None
-        else [frame.weights @ rows for rows in (seen, ~seen)]
-    )
+    outcomes = [(x.compress(rows), rows) for rows in (seen, ~seen)]
 
-    def tally(power: int) -> Tally:
-        events, censored = masses = np.zeros((2, len(times)))
-        for i, sample in enumerate(outcomes):
-            weights = np.ones(sample.length) if sample.w is None else sample.w**power
-            masses[i, times.searchsorted(distinct[i])] = np.add.reduceat(weights, starts[i])
-            masses[i] *= (totals[i] / max(sample.n, 1)) ** power
-        return Tally(events, censored, (events + censored)[::-1].cumsum()[::-1])
+    def tally(mass: Floats | None) -> tuple[Floats, Tally]:
+        sums = [_sums_by_time(own, mass if mass is None else mass[rows]) for own, rows in outcomes]
+        times = np.union1d(*(own for own, _ in sums))
+        events, censored = table = np.zeros((2, len(times)))
+        for out, (own, masses) in zip(table, sums, strict=True):
+            out[times.searchsorted(own)] = masses
+        return times, Tally(events, censored, (events + censored)[::-1].cumsum()[::-1])
 
-    weights = tally(1)
-    if frame.sampled:
-        assert frame.weights is not None
-        heavy = np.average(frame.weights, weights=np.square(frame.weights))
-        return LifeTable(times, weights, tally(2), int(seen.sum()), float(heavy))
+    times, weights = tally(frame.weights)
+    if frame.sampled and frame.weights is not None:
+        squares = np.square(frame.weights)
+        heavy = float(np.average(frame.weights, weights=squares))
+        return LifeTable(times, weights, tally(squares)[1], int(seen.sum()), heavy)
     return LifeTable(times, weights, weights, int(weights.events.sum()))
+
+
+def _sums_by_time(times: Floats, mass: Floats | None) -> tuple[Floats, Floats | Ints]:
+    if mass is None:  # Counting costs a quarter of finding each row's place.
+        return np.unique(times, return_counts=True)
+    distinct, places = np.unique(times, return_inverse=True)
+    return distinct, np.bincount(places, mass)
 
 
 def survival_curve(
