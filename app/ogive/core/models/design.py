@@ -24,7 +24,7 @@ T = TypeVar("T")
 Rows = slice | Ints
 
 _BLOCK_CELLS = 300_000
-_BLOCK_ROWS = 25_000
+_BLOCK_ROWS = 50_000
 """Shorter blocks would suit the cache, but two threads would then queue for the interpreter."""
 
 
