@@ -147,9 +147,11 @@ class Reduction:
             d = column("x") - double(self._grid.centre)
             parts = {"g": column("g"), "cell": column("cell"), "x": column("x"), "d": d}
             rows = select(parts, self._rows_with_cells())
-            found = self._sums(rows, {"g": pl.Int64, "cell": pl.Float64}, most + 1)
+            # Grouping by a constant would add a sixth to the pass.
+            by = {"cell": pl.Float64} | ({"g": pl.Int64} if self._groups > 1 else {})
+            found = self._sums(rows, by, most + 1)
             if len(found) <= most:
-                return found
+                return found if "g" in by else found.with_columns(g=pl.lit(0, pl.Int64))
             self._grid.fineness /= 8
             if self._grid.fineness < 1e-3:
                 raise _too_detailed(self._use)
