@@ -135,6 +135,12 @@ class Sample(Observations):
     def within(self, low: float, high: float) -> "Sample":
         return Sample.like(self, *self.part(slice(*self.span_of(low, high))), ascending=True)
 
+    def distances_from(self, centre: float) -> "Sample":
+        distances = np.abs(self.x - centre)
+        order = distances.argsort(kind="stable")  # It merges the falling and the rising half.
+        weights = None if self.w is None else self.w[order]
+        return Sample.like(self, distances[order], weights, ascending=True)
+
     def as_counts(self, masses: Floats) -> Floats:
         """Weights as the response gives them: whole numbers, unless they are sampling weights."""
         return masses if self.sampled else masses.astype(np.int64)

@@ -128,7 +128,7 @@ def _mode(sample: Sample) -> tuple[float | None, int]:
 
 def _median_absolute_deviation(sample: Sample, median: float) -> float:
     if sample.w is not None:
-        return Sample.like(sample, np.abs(sample.x - median), sample.w).quartiles[1]
+        return sample.distances_from(median).quartiles[1]
     # The k values nearest to the median are neighbours, so bisection finds where they start.
     x, n, k = sample.x.data, sample.n, (sample.n + 1) // 2
     start, stop = 0, n - k

@@ -61,7 +61,7 @@ class ReducedSample(Sample):
         mean = (cells.low - middle) + np.nan_to_num(cells.above_low)
         spread = np.sqrt(np.nan_to_num(cells.variance))
         x = np.concatenate([mean - spread, mean + spread])
-        order = x.argsort()
+        order = x.argsort(kind="stable")  # It merges the two halves, which are nearly sorted.
         found = moments(x[order], np.tile(cells.size / 2, 2)[order], self.n, self.n)
         total = found.sum + middle * self.n
         return found._replace(

@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 
 from ogive.core.results import Floats, Note, Points
-from ogive.core.sample import Sample
 from ogive.core.summaries.fences import TUKEY_COEF, fences
 from ogive.datasets.sources.cell_sample import ReducedSample
 from ogive.query.groups import Group
@@ -45,7 +44,7 @@ def _describe(series: Series, sample: ReducedSample, _: Any) -> list[Note]:
 def _mad_positions(sample: ReducedSample) -> Floats:
     """On both sides of the median, at the middle two distances from it, give or take rounding."""
     median = sample.quartiles[1]
-    distances = Sample.like(sample, np.abs(sample.x - median), sample.w)
+    distances = sample.distances_from(median)
     middle = distances.x[distances.position_of(np.array([(sample.n - 1) // 2, sample.n // 2]))]
     slack = 4 * np.spacing(abs(median) + middle)
     reaches = np.concatenate([middle - slack, middle, middle + slack])
