@@ -3,7 +3,7 @@
 A report holds each label once, but its text repeats it, so a small report can make a huge text.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -31,7 +31,7 @@ def text_bytes(value: Any) -> int:
         return 3 + len(value) * (1 if is_plain else _ESCAPE_BYTES)
     if isinstance(value, np.ndarray) and value.dtype.kind in "fiub":
         return value.size * _NUMBER_BYTES
-    items: Iterable[Any]
+    items: Collection[Any]
     if isinstance(value, _SEQUENCES):
         size, items = 0, value
     elif hasattr(value, "__dataclass_fields__") or isinstance(value, dict):
@@ -39,9 +39,10 @@ def text_bytes(value: Any) -> int:
         size, items = sum(map(len, named)) + 4 * len(named), named.values()
     else:
         return value.text_bytes() if hasattr(value, "text_bytes") else _NUMBER_BYTES
-    checked = _CHECK_FROM_BYTES
-    for item in items:
-        size += _NUMBER_BYTES if type(item) in _SCALARS else text_bytes(item)
+    others, checked = [item for item in items if type(item) not in _SCALARS], _CHECK_FROM_BYTES
+    size += _NUMBER_BYTES * (len(items) - len(others))
+    for item in others:
+        size += text_bytes(item)
         if size > checked:
             enforce_size(size)
             checked = size + _CHECK_FROM_BYTES
