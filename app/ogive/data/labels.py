@@ -25,33 +25,28 @@ class Dictionary(NamedTuple):
 
     entries: pl.Series
     codes: Codes | None
-    """Each row's entry, or one past the last for a null. None if the entries are the rows."""
+    """Each row's entry. None if the entries are the rows."""
 
     def labels(self) -> Labels:
         return _relabelled(self.codes, *_rank_text(self.entries))
 
-    def rows(self) -> pl.Series:
-        if self.codes is None:
-            return self.entries
-        return self.entries.extend_constant(None, 1).gather(self.codes)
+    def by_row(self, values: pl.Series) -> pl.Series:
+        """From a value for each entry to one for each row."""
+        return values if self.codes is None else values.gather(self.codes)
 
 
 def dictionary_of(text: pl.Series) -> Dictionary:
-    if len(text) < _SAMPLE // 4:
+    if len(text) < _SAMPLE // 2:
         return Dictionary(text, None)
     sample = text.gather_every(len(text) // _SAMPLE + 1).drop_nulls()
-    entries = sample.unique()
-    if len(entries) > 0.997 * len(sample):
+    if sample.n_unique() > 0.997 * len(sample):
         return Dictionary(text, None)
-    # A sample shows most rows' entries, which saves a pass over them all.
-    codes = text.cast(pl.Enum(entries), strict=False).to_physical().cast(pl.UInt32)
-    if codes.null_count() > text.null_count():
-        rest = (codes.is_null() & text.is_not_null()).arg_true()
-        others = text.gather(rest)
-        more = others.unique()
-        codes.scatter(rest, others.cast(pl.Enum(more)).to_physical().cast(pl.UInt32) + len(entries))
-        entries = pl.concat([entries, more])
-    return Dictionary(entries, codes.fill_null(len(entries)).to_numpy())
+    rows = text.to_frame("text").with_row_index()
+    firsts = rows.select(pl.col("index").first().over("text")).to_series().to_numpy()
+    distinct = (firsts == np.arange(len(text), dtype=firsts.dtype)).nonzero()[0]
+    codes = np.empty_like(firsts)
+    codes[distinct] = np.arange(len(distinct))
+    return Dictionary(text.gather(distinct), codes.take(firsts))
 
 
 def encode_labels(cells: pl.Series) -> Labels:

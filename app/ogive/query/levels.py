@@ -24,7 +24,7 @@ class LevelCodes(NamedTuple):
     """For each row, its level's place in the order. A missing value has the code `size`."""
     size: int
     names: Callable[[Ints], list[str]]
-    """The names of some levels. There may be too many buckets to name them all."""
+    """The names of some levels, given in order. There may be too many buckets to name them all."""
 
 
 def levels_of(table: Table, use: Use) -> LevelCodes:
@@ -55,7 +55,11 @@ def _of_labels(column: Column) -> LevelCodes:
             order = values.argsort(kind="stable")
             codes = order.argsort().astype(codes.dtype).take(codes)
             names = [names[i] for i in order[:-1].tolist()]
-    return LevelCodes(codes, len(names), lambda chosen: [names[i] for i in chosen.tolist()])
+
+    def names_of(chosen: Ints) -> list[str]:
+        return names if len(chosen) == len(names) else [names[i] for i in chosen.tolist()]
+
+    return LevelCodes(codes, len(names), names_of)
 
 
 def _needs_numbers_to_sort(column: Column, names: list[str]) -> bool:

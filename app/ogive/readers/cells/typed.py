@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from ogive.core.lazy import lazy
+from ogive.data.labels import Labels
 from ogive.data.table import Column, Numbers
 from ogive.data.types import DAYS, SECONDS, UNITS, ColumnType
 from ogive.readers.cells.missing import blank_codes, without_codes
@@ -119,6 +120,10 @@ class DeferredColumn(Column):
     @property
     def cells(self) -> pl.Series:
         return self._column.cells
+
+    @lazy
+    def labels(self) -> Labels:
+        return self._column.labels
 
 
 def is_mostly_read(numbers: Numbers) -> bool:

@@ -51,7 +51,8 @@ class TextColumn(Column):
 
     @lazy
     def cells(self) -> pl.Series:
-        return self._written if self._present is self._dictionary else self._present.rows()
+        present = self._present
+        return self._written if present is self._dictionary else present.by_row(present.entries)
 
     @lazy
     def labels(self) -> Labels:
@@ -120,10 +121,11 @@ class TextColumn(Column):
         return found, numbers
 
     def _booleans(self) -> Numbers:
-        words = self._written.str.strip_chars().str.to_lowercase()
+        words = self._dictionary.entries.str.strip_chars().str.to_lowercase()
         values = words.replace_strict({"true": 1.0, "false": 0.0}, default=None)
         odd = (values.is_null() & ~words.str.contains(f"^{MISSING}$")).fill_null(False)
-        return Numbers(values.to_numpy(), odd.to_numpy() if odd.any() else None)
+        by_row = self._dictionary.by_row
+        return Numbers(by_row(values).to_numpy(), by_row(odd).to_numpy() if odd.any() else None)
 
     def _numerals(self) -> Numbers:
         text, stored = self._written, self._stored
