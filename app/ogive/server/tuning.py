@@ -31,6 +31,7 @@ def tune() -> None:
         _glibc.mallopt(_M_MMAP_THRESHOLD, 32 * 2**20)
         _glibc.mallopt(_M_TRIM_THRESHOLD, 128 * 2**20)
     os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:3000")
+    os.environ.setdefault("POLARS_THP", "1")  # Huge pages take 10% off the profile of a large CSV.
     # Idle BLAS threads spin against other work: on a busy machine they double a regression's time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if _is_zen_4():  # NumPy's AVX-512 sort is five times slower there than its AVX2 sort.
