@@ -1,5 +1,6 @@
 """Rows of clean data with their counts or sampling weights."""
 
+import copy
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Self, TypeVar
@@ -48,6 +49,12 @@ class Observations:
         if is_small(found):
             self._measures[measure] = found
         return found
+
+    def copy(self) -> Self:
+        """It shares the arrays, but nothing that `remember` has kept."""
+        new = copy.copy(self)
+        new._measures = {}
+        return new
 
     def row_numbers(self, positions: Ints) -> Ints:
         """The input's data rows, counted from 1, at these positions among the observations."""

@@ -8,6 +8,16 @@ import scipy
 from ogive.core.deadline import check_deadline
 
 
+def root_between(function: Callable[[float], float], a: float, b: float, tolerance: float) -> float:
+    """Brent's method.
+
+    SciPy leaves the function that it is given in a reference cycle. That would keep a sample in
+    memory, so this one goes as an argument.
+    """
+    root = scipy.optimize.brentq(lambda at, f: f(at), a, b, (function,), tolerance, disp=False)
+    return float(root)
+
+
 def positive_root(rising: Callable[[float], float], guess: float) -> float:
     """Where a function of a positive number crosses 0 from below."""
     if not 1e-280 < guess < 1e280:
@@ -25,6 +35,6 @@ def positive_root(rising: Callable[[float], float], guess: float) -> float:
         if not math.isfinite(value):
             break
         if (value > 0) != is_above and math.isfinite(rising(near)):
-            return float(scipy.optimize.brentq(checked, near, far, xtol=1e-14 * near, disp=False))
+            return root_between(checked, near, far, 1e-14 * near)
         near = far
     raise FloatingPointError

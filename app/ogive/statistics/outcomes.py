@@ -1,6 +1,5 @@
 """Reading a column as a yes-or-no outcome, and finding a level by what the caller calls it."""
 
-import copy
 from contextlib import suppress
 from dataclasses import replace
 
@@ -88,7 +87,7 @@ def as_outcome(
         outcome = Variable(
             variable.name, np.isin(frame[role].values, marked).astype(np.float64), ["", chosen]
         )
-        frame = copy.copy(frame)  # The selection may be shared with other requests.
+        frame = frame.copy()  # The selection may be shared with other requests.
         frame.roles, frame.samples = frame.roles | {role: [outcome]}, {}
         return frame
 

@@ -73,7 +73,7 @@ class Profile(Statistic[Sample]):
             except RequestError as refusal:
                 if refusal.kind not in ("invalid-value", "unreadable-file") or not use.labels:
                     raise
-                return refusal  # Its type is unknown, like a list's.
+                return refusal.with_traceback(None)  # Its type is unknown, like a list's.
             enforce("max_series", len(columns) * len(groups), "series (columns times groups)")
             for group in () if use.labels else groups:
                 _ = group.data.x  # Sorts now, while columns are on separate threads.

@@ -69,7 +69,7 @@ def numeric_columns(table: Table, options: RowOptions, notes: list[Note]) -> lis
         try:
             unreadable = None if isinstance(table, ExternalTable) else column.numbers.unreadable
         except RequestError as refusal:
-            refusals.append(refusal)
+            refusals.append((refusal.kind, refusal.detail))
             notes.append(Note("ambiguous_column", f"A column was left out. {refusal.detail}"))
             continue
         if unreadable is None or options.invalid == "drop":
@@ -81,7 +81,7 @@ def numeric_columns(table: Table, options: RowOptions, notes: list[Note]) -> lis
             )
             notes.append(Note("mostly_numeric", message))
     if refusals and not names:
-        raise refusals[0]
+        raise RequestError(*refusals[0])
     if not names:
         stray = "".join(f" {note.message}" for note in notes[-1:] if note.code == "mostly_numeric")
         raise RequestError("no-data", f"The data has no numeric column. Name one with x.{stray}")

@@ -148,4 +148,5 @@ def _tally(sample: Sample, bounds: Ints) -> Quadrature:
     before = sample.mass_before(bounds)
     weights = np.diff(before) if sample.w is None else np.add.reduceat(sample.w, bounds[:-1])
     middles = (before[:-1] + before[1:]) / (2 * sample.n)
-    return Quadrature(sample, sample.x[bounds[:-1]], weights, weights * middles)
+    # A copy, as the sample remembers its rounding, and a cycle would keep both in memory.
+    return Quadrature(sample.copy(), sample.x[bounds[:-1]], weights, weights * middles)

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from ogive.core.kde.roughness import Roughness
+from ogive.core.roots import root_between
 from ogive.core.sample import Sample
 from ogive.core.ties import find_ties
 
@@ -31,7 +32,6 @@ def scott(sample: Sample) -> float:
 
 def sheather_jones(sample: Sample) -> float:
     """Sheather and Jones (1991), solving their equation 12, with the constants of R's `bw.SJ`."""
-    from scipy.optimize import brentq  # Slow to import, and seldom needed.
 
     n, scale = sample.effective_n, _robust_scale(sample, 1.349)
     roughness = Roughness(sample, scale)
@@ -46,7 +46,7 @@ def sheather_jones(sample: Sample) -> float:
         high *= 1.5
     while excess(high / 1.5) < 0:
         high /= 1.5
-    return scale * float(brentq(excess, high / 1.5, high, xtol=high * 1e-10))
+    return scale * root_between(excess, high / 1.5, high, high * 1e-10)
 
 
 def auto(sample: Sample) -> float:

@@ -1,6 +1,7 @@
 """The linear model by least squares: its errors, its checks and its limits for new values."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -45,5 +46,5 @@ def fit_linear(design: Design, solution: Solution, model: Model) -> FittedModel:
     is_classical = model.covariance == "classical"
     errors = ErrorDistribution(fit, None if is_classical else auxiliary.scale(sums), model.level)
     summary.checks = check(fit, auxiliary, errors, is_classical)
-    fit.new_values = errors.normal_limits if is_classical else errors.limits
-    return fit
+    # A copy, as `errors` refers to the fit, and a cycle would keep its arrays in memory.
+    return replace(fit, new_values=errors.normal_limits if is_classical else errors.limits)

@@ -112,7 +112,7 @@ class TextColumn(Column):
                 return self._dates()
             return tried, self._booleans() if tried == "boolean" else self._numerals()
         except RequestError as refusal:
-            return tried, refusal
+            return tried, refusal.with_traceback(None)  # Its frames would hold this column.
 
     def _dates(self) -> Reading:
         found, numbers = read_dates(self.name, self.cells, self._notation.options)

@@ -40,7 +40,7 @@ class TextBody(Body):
         self._notation = Notation(options, source.delimiter or "", self.profile.values)
         self._numbers: dict[int, pl.Series] = {}
         self._texts: dict[int, pl.Series] = {}
-        self._columns: dict[int, Column] = {}
+        self._values: dict[int, Numbers | Column] = {}
         self._kept: Ints | None = None
         self._tail = lines.last_rows(1)
         if not (self._tail and self.profile.is_data(self._tail[0])):
@@ -102,7 +102,7 @@ class TextBody(Body):
         return self._records if self._kept is None else len(self._kept)
 
     def keep(self, rows: Ints) -> None:
-        self._kept, self._columns = self._places(rows), {}
+        self._kept, self._values = self._places(rows), {}
 
     def _places(self, rows: Ints) -> Ints:
         return rows if self._kept is None else self._kept[rows]
@@ -160,14 +160,15 @@ class TextBody(Body):
         return self._query(lambda cells: cells.with_row_index().filter(is_chosen))[order, 1:]
 
     def column(self, i: int) -> Column:
-        if i not in self._columns:
-            name, parsed = self.names[i], self.parsed(i)
-            if parsed.dtype == pl.Float64:
-                numbers, na = Numbers(parsed.to_numpy()), self._notation.options.na
-                self._columns[i] = NumberColumn(name, numbers, lambda: self._written(i).cells, na)
-            else:
-                self._columns[i] = self._written(i)
-        return self._columns[i]
+        if i not in self._values:
+            parsed = self.parsed(i)
+            is_parsed = parsed.dtype == pl.Float64
+            self._values[i] = Numbers(parsed.to_numpy()) if is_parsed else self._written(i)
+        if isinstance(values := self._values[i], Column):
+            return values
+        # It is not kept: it refers to this body, and a cycle would keep the text in memory.
+        na = self._notation.options.na
+        return NumberColumn(self.names[i], values, lambda: self._written(i).cells, na)
 
     def _written(self, i: int) -> Column:
         return TextColumn(self.names[i], self.text(i), self._notation)
