@@ -23,7 +23,7 @@ from ogive.core.models.fitted_model import (
 )
 from ogive.core.models.glm_likelihood import GlmLikelihood, Iterate
 from ogive.core.models.least_squares import Solution
-from ogive.core.models.links import LINKS
+from ogive.core.models.links import LINKS, Link
 from ogive.core.models.profile_likelihood import MOST_PROFILED_CELLS, ProfiledCovariance
 from ogive.core.models.results import FitMethod
 from ogive.core.models.sandwich import Influence, covariance_of, residual_shape
@@ -33,6 +33,7 @@ from ogive.core.models.specification import Model
 from ogive.core.observations import Frame
 from ogive.core.results import Estimate, Floats, Note
 from ogive.core.sample import Sample
+from ogive.core.threads import both
 
 _SEPARATION = Note(
     "separation",
@@ -78,9 +79,8 @@ def fit_generalised(design: Design, start: Solution, model: Model) -> FittedMode
     method: FitMethod = "firth" if is_penalised else "maximum_likelihood"
     summary = summary_of(method, design, rss, residual_std(design, rss, rank))
     least = _total(frame, link.least_cost(y))
-    baseline = constant * design.intercept + (np.zeros(1) if offsets is None else offsets)
     summary.deviance = max(2 * (cost - least), 0.0)
-    null_deviance = 2 * (_total(frame, link.moments(baseline, y).cost) - least)
+    null_deviance = 2 * (_null_cost(frame, link, constant * design.intercept, offsets) - least)
     set_r_squared(
         summary, design, rank, summary.deviance / null_deviance if null_deviance > 0 else math.nan
     )
@@ -92,7 +92,9 @@ def fit_generalised(design: Design, start: Solution, model: Model) -> FittedMode
     ranked = Sample.like(frame, sums.residuals)
     fit = FittedModel(design, solution, sums, covariance, summary, ranked, 1.0, notes)
     if model.family == "binomial":
-        summary.auc = _auc(frame, linear, rank - 1, model.level)
+        # The residual points will need their sort.
+        auc = partial(_auc, frame, linear, rank - 1, model.level)
+        summary.auc, _ = both(auc, lambda: ranked.x, frame.length)
         fit.new_values = partial(_outcome_limits, tail=tail)
     else:
         summary.dispersion = dispersion
@@ -103,6 +105,15 @@ def fit_generalised(design: Design, start: Solution, model: Model) -> FittedMode
 
 def _total(frame: Frame, values: Floats) -> float:
     return float(values.sum() if frame.weights is None else values @ frame.weights)
+
+
+def _null_cost(frame: Frame, link: Link, constant: float, offsets: Floats | None) -> float:
+    y = frame["y"].values
+    if offsets is not None:
+        return _total(frame, link.moments(constant + offsets, y).cost)
+    # All rows share one mean, at which the cost is linear in y.
+    at_zero, at_one = link.moments(np.array([constant]), np.array([0.0, 1.0])).cost.tolist()
+    return float(at_zero * frame.n + (at_one - at_zero) * _total(frame, y))
 
 
 def _linearised(likelihood: GlmLikelihood, point: Iterate) -> tuple[Solution, Floats, float]:

@@ -23,6 +23,10 @@ from ogive.core.results import Floats, UndefinedError
 _MOST_STEPS = 100
 _MOST_PENALISED_STEPS = 500
 _PILOT_ROWS = 30_000
+_PILOT_GAIN = 1e-3
+_GAIN_PER_ROW = 1e-13
+"""The last step then moves a typical row's linear predictor by less than 10⁻⁶. The estimates take
+that step, and only their errors are those of the point before it."""
 
 
 class Iterate(NamedTuple):
@@ -94,11 +98,11 @@ class GlmLikelihood:
 
     def maximise(self, effects: Floats) -> tuple[Iterate, bool]:
         """The maximum, and whether it needed Firth's penalty."""
-        first = effects
-        if self.design.frame.length > 4 * _PILOT_ROWS:  # Some of the rows give a close start.
-            pilot = _newton(self.pilot_at, effects)
+        first, rows = effects, self.design.frame.length
+        if rows > 4 * _PILOT_ROWS:  # Some of the rows give a close start.
+            pilot = _newton(self.pilot_at, effects, _PILOT_GAIN)
             first = effects if pilot is None else pilot.effects
-        if (point := _newton(self.at, first)) is not None:
+        if (point := _newton(self.at, first, _GAIN_PER_ROW * rows)) is not None:
             return point, False
         if (point := quasi_newton(self.penalised_at, effects)) is not None:
             return point, True
@@ -121,7 +125,7 @@ def _descend(at: Callable[[Floats], Iterate], point: Iterate, step: Floats) -> I
     return None
 
 
-def _newton(at: Callable[[Floats], Iterate], effects: Floats) -> Iterate | None:
+def _newton(at: Callable[[Floats], Iterate], effects: Floats, least_gain: float) -> Iterate | None:
     """None under separation."""
     point: Iterate | None = at(effects)
     for _ in range(_MOST_STEPS):
@@ -130,7 +134,7 @@ def _newton(at: Callable[[Floats], Iterate], effects: Floats) -> Iterate | None:
         step = np.linalg.solve(point.information, point.score).astype(np.float64)
         # No row's linear predictor moves by more than the length of the step.
         length, gain = math.sqrt(step @ step), float(step @ point.score)
-        if gain < 1e-13 * max(1e-10 * abs(point.cost), 1) or length < 1e-9:
+        if gain < max(least_gain, 1e-23 * abs(point.cost)) or length < 1e-9:
             return point._replace(effects=point.effects + step) if length < 0.3 else None
         point = _descend(at, point, step)
     return None
