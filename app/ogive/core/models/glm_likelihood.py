@@ -45,9 +45,14 @@ class GlmLikelihood:
         linear: Floats = (self.start.whitener @ effects) @ block[:-1]
         return linear if self.offsets is None else linear + self.offsets[rows]
 
-    def _sums(self, effects: Floats, rows: slice, inverse: Floats | None = None) -> Floats:
-        """The information, bordered by the score and the cost. With its `inverse`, Firth's."""
-        block, weights = self.design.block(rows), self.design.frame.weights
+    def _sums(
+        self, effects: Floats, rows: slice, block: Floats, inverse: Floats | None = None
+    ) -> Floats:
+        """The information, bordered by the score and the cost. With its `inverse`, Firth's.
+
+        It overwrites `block`.
+        """
+        weights = self.design.frame.weights
         linear = self.linear(block, effects, rows)
         residual, variance, cost = self.link.moments(linear, block[-1])
         columns, root = block[:-1], np.sqrt(variance)
@@ -77,13 +82,21 @@ class GlmLikelihood:
             score, information = score @ whitener, whitener.T @ information @ whitener
         return Iterate(effects, float(sums[-1, -1]), score, information)
 
-    def at(self, effects: Floats) -> Iterate:
-        sums = self.design.over_slices(lambda rows: self._sums(effects, rows))
+    def at(self, effects: Floats, inverse: Floats | None = None) -> Iterate:
+        block = self.design.block
+        sums = self.design.over_slices(lambda rows: self._sums(effects, rows, block(rows), inverse))
         return self._point(effects, np.sum(sums, axis=0))
 
-    def pilot_at(self, effects: Floats) -> Iterate:
+    def _pilot(self, start: Floats) -> Iterate | None:
+        """The maximum on some of the rows."""
         stride = self.design.frame.length // _PILOT_ROWS
-        return self._point(effects, stride * self._sums(effects, slice(None, None, stride)))
+        rows = slice(None, None, stride)
+        block = self.design.block(rows)
+
+        def at(effects: Floats) -> Iterate:
+            return self._point(effects, stride * self._sums(effects, rows, block.copy()))
+
+        return _newton(at, start, _PILOT_GAIN)
 
     def penalised_at(self, effects: Floats) -> Iterate:
         plain = self.at(effects)
@@ -92,15 +105,14 @@ class GlmLikelihood:
         inverse = np.linalg.inv(plain.information).astype(np.float64)
         if self._is_well_scaled:
             inverse = self.start.whitener @ inverse @ self.start.whitener.T
-        sums = self.design.over_slices(lambda rows: self._sums(effects, rows, inverse))
-        point = self._point(effects, np.sum(sums, axis=0))
+        point = self.at(effects, inverse)
         return point._replace(cost=point.cost - np.linalg.slogdet(point.information)[1] / 2)
 
     def maximise(self, effects: Floats) -> tuple[Iterate, bool]:
         """The maximum, and whether it needed Firth's penalty."""
         first, rows = effects, self.design.frame.length
         if rows > 4 * _PILOT_ROWS:  # Some of the rows give a close start.
-            pilot = _newton(self.pilot_at, effects, _PILOT_GAIN)
+            pilot = self._pilot(effects)
             first = effects if pilot is None else pilot.effects
         if (point := _newton(self.at, first, _GAIN_PER_ROW * rows)) is not None:
             return point, False

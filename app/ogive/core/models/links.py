@@ -38,10 +38,8 @@ class Link(NamedTuple):
 
 def _binomial_moments(linear: Floats, y: Floats) -> RowTerms:
     sign = 2 * y - 1
-    against = np.clip(-sign * linear, -_FARTHEST, _FARTHEST)
-    odds = np.exp(
-        against
-    )  # Against what was observed, so that a near-certain row keeps its digits.
+    # Against what was observed, so that a near-certain row keeps its digits.
+    odds = np.exp(np.clip(-sign * linear, -_FARTHEST, _FARTHEST))
     total = 1 + odds
     miss = odds / total
     return RowTerms(sign * miss, miss / total, np.log(total))
