@@ -23,7 +23,7 @@ from ogive.core.threads import each_of
 T = TypeVar("T")
 Rows = slice | Ints
 
-_BLOCK_CELLS = 300_000
+_BLOCK_CELLS = 600_000
 _BLOCK_ROWS = 50_000
 """Shorter blocks would suit the cache, but two threads would then queue for the interpreter."""
 
