@@ -35,7 +35,7 @@ OPTIONS = dict.fromkeys(("regression", "smooth", "histogram2d", "roc"), PAIRED) 
 
 
 def left_in_cycles(name, body, **options):
-    gc.collect()
+    gc.freeze()  # Only what the request makes is searched.
     gc.set_debug(gc.DEBUG_SAVEALL)
     try:
         assert post(name, body, **options).is_success
@@ -47,6 +47,7 @@ def left_in_cycles(name, body, **options):
     finally:
         gc.set_debug(0)
         gc.garbage.clear()
+        gc.unfreeze()
 
 
 @pytest.mark.parametrize("name", SUMMARISED)
