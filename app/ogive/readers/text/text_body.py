@@ -146,14 +146,22 @@ class TextBody(Body):
         is_top = len(self._kept) and self._kept[-1] < len(self._kept)
         return cells.slice(0, len(self._kept)) if is_top else cells.gather(self._kept)
 
-    def rows(self, rows: Ints) -> list[Row]:
+    def _from_tail(self, rows: Ints) -> list[Row] | None:
+        """Rows among the last, which spares a pass over the text. None if any is not."""
         in_tail = (self._places(rows) - (self._records - len(self._tail))).tolist()
         if min(in_tail, default=0) < 0:
-            return super().rows(rows)
+            return None
         blanks = [""] * (self._width + 1)
         return [[*self._tail[i], *blanks][: len(blanks)] for i in in_tail]
 
+    def rows(self, rows: Ints) -> list[Row]:
+        found = self._from_tail(rows)
+        return super().rows(rows) if found is None else found
+
     def take(self, rows: Ints) -> pl.DataFrame:
+        if found := self._from_tail(rows):
+            schema = {f"c{i}": pl.String for i in range(self._width + 1)}
+            return pl.DataFrame(found, schema, orient="row")
         distinct, order = np.unique(self._places(rows), return_inverse=True)
         enforce("max_values", len(distinct) * self._width, "values")
         is_chosen = pl.col("index").is_in(pl.Series(distinct, dtype=pl.UInt32).implode())
