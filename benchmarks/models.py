@@ -9,14 +9,14 @@ import io
 import subprocess
 import sys
 import tempfile
-import time
+from statistics import median
 
 import numpy as np
 import orjson
 import polars as pl
 import statsmodels.api as sm
 
-from benchmarks.harness import ogive, race
+from benchmarks.harness import ogive, race, timed
 from benchmarks.tables import print_header, print_row
 
 ROWS, GROUPS = 1_000_000, 10_000
@@ -45,14 +45,11 @@ def model_table():
 
 
 def in_statsmodels(frame):
-    """The least seconds of two fits, and the first slope with its error."""
+    """The median seconds of five fits, and the first slope with its error."""
     y, x = frame["yes"].to_numpy(), sm.add_constant(frame[PREDICTORS].to_numpy())
-    times = []
-    for _ in range(2):
-        started = time.perf_counter()
-        fit = sm.Logit(y, x).fit(disp=False)
-        times.append(time.perf_counter() - started)
-    return min(times), fit.params[1], fit.bse[1]
+    runs = [timed(lambda: sm.Logit(y, x).fit(disp=False)) for _ in range(5)]
+    fit = runs[-1][1]
+    return median(seconds for seconds, _ in runs), fit.params[1], fit.bse[1]
 
 
 def in_lme4(frame, formula):
