@@ -55,7 +55,9 @@ class Solution:
     def basis(self, design: Design, rows: Rows) -> Floats:
         """The orthonormal columns at these rows, transposed."""
         basis: Floats = self.whitener.T @ design.block(rows)[:-1]
-        return basis if self.root_weights is None else basis * self.root_weights[rows]
+        if self.root_weights is not None:
+            basis *= self.root_weights[rows]
+        return basis
 
 
 def _triangle(blocks: Iterable[Floats]) -> Floats:

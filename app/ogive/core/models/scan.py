@@ -94,7 +94,6 @@ def scan(
             pull *= weights
         np.multiply(pull, leverage, out=influence[rows])
         influence[rows][full] = np.inf
-        meat = products(basis * (pull if weights is None else pull * weights), basis)
 
         counts = None if frame.sampled else weights
         picks, chances = draw_by_leverage(
@@ -109,7 +108,8 @@ def scan(
             leverage[picks],
             (1 if counts is None else counts[picks]) / chances,
         )
-        return moments, meat, measured, full + rows.start, drawn
+        basis *= np.sqrt(pull if weights is None else pull * weights)
+        return moments, products(basis, basis), measured, full + rows.start, drawn
 
     parts = list(zip(*design.over_slices(visit), strict=True))
     (rss, cubes), meat, measured = (sum(each[1:], each[0]) for each in parts[:3])
