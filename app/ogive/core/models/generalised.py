@@ -55,8 +55,8 @@ def fit_generalised(design: Design, start: Solution, model: Model) -> FittedMode
     if design.intercept:
         flat[0] = constant / start.whitener[0, 0]
     point, is_penalised = likelihood.maximise(flat)
-    solution, linear, cost = _linearised(likelihood, point)
-    sums, fitted = scan(design, solution), link.inverse(linear)
+    solution, linear, fitted, cost = _linearised(likelihood, point)
+    sums = scan(design, solution)
 
     dispersion = residual_std(design, sums.rss, rank) ** 2
     shape = ResidualShape(least_std=1.0 if is_penalised or "cluster" not in frame else 0.0)
@@ -116,14 +116,17 @@ def _null_cost(frame: Frame, link: Link, constant: float, offsets: Floats | None
     return float(at_zero * frame.n + (at_one - at_zero) * _total(frame, y))
 
 
-def _linearised(likelihood: GlmLikelihood, point: Iterate) -> tuple[Solution, Floats, float]:
-    """The equivalent least-squares solution, the linear predictor and the cost with no penalty."""
+def _linearised(
+    likelihood: GlmLikelihood, point: Iterate
+) -> tuple[Solution, Floats, Floats, float]:
+    """The equivalent least-squares solution, the linear predictor, the means and the plain cost."""
     design, start = likelihood.design, likelihood.start
-    linear, residuals, roots, costs = np.empty((4, design.frame.length))
+    linear, fitted, residuals, roots, costs = np.empty((5, design.frame.length))
 
     def fill(rows: slice) -> None:
         block = design.block(rows)
         linear[rows] = likelihood.linear(block, point.effects, rows)
+        fitted[rows] = likelihood.link.inverse(linear[rows])
         residual, variance, costs[rows] = likelihood.link.moments(linear[rows], block[-1])
         np.divide(residual, np.sqrt(variance, out=roots[rows]), out=residuals[rows])
 
@@ -137,7 +140,7 @@ def _linearised(likelihood: GlmLikelihood, point: Iterate) -> tuple[Solution, Fl
         residuals=residuals,
         root_weights=roots,
     )
-    return solution, linear, _total(design.frame, costs)
+    return solution, linear, fitted, _total(design.frame, costs)
 
 
 def _profiled(likelihood: GlmLikelihood, point: Iterate) -> Covariance:
