@@ -220,3 +220,14 @@ def test_an_empty_cell_of_an_interaction_has_no_estimate_and_no_prediction():
 )
 def test_what_has_no_sound_method_is_refused_by_name(options, words):
     assert words in refusal("regression", houses(), **options)
+
+
+@pytest.mark.parametrize("unit", [1e-7, 1e-9])
+def test_a_rate_ratio_on_many_rows_does_not_depend_on_the_unit_of_y(unit):
+    rng = np.random.default_rng(3)
+    x = rng.integers(0, 2, 200_000)
+    y = rng.poisson(1 + x)
+    fit = series("regression", {"x": x, "y": y * unit}, family="poisson")
+    assert fit["method"] == "maximum_likelihood"
+    ratio = y[x == 1].mean() / y[x == 0].mean()
+    assert fit["coefficients"][1]["ratio"]["estimate"] == pytest.approx(ratio, rel=1e-9)

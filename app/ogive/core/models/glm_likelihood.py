@@ -23,10 +23,10 @@ from ogive.core.results import Floats, UndefinedError
 _MOST_STEPS = 100
 _MOST_PENALISED_STEPS = 500
 _PILOT_ROWS = 30_000
-_PILOT_GAIN = 1e-3
-_GAIN_PER_ROW = 1e-13
-"""The last step then moves a typical row's linear predictor by less than 10⁻⁶. The estimates take
-that step, and only their errors are those of the point before it."""
+_LAST_PILOT_STEP = 0.1
+_LAST_MOVE = 1e-6
+"""The last step moves a typical row's linear predictor by less than this. The estimates take that
+step, and only their errors are those of the point before it."""
 
 
 class Iterate(NamedTuple):
@@ -96,7 +96,7 @@ class GlmLikelihood:
         def at(effects: Floats) -> Iterate:
             return self._point(effects, stride * self._sums(effects, rows, block.copy()))
 
-        return _newton(at, start, _PILOT_GAIN)
+        return _newton(at, start, _LAST_PILOT_STEP)
 
     def penalised_at(self, effects: Floats) -> Iterate:
         plain = self.at(effects)
@@ -114,7 +114,7 @@ class GlmLikelihood:
         if rows > 4 * _PILOT_ROWS:  # Some of the rows give a close start.
             pilot = self._pilot(effects)
             first = effects if pilot is None else pilot.effects
-        if (point := _newton(self.at, first, _GAIN_PER_ROW * rows)) is not None:
+        if (point := _newton(self.at, first, _LAST_MOVE * math.sqrt(rows))) is not None:
             return point, False
         if (point := quasi_newton(self.penalised_at, effects)) is not None:
             return point, True
@@ -137,8 +137,8 @@ def _descend(at: Callable[[Floats], Iterate], point: Iterate, step: Floats) -> I
     return None
 
 
-def _newton(at: Callable[[Floats], Iterate], effects: Floats, least_gain: float) -> Iterate | None:
-    """None under separation."""
+def _newton(at: Callable[[Floats], Iterate], effects: Floats, last_step: float) -> Iterate | None:
+    """Ends with a step shorter than `last_step`. None under separation."""
     point: Iterate | None = at(effects)
     for _ in range(_MOST_STEPS):
         if point is None or not _is_positive(point.information, 1e-14):
@@ -146,7 +146,7 @@ def _newton(at: Callable[[Floats], Iterate], effects: Floats, least_gain: float)
         step = np.linalg.solve(point.information, point.score).astype(np.float64)
         # No row's linear predictor moves by more than the length of the step.
         length, gain = math.sqrt(step @ step), float(step @ point.score)
-        if gain < max(least_gain, 1e-23 * abs(point.cost)) or length < 1e-9:
+        if gain < 1e-13 * max(1e-10 * abs(point.cost), 1) or length < last_step:
             return point._replace(effects=point.effects + step) if length < 0.3 else None
         point = _descend(at, point, step)
     return None
