@@ -144,7 +144,7 @@ def test_the_jackknife_leaves_out_each_row(kind):
     n = len(w)
     d = np.array([fisher_z(np.arange(n) != i) for i in range(n)])
     d -= d.mean()
-    df = min(3 * (d @ d) ** 2 / np.sum(d**4), (w @ w) ** 2 / np.sum(w**4) - 1)
+    df = min(2.5 * (d @ d) ** 2 / np.sum(d**4), (w @ w) ** 2 / np.sum(w**4) - 1)
     statistic = fisher_z(np.arange(n)) / np.sqrt(d @ d * (n - 1) / n)
     deviations = both - np.average(both, 1, w, keepdims=True)
     skews = np.prod(np.average(deviations**3, 1, w) / np.average(deviations**2, 1, w) ** 1.5)

@@ -58,6 +58,7 @@ CASES = [
     skewed_noise(of.EXPONENTIAL, of.EXPONENTIAL, lambda x: 0.5 + x),
     skewed_noise(of.EXPONENTIAL, of.SKEWED, lambda x: 0.5 + x),
     skewed_noise(of.SKEWED, of.SKEWED, lambda x: x**0.5),
+    skewed_noise(of.SKEWED, of.NORMAL, lambda x: x),
     *_cases("spearman", [of.NORMAL, of.RATINGS], (10, 30, 100, 1000)),
     *_cases("kendall", [of.NORMAL, of.RATINGS], (10, 30, 100, 1000)),
 ]

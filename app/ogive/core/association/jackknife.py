@@ -2,7 +2,7 @@
 
 Fisher's z is divided by its jackknife standard error (Hinkley 1978), which under sampling weights
 is design-based. Where a few rows make up that error, it has few degrees of freedom: with d the
-changes in z, 3 (Σd²)² / Σd⁴, which is about n if they are normal.
+changes in z, 2.5 (Σd²)² / Σd⁴. A factor of 3, which gives n if they are normal, rejects too often.
 
 Two skewed variables have rare large products, of the sign of g₁ g₂. A sample that lacks them has an
 r of the other sign and too small an error, so there the error is multiplied by 1 + |g₁ g₂| / √n.
@@ -38,7 +38,7 @@ def jackknife_p_value(centred: Pair, r: float, sampled: bool, most_df: float) ->
     spread = float(times @ squares)
     if not spread:
         return 0.0
-    df = min(3 * spread**2 / float(times @ np.square(squares)), most_df)
+    df = min(2.5 * spread**2 / float(times @ np.square(squares)), most_df)
     statistic = math.atanh(min(abs(r), NEARLY_ONE)) / math.sqrt(spread * (n - 1) / n)
     return 2 * float(stdtr(df, -statistic / (1 + opposing_skew(centred, r) / math.sqrt(n))))
 

@@ -74,4 +74,4 @@ def _plain_skewness(x: Floats, counts: Floats | None, n: float) -> float:
     squares = x * x if counts is None else x * x * counts
     skewness = float(squares @ x / squares.sum() ** 1.5) * math.sqrt(n)
     on_short_side = float(np.average(x * skewness < 0, weights=counts))
-    return skewness if on_short_side > 0.52 + 1 / math.sqrt(n) else 0.0
+    return skewness if on_short_side > 0.52 + 1.2 / math.sqrt(n) else 0.0
