@@ -214,7 +214,13 @@ def test_the_diagnostics_tell_anscombes_sets_apart():
     curved = [fit["checks"]["linearity"]["p_value"] for fit in answer["series"][:3]]
     assert [p < 0.001 for p in curved] == [False, True, False]
     flagged = {(each["series"], each["code"]) for each in answer["warnings"]}
-    assert flagged == {(2, "outlier"), (2, "skewed"), (3, "leverage_one"), (3, "check_undefined")}
+    assert flagged == {
+        (1, "row_order"),
+        (2, "outlier"),
+        (2, "skewed"),
+        (3, "leverage_one"),
+        (3, "check_undefined"),
+    }
     rows = answer["series"][3]["residuals"]
     alone = rows["x"].index(19)
     assert [rows[name][alone] for name in ("leverage", "standardized", "cooks_distance")] == [

@@ -186,3 +186,16 @@ def test_thinned_residuals_have_weights_that_give_the_true_tails():
     weight, is_far = np.array(rows["weight"]), np.abs(rows["standardized"]) > 3
     assert weight.sum() == pytest.approx(200_000)
     assert weight[is_far].sum() / 200_000 == pytest.approx(0.0027, abs=0.0008)
+
+
+def test_a_short_series_that_may_be_a_walk_is_warned_of():
+    walks = np.random.default_rng(0).normal(size=(60, 12)).cumsum(axis=1)
+    answers = [ask("regression", {"x": np.arange(12), "y": y}) for y in walks]
+    silent = [each for each in answers if "row_order" not in warning_codes(each)]
+    assert sum(each["series"][0]["f"]["p_value"] < 0.05 for each in silent) <= 6
+
+
+def test_the_band_of_a_group_with_one_event_reaches_as_low_as_the_exact_interval_nearly():
+    data = {"x": list("a" * 7 + "b" * 3), "y": [0] * 9 + [1]}
+    points = series("regression", data, family="binomial")["points"]
+    assert 0.0084 < points["lower"][1] < 0.02  # binom.test(1, 3) starts at 0.0084.

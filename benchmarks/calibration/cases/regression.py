@@ -132,7 +132,7 @@ _LEAST_SQUARES = [
     ),
     _unrelated(SKEWED, sizes=(10, 100, 1000), may_decline_below=1000),
     _unrelated(HEAVY_TAILED, may_decline_below=100),
-    _unrelated(ZERO_HEAVY, sizes=(30, 100, 1000), may_decline_below=1000),
+    _unrelated(ZERO_HEAVY, sizes=(10, 30, 100, 1000), may_decline_below=1000),
     _unrelated(RATINGS, sizes=(10, 100)),
     _unrelated(RARE, _small_group, ", a small group", sizes=(330,), effort=0.5),
     _unrelated(SKEWED, _small_group, ", a small group", sizes=(10, 200), may_decline_below=1000),
@@ -154,7 +154,7 @@ _LEAST_SQUARES = [
         lambda rng, n: rng.lognormal(size=n),
         _fan,
         [_slope("slope", 1.0), *_checks("linearity")],
-        sizes=(30, 200),
+        sizes=(10, 30, 200),
     ),
     _case(
         "a tenth of the rows with 3 times the SD",
@@ -166,7 +166,7 @@ _LEAST_SQUARES = [
             _new_values("prediction band", _noisy_group),
             *_checks("normality", "independence"),
         ],
-        sizes=(50, 200),
+        sizes=(10, 30, 50, 200),
     ),
 ]
 
@@ -244,11 +244,12 @@ _DEPENDENT = [
     _simple("2 of 20 clusters", _clustered(20, 2), "slope, clustered", _CLUSTER, (200,)),
     _simple("3 of 6 clusters", _clustered(6, 3), "slope, clustered", _CLUSTER, (60,)),
     _simple("lognormal, 5 of 30", _clustered(30, 5, np.exp), "slope, clustered", _CLUSTER, (300,)),
-    _on_time("random walk on time", _series(1), (30, 100, 1000), quick=100),
+    _on_time("random walk on time", _series(1), (10, 15, 20, 30, 100, 1000), quick=100),
     _on_time("autoregression of 0.5 on time", _series(0.5), (30, 100, 1000)),
     _on_time("autoregression of 0.9 on time", _series(0.9), (30, 100)),
-    _on_time("five rows at each step of a walk", _panel, (150, 300)),
-    _simple("one random walk on another", _series(1, on_time=False), _SERIAL, {}, (100,)),
+    _on_time("five rows at each step of a walk", _panel, (60, 150, 300)),
+    _on_time("one random walk on another", _series(1, on_time=False), (10, 20, 30, 100)),
+    _on_time("independent rows on time", _series(0), (10, 100, 1000)),
 ]
 
 
@@ -314,7 +315,15 @@ def _poisson(population, sizes, **settings):
 
 _GENERALISED = [
     _binomial("binary", _uniform, -2, 1, (10, 100)),
-    _binomial("binary, 3%, a small group", _small_group, -3.5, 0, (330,), effort=0.5),
+    _binomial(
+        "binary, 3%, a small group",
+        _small_group,
+        -3.5,
+        0,
+        (10, 30, 330),
+        effort=0.5,
+        may_decline_below=330,
+    ),
     _simple(
         "binary, 5 of 20 clusters",
         _clustered(20, 5, lambda y: (ndtr(y / 2**0.5) < BINARY.mean) * 1.0),

@@ -10,7 +10,7 @@ from ogive.core.models.codings import CategoricalCoding
 from ogive.core.models.coefficients import is_complete
 from ogive.core.models.fitted_model import FittedModel
 from ogive.core.models.results import RegressionFit
-from ogive.core.models.serial import time_order
+from ogive.core.models.serial import may_be_serial
 from ogive.core.models.small_sample import SmallSampleCovariance
 from ogive.core.models.specification import Model
 from ogive.core.results import Note
@@ -20,7 +20,7 @@ _NAMED_AT_MOST = 10
 
 _ROW_ORDER = Note(
     "row_order",
-    "Neighbouring rows have similar residuals, but the errors take them as independent.",
+    "The errors take the rows as independent, but neighbouring residuals may be correlated.",
     "covariance",
 )
 _OUT_OF_RANGE = "Some values are undefined, or beyond what float64 can hold."
@@ -144,10 +144,10 @@ def _remarks(answer: RegressionFit, fit: FittedModel, model: Model) -> Iterator[
     if answer.method != "least_squares" or fit.solution.exact:
         return
     order = answer.checks.independence if answer.checks else None
-    are_alike = order and order.statistic < 1.5 and covariance.kind == "hc3"
-    # A short series cannot prove its dependence, and a random walk then passes for a trend.
-    if order and are_alike and (order.p_value < 0.001 or time_order(design, model) is not None):
-        yield _ROW_ORDER
+    if order and covariance.kind == "hc3" and not math.isnan(order.p_value):
+        are_alike = order.statistic < 1.5 and order.p_value < 0.001
+        if are_alike or may_be_serial(design, fit.sums.residuals, fit.solution.rank, model):
+            yield _ROW_ORDER
     y = design.frame["y"].values
     if (design.response.low, design.response.high) == (0, 1) and (np.rint(y) == y).all():
         yield Note("binary_response", "y is 0 or 1, and a line through it can leave that range.")

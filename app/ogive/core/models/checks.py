@@ -18,7 +18,7 @@ from ogive.core.models.design import Design, products
 from ogive.core.models.durbin_watson import durbin_watson
 from ogive.core.models.fitted_model import FittedModel
 from ogive.core.models.least_squares import Solution
-from ogive.core.models.new_values import ErrorDistribution, normality_test
+from ogive.core.models.new_values import ErrorDistribution, level_of_doubt, normality_test
 from ogive.core.models.results import ModelChecks
 from ogive.core.models.scan import Scan
 from ogive.core.models.serial import is_sorted
@@ -91,7 +91,7 @@ class AuxiliaryRegressions:
 
     def scale(self, sums: Scan) -> tuple[Floats, float] | None:
         """The effects of |residual| and its mean, unless the variance passes for constant."""
-        if not self.breusch_pagan(sums).p_value < 0.1:
+        if not self.breusch_pagan(sums).p_value < 2 * level_of_doubt(self._design.frame):
             return None
         return sums.measured[_SIZE, 6:], sums.measured[_SIZE, _ONE] / self._design.frame.n
 
@@ -143,9 +143,11 @@ def check(
 ) -> ModelChecks:
     frame, checks = fit.design.frame, no_checks()
     checks.homoscedasticity = auxiliary.breusch_pagan(fit.sums)
-    is_robust = not is_classical and checks.homoscedasticity.p_value < 0.4
+    leverage = _typical_leverage(fit)
+    # Rows of high leverage pull the fit to them, and so hide their variance.
+    is_robust = not is_classical and checks.homoscedasticity.p_value < 0.4 + leverage / 3
     if not is_classical:
-        checks.homoscedasticity = auxiliary.breusch_pagan(fit.sums, 1 + 3 * _typical_leverage(fit))
+        checks.homoscedasticity = auxiliary.breusch_pagan(fit.sums, 1 + 3 * leverage)
     checks.linearity = auxiliary.reset(fit.sums, is_robust and not frame.sampled)
     checks.normality = normality_test(fit.ranked) if is_classical else errors.normality
     if frame.weights is None:

@@ -55,7 +55,8 @@ class FittedModel:
     """What to divide them by to standardise them."""
     notes: list[Note]
     new_values: NewValues = no_new_values
-    inverse_link: Callable[[Floats], Floats] | None = None
+    to_response: Callable[[Floats], Floats] | None = None
+    """Takes rows of fitted values, lower limits and upper limits from the link's scale."""
     fitted: Floats | None = None
     """Of each row, in working units, where it is more than the columns times the coefficients."""
     group_effects: GroupEffects = field(default_factory=no_group_effects)

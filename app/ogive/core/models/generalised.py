@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from scipy.special import gammaincinv, ndtr, ndtri
+from scipy.special import betaincinv, expit, gammaincinv, ndtr, ndtri
 
 from ogive.core.comparisons.auc import auc_of_scores
 from ogive.core.models.covariance import Covariance
@@ -91,7 +91,10 @@ def fit_generalised(design: Design, start: Solution, model: Model) -> FittedMode
     notes, tail = [_SEPARATION] * is_penalised, (1 - model.level) / 2
     ranked = Sample.like(frame, sums.residuals)
     fit = FittedModel(design, solution, sums, covariance, summary, ranked, 1.0, notes)
+    fit.fitted, fit.to_response = fitted, link.inverse
     if model.family == "binomial":
+        if is_penalised and not model.is_textbook:
+            fit.to_response = partial(_chances_from_few_events, tail=tail)
         # The residual points will need their sort.
         auc = partial(_auc, frame, linear, rank - 1, model.level)
         summary.auc, _ = both(auc, lambda: ranked.x, frame.length)
@@ -100,7 +103,7 @@ def fit_generalised(design: Design, start: Solution, model: Model) -> FittedMode
         summary.dispersion = dispersion
         extra = max((rss - _total(frame, fitted)) / _total(frame, fitted * fitted), 0.0)
         fit.new_values = partial(_count_limits, tail=tail, dispersion=dispersion, extra=extra)
-    return replace(fit, inverse_link=link.inverse, fitted=fitted)
+    return fit
 
 
 def _total(frame: Frame, values: Floats) -> float:
@@ -171,6 +174,16 @@ def _auc(frame: Frame, linear: Floats, slopes: int, level: float) -> Estimate:
         achieved = float(ndtr(max(distance - excess / distance, 0) / math.sqrt(2)))
         auc.lower = max(auc.lower - (auc.estimate - achieved), 0.0)
     return auc
+
+
+def _chances_from_few_events(curves: Floats, tail: float) -> Floats:
+    """Wald's limits are too near a chance that rests on an event or two. They are widened to
+    Clopper and Pearson's, for the number of trials that would give the same error."""
+    chance, lower, upper = expit(curves)
+    variance = ((curves[2] - curves[0]) / ndtri(tail)) ** 2
+    events, others = 1 / (variance * (1 - chance)), 1 / (variance * chance)
+    lower = np.fmin(lower, betaincinv(events, others + 1, tail))
+    return np.array([chance, lower, np.fmax(upper, betaincinv(events + 1, others, 1 - tail))])
 
 
 def _outcome_limits(forecast: Forecast, tail: float) -> tuple[Floats, Floats]:

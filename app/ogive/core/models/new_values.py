@@ -87,10 +87,11 @@ class ErrorDistribution:
             std = stretch * math.sqrt(np.average(scaled.values**2, weights=scaled.weights))
             # A scale rests on as many rows as the fitted value does.
             rows = 1 / np.einsum("ij,ij->j", forecast.directions, forecast.directions)
-            few = np.clip(rows - 1, min(4, self._df), self._df)
+            few = np.clip(rows - 1, min(2, self._df), self._df)
             z = z_critical(self._level)
-            scales = scales * (1 + (z * z + 1) / 4 * (1 / few - 1 / self._df))
-        if self.normality.p_value >= 0.05:
+            excess = (z * z + 1) / 4 * (1 / few - 1 / self._df)
+            scales = scales * (1 + excess + excess * excess)  # About the ratio of two t quantiles.
+        if self.normality.p_value >= level_of_doubt(self._frame):
             return self.normal_limits(forecast, std * scales)
         n = scaled.effective_n
         rank = (1 - self._level) / 2 * (n + 1) - 1
@@ -98,7 +99,8 @@ class ErrorDistribution:
         low, high = stretch * scaled.quantiles(shares)
         if rank < 0:  # Too few rows to reach so far into the tails.
             reach = t_critical(self._df, self._level) * std
-            low, high = min(low, -reach), max(high, reach)
+            further = math.log(2 / (1 - self._level)) / math.log(n + 1)  # As an exponential tail.
+            low, high = min(low * further, -reach), max(high * further, reach)
         # A distribution with a sharp end loses coverage there in proportion to the fit's error.
         errors = np.nan_to_num(forecast.errors, nan=0.0)
         return forecast.fitted + low * scales - errors, forecast.fitted + high * scales + errors
@@ -109,6 +111,11 @@ class ErrorDistribution:
         spread = np.hypot(forecast.errors, self._fit.std if std is None else std)
         margins = t_critical(self._df, self._level) * spread
         return forecast.fitted - margins, forecast.fitted + margins
+
+
+def level_of_doubt(frame: Frame) -> float:
+    """Below this p-value, an assumption is not relied on. On few rows a test misses much."""
+    return min(max(0.05, 0.35 - 0.006 * frame.effective_n), 0.2)
 
 
 def normality_test(sample: Sample) -> HypothesisTest:

@@ -74,7 +74,7 @@ def _points(
     spread = fit.covariance.spread(directions, stride)
     middle, margins = fit.solution.coefficients @ block + offsets, spread.margins(level)
     curves = np.array([middle, middle - margins, middle + margins])
-    fitted, lower, upper = curves if fit.inverse_link is None else fit.inverse_link(curves)
+    fitted, lower, upper = curves if fit.to_response is None else fit.to_response(curves)
     new = fit.new_values(Forecast(block, directions, fitted, lower, upper, spread.errors))
     in_units = in_units_of_y(fit.design, np.array([fitted, lower, upper, *new]))
     return FittedPoints(horizontal(fit.design, columns[0]), *in_units)

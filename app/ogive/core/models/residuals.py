@@ -33,7 +33,7 @@ def residual_points(fit: FittedModel, budget: int) -> ResidualPoints:
     if fit.summary.method in ("reml", "quantile", "huber"):
         cooks_distance[:] = np.nan
     fitted = solution.coefficients @ block[:-1] if fit.fitted is None else fit.fitted[rows]
-    residual = working if fit.inverse_link is None else block[-1] - fitted
+    residual = working if fit.to_response is None else block[-1] - fitted
     return ResidualPoints(
         row=frame.row_numbers(rows),
         x=horizontal(design, design.variables[0].values[rows]),

@@ -5,6 +5,7 @@ Each of those is ruled out first.
 """
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 from scipy.special import fdtrc, ndtri
@@ -18,7 +19,11 @@ from ogive.core.results import Floats, Ints
 
 _FEWEST_ROWS = 12
 _BATCHES = 8
+_FEWEST_TO_DOUBT = 8
 _SIGNIFICANT = 2.0
+_SUGGESTIVE = 1.6
+_DRIFTING = 0.35
+"""The autocorrelation of a predictor from which that of the errors matters."""
 _PLAIN_CURVE = 0.85
 """A cubic that leaves more of the residuals than this cannot be told from a slow drift."""
 _WANDERING = 0.55
@@ -50,17 +55,49 @@ def serial_meat(
     return spectral_meat(basis, series)
 
 
+def may_be_serial(design: Design, residuals: Floats, rank: int, model: Model) -> bool:
+    """Whether the errors could be a random walk, though there is too little evidence to say so.
+
+    A short walk leaves little evidence, so the fewer the rows, the less is asked for.
+    """
+    n = design.frame.length
+    if n < _FEWEST_TO_DOUBT:
+        return False
+    order, least = time_order(design, model), min((n - 9) / 10, _SUGGESTIVE)
+    if order is None and not any(each > _DRIFTING for each in _persistences(design)):
+        return False
+    rows = slice(None) if order is None else order
+    series = residuals[rows]
+    return _evidence(series, rank) > least or _times_differ(
+        design.predictors[0].values[rows], series
+    )
+
+
+def _times_differ(x: Floats, series: Floats) -> bool:
+    """Whether the rows of one time are alike, by the analysis of variance among runs of equal x."""
+    starts = np.append(0, (x[1:] != x[:-1]).nonzero()[0] + 1)
+    n, times = len(x), len(starts)
+    if not 3 < times <= n / 2:
+        return False
+    between = np.square(np.add.reduceat(series, starts)) @ (1 / np.diff(starts, append=n))
+    f = between / (times - 2) / ((series @ series - between) / (n - times))
+    return bool(fdtrc(times - 2, n - times, f) < 0.05)
+
+
 def _wanders_with_a_predictor(design: Design, scores: Floats) -> bool:
     """With no time to go by, only this marks the rows' own order as that of a time series."""
     persistence = _autocorrelation(scores)
     if not persistence > _WANDERING or is_sorted(design.frame["y"].values):
         return False
+    return any(persistence * each > _WANDERING for each in _persistences(design, least_moves=0.6))
+
+
+def _persistences(design: Design, least_moves: float = 0.0) -> Iterator[float]:
+    """The autocorrelation of each numeric predictor that changes at over this share of the rows."""
     for coding, x in zip(design.codings, design.predictors, strict=True):
-        if isinstance(coding, Numeric) and np.mean(x.values[1:] != x.values[:-1]) > 0.6:
+        if isinstance(coding, Numeric) and np.mean(x.values[1:] != x.values[:-1]) > least_moves:
             scaled = x.values * 2.0**-coding.exponent
-            if persistence * _autocorrelation(scaled - scaled.mean()) > _WANDERING:
-                return True
-    return False
+            yield _autocorrelation(scaled - scaled.mean())
 
 
 def is_sorted(y: Floats) -> bool:
