@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any, NamedTuple, get_type_hints
 
 from ogive.core.deadline import check_deadline
-from ogive.core.results import Note, Points, Result, UndefinedError, is_point_set
+from ogive.core.results import Note, Result, UndefinedError, is_point_set
 from ogive.data.table import Source
 from ogive.query.groups import Axis, Group
 from ogive.query.times import Calendar
@@ -89,28 +89,30 @@ class Report:
         self.warnings += [Caveat(note.code, note.message, series, note.field) for note in notes]
 
     def add(self, group: Group[Any], result: Result) -> None:
-        values = vars(result).copy()
-        notes: list[Note] = values.pop("notes")
-        for name, value in values.items():
-            if isinstance(value, float):
-                if not math.isfinite(value) and all(note.field != name for note in notes):
-                    notes = [*notes, Note("out_of_range", _OUT_OF_RANGE, name)]
-            elif isinstance(value, Points):
-                self._points += len(next(iter(vars(value).values())))
+        series = self._append(group, vars(result), None)
+        notes: list[Note] = series.pop("notes")
+        kind: type = type(result)
+        numbers, point_sets = _fields_by_kind(kind)
+        if not math.isfinite(sum(filter(None, map(series.get, numbers)))):
+            unexplained = (name for name in numbers if all(each.field != name for each in notes))
+            nulls = [name for name in unexplained if not math.isfinite(series[name] or 0)]
+            notes = notes + [Note("out_of_range", _OUT_OF_RANGE, name) for name in nulls]
+        for name, column in point_sets:
+            self._points += len(getattr(series[name], column))
         enforce("max_response_points", self._points, "points in the response")
         if notes:
-            self.warn(notes, len(self.series))
-        self._append(group, values, None)
+            self.warn(notes, len(self.series) - 1)
 
     def add_undefined(self, group: Group[Any], result: type, why: UndefinedError) -> None:
         self._append(group, _blank(result) | why.known, Reason(why.code, why.message))
 
-    def _append(self, group: Group[Any], values: dict[str, Any], reason: Reason | None) -> None:
+    def _append(self, group: Group[Any], values: dict[str, Any], reason: Reason | None) -> Series:
         check_deadline()
         head = SeriesHead(
             group.column, group.key, group.data.n, group.missing, group.dropped, reason
         )
-        self.series.append(vars(head) | values)
+        self.series.append(series := vars(head) | values)
+        return series
 
 
 @dataclass
@@ -154,6 +156,16 @@ class Section(NamedTuple):
     """The statistic, as it was asked for."""
     chart: ChartFunction
     layout: ResultLayout
+
+
+@cache
+def _fields_by_kind(result: type) -> tuple[list[str], list[tuple[str, str]]]:
+    """The fields that may be floats, and the point sets, each with one of its columns."""
+    hints = get_type_hints(result).items()
+    return (
+        [name for name, hint in hints if hint is float or hint == float | None],
+        [(name, fields(hint)[0].name) for name, hint in hints if is_point_set(hint)],
+    )
 
 
 @cache

@@ -36,9 +36,10 @@ def partition(
     missing, dropped = _left_out(cleaned, weight, query)
     unused = _union([missing, dropped, weight.values == 0 if weight else None])
     kept = chosen if unused is None else ~unused if chosen is None else chosen & ~unused
-    present = rows.count(chosen).nonzero()[0] if query.keys else np.zeros(1, np.int64)
+    sizes = rows.count(chosen)
+    present = sizes.nonzero()[0] if query.keys else np.zeros(1, np.int64)
     enforce("max_groups", len(present), TOO_MANY_GROUPS)
-    stops = rows.count(kept)[present].cumsum().tolist()
+    stops = (sizes if kept is chosen else rows.count(kept))[present].cumsum().tolist()
     totals = (
         _total(rows, each, chosen, weight, query)[present].tolist() for each in (missing, dropped)
     )

@@ -102,13 +102,14 @@ class Statistic(Analysis, Generic[Data]):
                     outcome.message = self._advised(outcome, group.data)
                     report.add_undefined(group, self.result, outcome)
                 else:
-                    outcome.notes = [
-                        note._replace(message=self._advised(note, group.data))
-                        for note in outcome.notes
-                    ]
+                    if outcome.notes:
+                        outcome.notes = [
+                            note._replace(message=self._advised(note, group.data))
+                            for note in outcome.notes
+                        ]
                     report.add(group, outcome)
-            if group.data.n:
-                report.warn(missing_code_notes(group.data), first)
+            if group.data.n and (notes := missing_code_notes(group.data)):
+                report.warn(notes, first)
 
     def _advised(self, about: Note | UndefinedError, data: Data) -> str:
         advice = self.advice(about.code, data)

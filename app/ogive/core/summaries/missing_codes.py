@@ -22,9 +22,9 @@ _FAR = 10
 
 def missing_codes(sample: Sample) -> list[float]:
     """The values at either end that look like codes, and lie apart from the rest."""
-    lows, highs = _run_of_codes(sample, 0), _run_of_codes(sample, -1)
-    if not lows and not highs:
+    if not (_looks_like_a_code(sample.x.item(0)) or _looks_like_a_code(sample.x.item(-1))):
         return []
+    lows, highs = _run_of_codes(sample, 0), _run_of_codes(sample, -1)
     first = sample.span_of(lows[-1], lows[-1])[1] if lows else 0
     stop = sample.span_of(highs[-1], highs[-1])[0] if highs else sample.length
     if stop - first < 2:
@@ -52,7 +52,8 @@ def missing_codes_by_column(frame: Frame) -> dict[str, list[float]]:
 
 
 def _looks_like_a_code(value: float) -> bool:
-    return bool(_CODE.fullmatch(f"{value:.15g}"))
+    may_be = value % 1 == 0 or abs(value) % 10 > 9  # Spares most values their formatting.
+    return bool(may_be and _CODE.fullmatch(f"{value:.15g}"))
 
 
 def _run_of_codes(sample: Sample, end: int) -> list[float]:
