@@ -191,3 +191,28 @@ def test_the_mode_and_distinct_count_hold_however_rare_ties_are(span):
     mode = distinct[counts.argmax()] if counts.max() > 1 else None
     got = series("describe", values)
     assert (got["mode"], got["distinct"]) == (mode, len(distinct))
+
+
+@pytest.mark.parametrize("groups", [3, 400])
+def test_a_group_has_the_description_that_it_has_alone(groups):
+    """Neighbours differ in length, scale and ties, or end and start with the same value."""
+    rng = np.random.default_rng(groups)
+    kinds = [
+        lambda n: rng.lognormal(size=n),
+        lambda n: -rng.lognormal(size=n).round(1) - 1e6,
+        lambda n: rng.integers(0, 2, n) * 1.0,
+        lambda n: np.ones(n),
+        lambda n: rng.normal(size=n) * 1e200,
+        lambda n: rng.normal(size=n) * 1e-200,
+    ]
+    parts = [kinds[rng.integers(6)](rng.choice([1, 2, 3, 4, 9, 50, 2500])) for _ in range(groups)]
+    keys = np.arange(groups).repeat([len(part) for part in parts])
+    together = ask("describe", {"x": np.concatenate(parts), "g": keys}, by="g")["series"]
+    for part, got in zip(parts, together, strict=True):
+        assert got["mad"] == pytest.approx(np.median(np.abs(part - np.median(part))), 1e-9, 0)
+    for part, got in zip(parts[:40], together, strict=False):
+        alone = series("describe", part) | {"column": "x", "group": got["group"]}
+        noise = 1e-12 * min(np.abs(part).max(), 1)
+        for name, value in alone.items():
+            is_number = isinstance(value, float)
+            assert got[name] == (pytest.approx(value, 1e-9, noise) if is_number else value), name

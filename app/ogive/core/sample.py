@@ -1,7 +1,7 @@
 """One variable's values, and all that follows from their order. Sorted at most once."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable
 from typing import TypeVar
 
 import numpy as np
@@ -188,8 +188,10 @@ class Sample(Observations):
         return self.x.item(int(rank) if self.w is None else self.position_of(np.array([rank]))[0])
 
     def quantiles(self, probs: Floats) -> Floats:
-        found: Floats = quantiles_of([self], probs)[0]
-        return found
+        last, unit = self.effective_n - 1, self.n / self.effective_n
+        if self.sampled:
+            return self._window_means(last * probs * unit, unit)
+        return interpolated_quantiles(probs, last, lambda rank: self.x[self.position_of(rank)])
 
     def _window_means(self, start: Floats, width: float) -> Floats:
         """The mean of the step quantile function over each window of weight.
@@ -237,23 +239,13 @@ class Sample(Observations):
         return np.add.reduceat(self.w, bounds[:-1])
 
 
-def quantiles_of(samples: Sequence[Sample], probs: Floats) -> Floats:
-    """A row for each sample: linear interpolation between order statistics, which is Hyndman and
-    Fan's type 7. Taking all groups at once saves most of the time that a small one would cost."""
-    last = np.array([sample.effective_n - 1 for sample in samples])[:, None]
+def interpolated_quantiles(
+    probs: Floats, last: Floats | float, at_rank: Callable[[Floats], Floats]
+) -> Floats:
+    """Linear between the order statistics of ranks 0 to `last`: Hyndman and Fan's type 7."""
     ranks = last * probs
     whole = np.floor(ranks)
-    neighbours = np.concatenate([whole, np.minimum(whole + 1, last)], axis=1)
-    positions, values = neighbours.astype(np.int64), np.empty_like(neighbours)
-    for i, sample in enumerate(samples):
-        if sample.sampled:
-            unit = sample.n / sample.effective_n
-            values[i] = np.tile(sample._window_means(ranks[i] * unit, unit), 2)
-        else:
-            values[i] = sample.x[
-                positions[i] if sample.w is None else sample.position_of(neighbours[i])
-            ]
-    return _between(values[:, : len(probs)], values[:, len(probs) :], ranks - whole)
+    return _between(at_rank(whole), at_rank(np.minimum(whole + 1, last)), ranks - whole)
 
 
 class SortedSample(Sample):

@@ -2,8 +2,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ogive.core.batches import in_batches
 from ogive.core.sample import Sample
-from ogive.core.summaries.describe import Description, describe, quantiles_of_groups
+from ogive.core.summaries.describe import Description, describe
 from ogive.query.groups import Group
 from ogive.settings import enforce
 from ogive.statistics.fields import USUAL_PROBS, Probabilities
@@ -22,7 +23,7 @@ class Describe(VarianceOptions, OneVariable):
     """The quantiles to return as points."""
 
     def plan(self, groups: list[Group[Sample]]) -> Callable[[Sample], Description]:
-        samples = [group.data for group in groups if group.data.n]
-        enforce("max_response_points", len(samples) * len(self.probs), "points in the response")
-        quantiles = quantiles_of_groups(samples, np.array(self.probs)) if samples else {}
-        return lambda sample: describe(sample, quantiles[sample], self.weighted_variance)
+        samples, probs = [group.data for group in groups if group.data.n], np.array(self.probs)
+        enforce("max_response_points", len(samples) * len(probs), "points in the response")
+        found = in_batches(lambda batch: describe(batch, probs, self.weighted_variance), samples)
+        return dict(zip(samples, found, strict=True)).__getitem__

@@ -1,15 +1,16 @@
 """The numbers that summarise one variable."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, fields
+from itertools import pairwise, repeat
+from typing import Any, Literal
 
 import numpy as np
 
-from ogive.core.results import Floats, Note, Points, Result
-from ogive.core.sample import QUARTERS, Sample, quantiles_of
-from ogive.core.summaries.fences import TUKEY_COEF, fences
+from ogive.core.batches import Batch, first_where
+from ogive.core.results import Floats, Ints, Mask, Note, Points, Result
+from ogive.core.sample import QUARTERS, Sample
+from ogive.core.summaries.fences import TUKEY_COEF, outlier_limits
 from ogive.core.threads import both
 from ogive.core.uncertainty.standard_error import WeightedVariance, standard_error_of_mean
 
@@ -55,46 +56,43 @@ class Description(Result):
     points: Quantiles
 
 
-def quantiles_of_groups(samples: Sequence[Sample], probs: Floats) -> dict[Sample, Quantiles]:
-    """The quantiles of all samples in one pass, which finds their quartiles too."""
-    table = quantiles_of(samples, np.concatenate([QUARTERS, probs]))
-    for sample, (q1, median, q3) in zip(samples, table[:, :3].tolist(), strict=True):
-        sample.quartiles = q1, median, q3
-    return {
-        sample: Quantiles(probs, row) for sample, row in zip(samples, table[:, 3:], strict=True)
+_FIELDS = [each.name for each in fields(Description) if not each.kw_only]
+
+
+def describe(batch: Batch, probs: Floats, weighted_variance: WeightedVariance) -> list[Description]:
+    """Each field is worked out as a column, with an item for each sample."""
+    samples, x = batch.samples, batch.x
+    moments, modes = both(batch.moments, lambda: _modes(batch), len(x))
+    total, mean, std, _, skewness, kurtosis = zip(*moments, strict=True)
+    quantiles = batch.quantiles(np.concatenate([QUARTERS, probs]))
+    q1, median, q3 = quartiles = quantiles[:, :3].T
+    low, high = x[batch.starts], x[batch.stops - 1]
+    order = np.array([low, *quartiles, high, high - low, q3 - q1]).tolist()
+    columns: dict[str, Any] = {
+        "sum": total,
+        "mean": mean,
+        "std": std,
+        "variance": [each * each or (each and math.nan) for each in std],  # Underflow is not 0.
+        "sem": [each / math.sqrt(sample.n) for each, sample in zip(std, samples, strict=True)],
+        **dict(zip(("min", "q1", "median", "q3", "max", "range", "iqr"), order, strict=True)),
+        "mad": _median_absolute_deviations(batch, median),
+        "mode": modes[0],
+        "skewness": skewness,
+        "kurtosis": kurtosis,
+        "distinct": modes[1],
+        "outliers": batch.mass_outside(*outlier_limits(q1, q3, TUKEY_COEF)),
+        "sem_method": repeat("classical"),
+        "points": map(Quantiles, repeat(probs), quantiles[:, 3:]),
     }
-
-
-def describe(sample: Sample, points: Quantiles, weighted_variance: WeightedVariance) -> Description:
-    q1, median, q3 = sample.quartiles  # Sorts, before the two threads need the order.
-    moments, runs = both(lambda: sample.moments, lambda: _mode(sample), sample.length)
-    mode, distinct = runs
-    variance = moments.std * moments.std
-    _, _, first, stop = fences(sample, TUKEY_COEF)
-    skewness, kurtosis = _shape(sample)
-    return Description(
-        sum=math.nan if sample.sampled else moments.sum,
-        mean=moments.mean,
-        std=moments.std,
-        variance=math.nan if moments.std and not variance else variance,  # Underflow is not 0.
-        sem=standard_error_of_mean(sample, weighted_variance),
-        min=sample.min,
-        q1=q1,
-        median=median,
-        q3=q3,
-        max=sample.max,
-        range=sample.max - sample.min,
-        iqr=q3 - q1,
-        mad=_median_absolute_deviation(sample, median),
-        mode=mode,
-        skewness=skewness,
-        kurtosis=kurtosis,
-        distinct=distinct,
-        outliers=sample.mass_outside(first, stop),
-        sem_method=weighted_variance if sample.sampled else "classical",
-        points=points,
-        notes=_explain_nulls(sample),
-    )
+    found = list(map(Description, *map(columns.__getitem__, _FIELDS)))
+    for sample, each in zip(samples, found, strict=True):
+        if sample.sampled:
+            each.sum, each.sem_method = math.nan, weighted_variance
+            each.sem = standard_error_of_mean(sample, weighted_variance)
+            each.skewness, each.kurtosis = _shape(sample)
+        if sample.sampled or sample.n <= 3 or not each.range:
+            each.notes = _explain_nulls(sample)
+    return found
 
 
 def _shape(sample: Sample) -> tuple[float, float]:
@@ -110,45 +108,48 @@ def _shape(sample: Sample) -> tuple[float, float]:
     return skewness, kurtosis
 
 
-def _mode(sample: Sample) -> tuple[float | None, int]:
-    """The smallest most frequent value, and the number of distinct ones."""
-    x = sample.x
-    if sample.w is None:
-        is_repeat = x[1:] == x[:-1]
-        repeats = int(np.count_nonzero(is_repeat))
-        if repeats < len(x) // 8:  # Only a repeated value can be the mode, and there are few.
-            again = x[1:][is_repeat]
-            earlier = np.arange(repeats) - again.searchsorted(again)
-            return again.item(earlier.argmax()) if repeats else None, len(x) - repeats
-    bounds, masses = sample.run_bounds, sample.run_masses()
-    # Sums of weights that differ by rounding alone are ties.
-    commonest = (masses >= masses.max() * (1 - 1e-12) if sample.sampled else masses).argmax()
-    return x.item(bounds[commonest]) if len(bounds) <= sample.n else None, len(masses)
+def _modes(batch: Batch) -> tuple[list[float | None], list[int]]:
+    """Each sample's smallest most frequent value, and its number of distinct ones."""
+    x, bounds = batch.x, batch.bounds
+    if sample := batch.weighted:
+        runs, masses = sample.run_bounds, sample.run_masses()
+        # Sums of weights that differ by rounding alone are ties.
+        commonest = (masses >= masses.max() * (1 - 1e-12) if sample.sampled else masses).argmax()
+        return [x.item(runs[commonest]) if len(runs) <= sample.n else None], [len(masses)]
+    is_repeat = np.empty(len(x) + 1, np.bool_)
+    np.equal(x[1:], x[:-1], out=is_repeat[1:-1])
+    is_repeat[bounds] = False
+    # Only runs of two or more are listed, so there are few whether most values repeat or few do.
+    edges = (is_repeat[1:] != is_repeat[:-1]).nonzero()[0]
+    starts, repeats = edges[::2], edges[1::2] - edges[::2]
+    cuts = starts.searchsorted(bounds)
+    modes = [
+        x.item(starts[first + repeats[first:stop].argmax()]) if first < stop else None
+        for first, stop in pairwise(cuts.tolist())
+    ]
+    distinct_before = bounds - np.concatenate([[0], repeats.cumsum()])[cuts]
+    return modes, (distinct_before[1:] - distinct_before[:-1]).tolist()
 
 
-def _median_absolute_deviation(sample: Sample, median: float) -> float:
-    if sample.w is not None:
-        return sample.distances_from(median).quartiles[1]
-    # The k values nearest to the median are neighbours, so bisection finds where they start.
-    x, n, k = sample.x.data, sample.n, (sample.n + 1) // 2
-    start, stop = 0, n - k
-    while start < stop:
-        middle = (start + stop) // 2
-        if median - x[middle] <= x[middle + k] - median:
-            stop = middle
-        else:
-            start = middle + 1
-    farthest = next_nearest = max(median - x[start], x[start + k - 1] - median)
-    if n % 2 == 0:
-        below = median - x[start - 1] if start else math.inf
-        next_nearest = min(below, x[start + k] - median if start + k < n else math.inf)
-    return farthest / 2 + next_nearest / 2
+def _median_absolute_deviations(batch: Batch, median: Floats) -> list[float]:
+    if batch.weighted:
+        return [batch.weighted.distances_from(median.item()).quartiles[1]]
+    # The values nearest to the median are neighbours. Two runs of them end at the middle two ranks.
+    reach = np.concatenate([(batch.lengths - 1) // 2, batch.lengths // 2])
+    starts, stops = (np.concatenate([each, each]) for each in (batch.starts, batch.stops))
+    x, median = batch.x, np.concatenate([median, median])
+
+    def is_not_too_low(first: Ints) -> Mask:
+        mask: Mask = median - x[first] <= x.take(first + reach + 1, mode="clip") - median
+        return mask
+
+    first = first_where(is_not_too_low, starts, stops - reach - 1)
+    halves = np.maximum(median - x[first], x[first + reach] - median).reshape(2, -1) / 2
+    return list((halves[0] + halves[1]).tolist())
 
 
 def _explain_nulls(sample: Sample) -> list[Note]:
     notes: list[Note] = []
-    if sample.n > 3 and sample.min < sample.max and not sample.sampled:
-        return notes
     if sample.sampled:
         notes.append(Note("weighted", "A sum has no meaning under sampling weights.", "sum"))
     needs = {"std": 1, "variance": 1, "sem": 1, "skewness": 2, "kurtosis": 3}

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ogive.core.sample import Sample
+from ogive.core.sample import Sample, Value
 
 TUKEY_COEF = 1.5
 
@@ -19,15 +19,22 @@ class Fences(NamedTuple):
 
 
 def fences(sample: Sample, coef: float) -> Fences:
-    """`coef` interquartile ranges beyond the quartiles.
-
-    Decimals are rounded, so a fence within rounding error of a value is moved out to it.
-    """
+    """`coef` interquartile ranges beyond the quartiles, or at a value within rounding of that."""
     q1, _, q3 = sample.quartiles
-    reach = 2 * (coef * (q3 / 2 - q1 / 2))  # Halves cannot overflow.
+    reach = _reach(q1, q3, coef)
+    return _around(sample, q1 - reach, q3 + reach, sample.span_of(*outlier_limits(q1, q3, coef)))
+
+
+def outlier_limits(q1: Value, q3: Value, coef: float) -> tuple[Value, Value]:
+    """A little beyond the fences, as decimals are rounded."""
+    reach = _reach(q1, q3, coef)
     low, high = q1 - reach, q3 + reach
-    noise = min(1e-14 * max(-low, high), 1e-9 * reach)
-    return _around(sample, low, high, sample.span_of(low - noise, high + noise))
+    noise: Value = np.fmin(1e-14 * np.maximum(-low, high), 1e-9 * reach)
+    return low - noise, high + noise
+
+
+def _reach(q1: Value, q3: Value, coef: float) -> Value:
+    return 2 * (coef * (q3 / 2 - q1 / 2))  # Halves cannot overflow.
 
 
 def log_fences(sample: Sample, coef: float) -> Fences:
