@@ -10,6 +10,7 @@ the Breusch–Pagan statistic is divided by 1 + 3h, a factor that was set by sim
 import math
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import chdtrc, fdtrc
@@ -39,6 +40,14 @@ _WHY_UNDEFINED = {
 }
 
 Sums = list[list[float]]
+
+
+class VarianceTest(NamedTuple):
+    statistic: float
+    df: float
+
+    def p_value(self, inflation: float = 1.0) -> float:
+        return float(chdtrc(self.df, self.statistic / inflation))
 
 
 class AuxiliaryRegressions:
@@ -77,21 +86,20 @@ class AuxiliaryRegressions:
         total, projections = sums.measured[:, :6], sums.measured[:, 6:]
         return total.tolist(), (total - projections @ projections.T).tolist()
 
-    def breusch_pagan(self, sums: Scan, inflation: float = 1.0) -> HypothesisTest:
+    def breusch_pagan(self, sums: Scan) -> VarianceTest:
         """n R² for the squared residuals on the model's terms and a constant."""
         (total, beyond_model), u = self._sums(sums), _RESIDUAL_SQUARE
         by_constant, added = _add_regressors(total, beyond_model, u, (_ONE,))
         variation = total[u][u] - total[u][_ONE] ** 2 / total[_ONE][_ONE]
         df = self._solution.rank + len(added) - 1
         if not df or variation <= _NEGLIGIBLE * total[u][u]:
-            return HypothesisTest("breusch_pagan", math.nan, math.nan)
+            return VarianceTest(math.nan, math.nan)
         share = max(1 - (beyond_model[u][u] - by_constant) / variation, 0.0)
-        statistic = self._design.frame.effective_n * share
-        return HypothesisTest("breusch_pagan", statistic, float(chdtrc(df, statistic / inflation)))
+        return VarianceTest(self._design.frame.effective_n * share, df)
 
-    def scale(self, sums: Scan) -> tuple[Floats, float] | None:
+    def scale(self, sums: Scan, variance: VarianceTest) -> tuple[Floats, float] | None:
         """The effects of |residual| and its mean, unless the variance passes for constant."""
-        if not self.breusch_pagan(sums).p_value < 2 * level_of_doubt(self._design.frame):
+        if not variance.p_value() < 2 * level_of_doubt(self._design.frame):
             return None
         return sums.measured[_SIZE, 6:], sums.measured[_SIZE, _ONE] / self._design.frame.n
 
@@ -139,15 +147,18 @@ def no_checks() -> ModelChecks:
 
 
 def check(
-    fit: FittedModel, auxiliary: AuxiliaryRegressions, errors: ErrorDistribution, is_classical: bool
+    fit: FittedModel,
+    auxiliary: AuxiliaryRegressions,
+    variance: VarianceTest,
+    errors: ErrorDistribution,
+    is_classical: bool,
 ) -> ModelChecks:
     frame, checks = fit.design.frame, no_checks()
-    checks.homoscedasticity = auxiliary.breusch_pagan(fit.sums)
     leverage = _typical_leverage(fit)
     # Rows of high leverage pull the fit to them, and so hide their variance.
-    is_robust = not is_classical and checks.homoscedasticity.p_value < 0.4 + leverage / 3
-    if not is_classical:
-        checks.homoscedasticity = auxiliary.breusch_pagan(fit.sums, 1 + 3 * leverage)
+    is_robust = not is_classical and variance.p_value() < 0.4 + leverage / 3
+    checks.homoscedasticity.statistic = variance.statistic
+    checks.homoscedasticity.p_value = variance.p_value(1 if is_classical else 1 + 3 * leverage)
     checks.linearity = auxiliary.reset(fit.sums, is_robust and not frame.sampled)
     checks.normality = normality_test(fit.ranked) if is_classical else errors.normality
     if frame.weights is None:

@@ -80,8 +80,9 @@ def present_levels(variable: Variable) -> Ints:
 def rounding_step(values: Floats, coding: Numeric) -> float:
     """The step, in working units, of the grid on which the values lie; 0 if they lie on none."""
     few = values[:: len(values) // 1000 + 1] * 2.0**-coding.exponent
-    gaps = np.diff(np.sort(few))
+    few.sort()
+    gaps = few[1:] - few[:-1]
     if not len(gaps := gaps[gaps > 0]):
         return 0.0
-    steps = gaps / gaps.min()
-    return float(gaps.min()) if np.abs(steps - np.rint(steps)).max() < 1e-6 else 0.0
+    steps = gaps / (least := float(gaps.min()))
+    return least if np.abs(steps - np.rint(steps)).max() < 1e-6 else 0.0

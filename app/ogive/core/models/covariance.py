@@ -11,6 +11,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg.lapack import dsyevd
 from scipy.special import chdtrc, fdtrc, stdtr
 
 from ogive.core.models.results import CovarianceKind
@@ -111,16 +112,17 @@ def interpolated(function: Callable[[Floats], Floats], points: Floats, stride: i
     count = points.shape[-1]
     if stride == 1 or count <= 2 * stride:
         return function(points)
-    nodes = np.append(np.arange(0, count - 1, stride), count - 1)
+    nodes, places = np.arange(0, count - 1 + stride, stride), np.arange(float(count))
+    nodes[-1] = count - 1
     values = function(points[..., nodes])
-    rows = [np.interp(np.arange(count), nodes, row) for row in np.atleast_2d(values)]
-    return np.reshape(rows, (*values.shape[:-1], count))
+    rows = [np.interp(places, nodes, row) for row in values.reshape(-1, len(nodes))]
+    return np.array(rows).reshape(*values.shape[:-1], count)
 
 
 def root_of(matrix: Floats) -> Floats:
     """F, such that FFᵀ is this positive semidefinite matrix."""
     if not np.isfinite(matrix).all():
         return np.full_like(matrix, np.nan)
-    values, vectors = np.linalg.eigh(matrix)
+    values, vectors, _ = dsyevd(matrix)
     root: Floats = vectors * np.sqrt(np.maximum(values, 0))
     return root

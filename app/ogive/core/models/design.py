@@ -1,4 +1,4 @@
-"""The design matrix, built a block of rows at a time and never held whole.
+"""The design matrix, built a block of rows at a time, and held whole only if small.
 
 Numbers are centred and scaled before their powers and products are taken, which keeps the columns
 far from parallel. Coefficients of these working columns are converted to the caller's at the end.
@@ -13,6 +13,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from ogive.core.lazy import lazy
 from ogive.core.models.codings import CategoricalCoding, Coding, Numeric, categorical, numeric
 from ogive.core.models.extended import Extended, exact_sum
 from ogive.core.models.specification import Model
@@ -23,6 +24,7 @@ from ogive.core.threads import each_of
 T = TypeVar("T")
 Rows = slice | Ints
 
+_KEPT_CELLS = 20_000
 _BLOCK_CELLS = 600_000
 _BLOCK_ROWS = 50_000
 """Shorter blocks would suit the cache, but two threads would then queue for the interpreter."""
@@ -107,7 +109,13 @@ class Design:
         """The measure of each slice, in order. Two threads share a long frame."""
         return each_of(measure, self.slices(), self.frame.length)
 
+    @lazy
+    def _whole(self) -> Floats:
+        return self.encode([variable.values for variable in self.variables])
+
     def block(self, rows: Rows) -> Floats:
+        if self.frame.length * self.width <= _KEPT_CELLS:
+            return self._whole[:, rows].copy()
         return self.encode([variable.values[rows] for variable in self.variables])
 
     def encode(self, columns: Sequence[Floats]) -> Floats:

@@ -44,7 +44,9 @@ def fit_linear(design: Design, solution: Solution, model: Model) -> FittedModel:
         fit.new_values = lambda forecast: (forecast.fitted, forecast.fitted)
         return fit
     is_classical = model.covariance == "classical"
-    errors = ErrorDistribution(fit, None if is_classical else auxiliary.scale(sums), model.level)
-    summary.checks = check(fit, auxiliary, errors, is_classical)
+    variance = auxiliary.breusch_pagan(sums)
+    scale = None if is_classical else auxiliary.scale(sums, variance)
+    errors = ErrorDistribution(fit, scale, model.level)
+    summary.checks = check(fit, auxiliary, variance, errors, is_classical)
     # A copy, as `errors` refers to the fit, and a cycle would keep its arrays in memory.
     return replace(fit, new_values=errors.normal_limits if is_classical else errors.limits)

@@ -6,6 +6,7 @@ residuals pass for normal, the limits are Student's. If not, they lie at the res
 p(n + 1), between which a further residual falls with chance `level` whatever its distribution.
 """
 
+import inspect
 import math
 
 import numpy as np
@@ -128,7 +129,9 @@ def normality_test(sample: Sample) -> HypothesisTest:
         return HypothesisTest("anderson_darling", found.ad, p_value)
     x = sample.x if sample.w is None else sample.x.repeat(sample.w.astype(np.int64))
     # SciPy takes a range below 10⁻¹⁹ for 0.
-    result = scipy.stats.shapiro(x / (sample.max - sample.min))
+    x = x / (sample.max - sample.min)
+    # Its wrapper, for axes and missing values, takes five times as long as the test of 1,000 rows.
+    result = inspect.unwrap(scipy.stats.shapiro)(x)
     return HypothesisTest("shapiro_wilk", float(result.statistic), float(result.pvalue))
 
 

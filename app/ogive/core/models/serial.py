@@ -18,6 +18,8 @@ from ogive.core.models.spectrum import spectral_meat
 from ogive.core.results import Floats, Ints
 
 _FEWEST_ROWS = 12
+_ENOUGH_ROWS = 20_000
+"""To judge a predictor's autocorrelation."""
 _BATCHES = 8
 _FEWEST_TO_DOUBT = 8
 _SIGNIFICANT = 2.0
@@ -95,9 +97,10 @@ def _wanders_with_a_predictor(design: Design, scores: Floats) -> bool:
 def _persistences(design: Design, least_moves: float = 0.0) -> Iterator[float]:
     """The autocorrelation of each numeric predictor that changes at over this share of the rows."""
     for coding, x in zip(design.codings, design.predictors, strict=True):
-        if isinstance(coding, Numeric) and np.mean(x.values[1:] != x.values[:-1]) > least_moves:
-            scaled = x.values * 2.0**-coding.exponent
-            yield _autocorrelation(scaled - scaled.mean())
+        if isinstance(coding, Numeric):
+            scaled = x.values[:_ENOUGH_ROWS] * 2.0**-coding.exponent
+            if np.count_nonzero(scaled[1:] != scaled[:-1]) > least_moves * len(scaled):
+                yield _autocorrelation(scaled - scaled.sum() / len(scaled))
 
 
 def is_sorted(y: Floats) -> bool:
@@ -112,11 +115,11 @@ def time_order(design: Design, model: Model) -> Ints | slice | None:
         if not isinstance(coding, Numeric) or coding.low == coding.high:
             continue
         x, is_date = design.predictors[index].values, index in model.times
-        if np.diff(x[:32]).min() >= 0 and _runs_forward(x, design.frame["y"].values, is_date):
+        first = x[:32].tolist()
+        if first == sorted(first) and _runs_forward(x, design.frame["y"].values, is_date):
             return slice(None)
-        step = (coding.high - coding.low) / (len(x) - 1)
-        places = (x[:32] - coding.low) / step
-        if is_date or np.abs(places - np.rint(places)).max() < 1e-3:
+        step = (coding.high - coding.low) / (len(x) - 1) or math.inf
+        if is_date or all(((each - coding.low) / step + 1e-3) % 1 < 2e-3 for each in first):
             order = x.argsort(kind="stable")
             if is_date or np.diff(x[order]).min() > step / 2:
                 return order
