@@ -43,6 +43,8 @@ class Output(NamedTuple):
     """The statistic or summary that made the answer."""
     options: FormatOptions
     table: Table | None = None
+    is_short: bool = False
+    """Whether the request was too small to make a long answer."""
 
     @property
     def sections_to_draw(self) -> list[Section]:
@@ -75,7 +77,7 @@ def _object(description: str) -> dict[str, Any]:
 
 
 FORMATS: dict[FormatName, Format] = {
-    "json": Format("application/json", lambda out: to_bounded_json(out.answer), {}),
+    "json": Format("application/json", lambda out: to_bounded_json(out.answer, out.is_short), {}),
     "records": Format(
         "application/vnd.ogive.records+json",
         lambda out: to_records(out.answer),

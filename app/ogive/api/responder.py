@@ -9,6 +9,7 @@ from fastapi import Response
 from ogive.api.caching import unless_cached
 from ogive.api.call import Call
 from ogive.api.capacity.bodies import HeldResponse
+from ogive.api.capacity.scheduler import EVENT_LOOP
 from ogive.api.formats import FormatOptions, Output, choose_format
 from ogive.data.table import Table
 from ogive.options import validate
@@ -43,7 +44,8 @@ class Responder:
         started = perf_counter()
         report = compute()
         computed = perf_counter()
-        content = self._format.render(Output(report, self._asked, self._options, table))
+        is_short = self._call.job.lane == EVENT_LOOP
+        content = self._format.render(Output(report, self._asked, self._options, table, is_short))
         queue = self._call.job.queue_seconds
         read = started - self._call.context.started - queue
         timing = (

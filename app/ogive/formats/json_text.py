@@ -18,8 +18,11 @@ def to_json(value: object) -> bytes:
     return orjson.dumps(value, _plain, orjson.OPT_SERIALIZE_NUMPY)
 
 
-def to_bounded_json(value: object) -> bytes:
-    """As `to_json`, within the limit on a response's size."""
+def to_bounded_json(value: object, is_short: bool = False) -> bytes:
+    """As `to_json`, within the limit on a response's size. A short text is measured afterwards."""
+    if is_short:
+        enforce_size(len(text := to_json(value)))
+        return text
     size = text_bytes(value)
     enforce_size(size)
     return b"".join(_pieces(value, size))

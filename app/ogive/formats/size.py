@@ -3,9 +3,6 @@
 A report holds each label once, but its text repeats it, so a small report can make a huge text.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable
-from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -16,7 +13,7 @@ from ogive.settings import enforce
 _NUMBER_BYTES = 20
 _ESCAPE_BYTES = 6
 _SCALARS = {float, int, bool, type(None), np.float64}
-_ITEMS_AT_ONCE = 4096
+_SEQUENCES = list, tuple, np.ndarray
 _CHECK_FROM_BYTES = 2**20
 
 
@@ -28,43 +25,29 @@ def enforce_size(size: int) -> None:
 
 def text_bytes(value: Any) -> int:
     """The approximate length of a value's JSON. Raises as soon as that passes the limit."""
-    return _total([value])
-
-
-def _total(items: list[Any]) -> int:
-    """Values of one type are measured together, so that many series take few Python calls."""
-    by_type: defaultdict[type, list[Any]] = defaultdict(list)
-    others = [item for item in items if type(item) not in _SCALARS]
-    for item in others:
-        by_type[type(item)].append(item)
-    size, inner = _NUMBER_BYTES * (len(items) - len(others)), list[Iterable[Any]]()
-    for kind, alike in by_type.items():
-        if issubclass(kind, str):
-            size += _string_bytes(alike)
-        elif kind is np.ndarray:
-            size += _NUMBER_BYTES * sum(each.size for each in alike if each.dtype.kind in "fiub")
-            inner += [each for each in alike if each.dtype.kind not in "fiub"]
-        elif issubclass(kind, list | tuple):
-            inner += alike
-        elif kind is dict or hasattr(kind, "__dataclass_fields__"):
-            named = alike if kind is dict else list(map(members, alike))
-            size += sum(map(len, chain.from_iterable(named))) + 4 * sum(map(len, named))
-            inner += map(dict.values, named)
+    size, checked, unseen = 0, _CHECK_FROM_BYTES, [value]
+    while unseen:
+        item = unseen.pop()
+        if isinstance(item, str):
+            size += 3 + len(item) * (1 if item.isascii() and item.isprintable() else _ESCAPE_BYTES)
+        elif type(item) is np.ndarray and item.dtype.kind in "fiub":
+            size += item.size * _NUMBER_BYTES
         else:
-            size += sum(map(getattr(kind, "text_bytes", lambda _: _NUMBER_BYTES), alike))
-    rest = chain.from_iterable(inner)
-    while inner and (some := list(islice(rest, _ITEMS_AT_ONCE))):
-        size += _total(some)
-        if size > _CHECK_FROM_BYTES:
+            if hasattr(item, "__dataclass_fields__"):
+                item = members(item)
+            if type(item) is dict:
+                size += sum(map(len, item)) + 4 * len(item)
+                item = item.values()
+            elif not isinstance(item, _SEQUENCES):
+                size += item.text_bytes() if hasattr(item, "text_bytes") else _NUMBER_BYTES
+                continue
+            others = [each for each in item if type(each) not in _SCALARS]
+            size += _NUMBER_BYTES * (len(item) - len(others))
+            unseen += others
+        if size > checked:
             enforce_size(size)
+            checked = size + _CHECK_FROM_BYTES
     return size
-
-
-def _string_bytes(texts: list[str]) -> int:
-    return sum(
-        3 + len(text) * (1 if text.isascii() and text.isprintable() else _ESCAPE_BYTES)
-        for text in texts
-    )
 
 
 def members(instance: Any) -> dict[str, Any]:
