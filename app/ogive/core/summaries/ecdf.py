@@ -7,6 +7,7 @@ the same greatest variance, 1 / 4n. The pointwise band is each share's own inter
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -75,11 +76,9 @@ def _design_size(sample: Sample) -> float:
 def _step_positions(sample: Sample, budget: int) -> Floats:
     """Every distinct value or, past the budget, those at even shares and more in the tails."""
     if sample.length > budget:
-        # At least half the budget is even in p, which bounds the error by 2 / budget.
-        per_tail = budget // 8
-        even = np.arange(budget - 2 * per_tail) / (budget - 2 * per_tail - 1)
+        even, powers = _shares(budget)
         # From the outermost even share to the last observation, in equal ratios.
-        tail = even[1] * (sample.n * even[1]) ** -(np.arange(1, per_tail + 1) / max(per_tail, 1))
+        tail = even.item(1) * (sample.n * even.item(1)) ** powers
         ranks = np.concatenate([even, tail, 1 - tail * 1.000001]) * sample.n
         ranks.sort()
         x = sample.x[sample.position_of(ranks)]
@@ -88,6 +87,14 @@ def _step_positions(sample: Sample, budget: int) -> Floats:
         if _has_more_values_than(sample, budget):
             return steps
     return sample.x[sample.run_bounds[:-1]]
+
+
+@lru_cache(maxsize=4)
+def _shares(budget: int) -> tuple[Floats, Floats]:
+    """At least half the budget is even in p, which bounds the error by 2 / budget."""
+    per_tail = budget // 8
+    even = np.arange(budget - 2 * per_tail) / (budget - 2 * per_tail - 1)
+    return even, np.arange(1, per_tail + 1) / -max(per_tail, 1)
 
 
 def _has_more_values_than(sample: Sample, count: int) -> bool:
