@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from ogive.core.moments import Moments, moments_of_each
-from ogive.core.results import Floats, Ints, Mask
+from ogive.core.results import Floats
 from ogive.core.sample import Sample, interpolated_quantiles
 from ogive.core.threads import each_of
 
@@ -16,8 +16,6 @@ T = TypeVar("T")
 
 _MOST_VALUES = 400_000
 """With fewer, two threads would spend their time queueing for the interpreter."""
-_PROBES = 1000
-"""So many positions cost a NumPy call hardly more than one does."""
 
 
 class Batch:
@@ -31,7 +29,6 @@ class Batch:
         """Each sample's values in ascending order."""
         self.bounds = np.array([0, *accumulate(map(len, parts))])
         self.starts, self.stops = self.bounds[:-1], self.bounds[1:]
-        self.lengths = self.stops - self.starts
 
     def moments(self) -> list[Moments]:
         if len(self.samples) == 1:
@@ -41,7 +38,7 @@ class Batch:
     def quantiles(self, probs: Floats) -> Floats:
         if len(self.samples) == 1:
             return self.samples[0].quantiles(probs)[None]
-        starts, last = self.starts[:, None], self.lengths[:, None] - 1.0
+        starts, last = self.starts[:, None], (self.stops - self.starts - 1.0)[:, None]
         return interpolated_quantiles(probs, last, lambda at: self.x[starts + at.astype(np.int64)])
 
     def mass_outside(self, lows: Floats, highs: Floats) -> list[float]:
@@ -52,21 +49,6 @@ class Batch:
         if self.weighted:
             return [self.weighted.mass_outside(*first, *beyond)]
         return [a - i + j - b for i, a, b, j in zip(starts, first, beyond, stops, strict=True)]
-
-
-def first_where(holds: Callable[[Ints], Mask], starts: Ints, lasts: Ints) -> Ints:
-    """In each range, the position from which a condition holds, or else the last position.
-
-    `holds` takes a column of positions for each range. This is bisection into many parts at once.
-    """
-    parts = max(_PROBES // len(starts), 4)
-    span = int((lasts - starts).max()) + 1
-    while span > 1:
-        step = -(-span // parts)
-        probes = np.minimum(starts + np.arange(step - 1, span - 1, step)[:, None], lasts)
-        starts = starts + step * (~holds(probes) & (probes < lasts)).sum(axis=0)
-        span = step
-    return starts
 
 
 def in_batches(measure: Callable[[Batch], list[T]], samples: Sequence[Sample]) -> list[T]:

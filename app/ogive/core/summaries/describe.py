@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ogive.core.batches import Batch, first_where
-from ogive.core.results import Floats, Ints, Mask, Note, Points, Result
+from ogive.core.batches import Batch
+from ogive.core.results import Floats, Note, Points, Result
 from ogive.core.sample import QUARTERS, Sample
 from ogive.core.summaries.fences import TUKEY_COEF, outlier_limits
 from ogive.core.threads import both
@@ -75,7 +75,7 @@ def describe(batch: Batch, probs: Floats, weighted_variance: WeightedVariance) -
         "variance": [each * each or (each and math.nan) for each in std],  # Underflow is not 0.
         "sem": [each / math.sqrt(sample.n) for each, sample in zip(std, samples, strict=True)],
         **dict(zip(("min", "q1", "median", "q3", "max", "range", "iqr"), order, strict=True)),
-        "mad": _median_absolute_deviations(batch, median),
+        "mad": map(_median_absolute_deviation, samples, median.tolist()),
         "mode": modes[0],
         "skewness": skewness,
         "kurtosis": kurtosis,
@@ -131,21 +131,23 @@ def _modes(batch: Batch) -> tuple[list[float | None], list[int]]:
     return modes, (distinct_before[1:] - distinct_before[:-1]).tolist()
 
 
-def _median_absolute_deviations(batch: Batch, median: Floats) -> list[float]:
-    if batch.weighted:
-        return [batch.weighted.distances_from(median.item()).quartiles[1]]
-    # The values nearest to the median are neighbours. Two runs of them end at the middle two ranks.
-    reach = np.concatenate([(batch.lengths - 1) // 2, batch.lengths // 2])
-    starts, stops = (np.concatenate([each, each]) for each in (batch.starts, batch.stops))
-    x, median = batch.x, np.concatenate([median, median])
-
-    def is_not_too_low(first: Ints) -> Mask:
-        mask: Mask = median - x[first] <= x.take(first + reach + 1, mode="clip") - median
-        return mask
-
-    first = first_where(is_not_too_low, starts, stops - reach - 1)
-    halves = np.maximum(median - x[first], x[first + reach] - median).reshape(2, -1) / 2
-    return list((halves[0] + halves[1]).tolist())
+def _median_absolute_deviation(sample: Sample, median: float) -> float:
+    if sample.w is not None:
+        return sample.distances_from(median).quartiles[1]
+    # The k values nearest to the median are neighbours, so bisection finds where they start.
+    x, n, k = sample.x.data, sample.n, (sample.n + 1) // 2
+    start, stop = 0, n - k
+    while start < stop:
+        middle = (start + stop) // 2
+        if median - x[middle] <= x[middle + k] - median:
+            stop = middle
+        else:
+            start = middle + 1
+    farthest = next_nearest = max(median - x[start], x[start + k - 1] - median)
+    if n % 2 == 0:
+        below = median - x[start - 1] if start else math.inf
+        next_nearest = min(below, x[start + k] - median if start + k < n else math.inf)
+    return farthest / 2 + next_nearest / 2
 
 
 def _explain_nulls(sample: Sample) -> list[Note]:
