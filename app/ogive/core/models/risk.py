@@ -54,10 +54,12 @@ def risk_of_constants(
     """By default the candidates are the best one and an even grid over the data."""
     best = sample.moments.mean if loss == "squared" else _halfway_value(sample)
     if at is None:
-        shares = np.linspace(0, 1, budget - 1)
+        shares = np.arange(budget - 1) / max(budget - 2, 1)
         grid = (sample.min * (1 - shares) + sample.max * shares).clip(sample.min, sample.max)
-        at = np.unique(np.append(grid, best))
-    risks = _mean_loss(sample, loss, np.append(at, best))
+        at = np.concatenate([grid, [best]])
+        at.sort()
+        at = at[np.concatenate([[True], at[1:] != at[:-1]])]
+    risks = _mean_loss(sample, loss, np.concatenate([at, [best]]))
     points = Candidates(at, np.zeros(len(at)), risks[:-1])
     return RiskProfile("constant", loss, best, 0.0, float(risks[-1]), points, notes=_notes(points))
 
@@ -115,8 +117,10 @@ def _mean_loss(sample: Sample, loss: RiskLoss, constants: Floats) -> Floats:
     if not math.isfinite(sample.min) or not math.isfinite(sample.max):
         return np.full(len(constants), np.nan)
     if loss == "squared":
-        root = np.hypot(sample.moments.population_std, constants - sample.moments.mean)
-        return np.where((root > 0) & (root * root == 0), np.nan, root * root)  # Underflow is not 0.
+        std, distances = sample.moments.population_std, constants - sample.moments.mean
+        squares = std * std + distances * distances
+        squares[(squares == 0) & ((distances != 0) | (std > 0))] = np.nan  # Underflow is not 0.
+        return squares
     # Σ w |x − c| is the sum over the values above c, less that over the values below it.
     centre = sample.quartiles[1]
     pulls = (sample.x - centre) * ((1 if sample.w is None else sample.w) / sample.n)

@@ -29,13 +29,13 @@ def pmf(sample: Sample, budget: int) -> Frequencies:
     masses, bounds = sample.run_masses(), sample.run_bounds
     kept, omitted, notes = np.arange(len(masses)), 0.0, []
     if len(masses) > budget:
-        least = np.partition(masses, -budget)[-budget]
+        least = np.sort(masses)[-budget]  # Among many ties, a partition is slower.
         is_kept = masses > least * (1 + 1e-12)
         # Equally rare values are taken evenly across their range, not all from one end.
         tied = ((masses >= least * (1 - 1e-12)) & ~is_kept).nonzero()[0]
         room = budget - np.count_nonzero(is_kept)
-        is_kept[tied[np.linspace(0, len(tied) - 1, room).round().astype(np.int64)]] = True
-        kept, omitted = is_kept.nonzero()[0], float(masses[~is_kept].sum()) / sample.n
+        is_kept[tied[np.rint(np.arange(room) * ((len(tied) - 1) / max(room - 1, 1))).astype(int)]] = True
+        kept, omitted = is_kept.nonzero()[0], float(masses @ ~is_kept) / sample.n
         message = f"Only the {budget:,} commonest of {len(masses):,} values are listed."
         notes.append(Note("values_omitted", message, "omitted"))
     values, count, levels = sample.x[bounds[kept]], masses[kept], sample.levels
