@@ -56,7 +56,9 @@ def in_batches(measure: Callable[[Batch], list[T]], samples: Sequence[Sample]) -
     lists: list[list[Sample]] = []
     room = 0
     for sample in samples:
-        size = sample.length if sample.weights is None else _MOST_VALUES
+        size = (
+            sample.length if sample.weights is None and sample.holds_every_value else _MOST_VALUES
+        )
         if size > room:
             lists.append([])
             room = _MOST_VALUES

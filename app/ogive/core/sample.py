@@ -42,6 +42,9 @@ class Sample(Observations):
     never write to its arrays.
     """
 
+    holds_every_value = True
+    """False where its values only stand for the real ones, and its moments are known apart."""
+
     def __init__(
         self,
         values: Floats,

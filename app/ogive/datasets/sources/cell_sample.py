@@ -37,6 +37,8 @@ class Cells(NamedTuple):
 class ReducedSample(Sample):
     """It records which cells are wanted in more detail, for the next pass to divide."""
 
+    holds_every_value = False
+
     def __init__(self, cells: Cells) -> None:
         self.cells = cells
         self.is_coarse: Mask = (cells.low < cells.high) & (cells.size > 2)
