@@ -33,8 +33,10 @@ def pmf(sample: Sample, budget: int) -> Frequencies:
         is_kept = masses > least * (1 + 1e-12)
         # Equally rare values are taken evenly across their range, not all from one end.
         tied = ((masses >= least * (1 - 1e-12)) & ~is_kept).nonzero()[0]
-        room = budget - np.count_nonzero(is_kept)
-        is_kept[tied[np.rint(np.arange(room) * ((len(tied) - 1) / max(room - 1, 1))).astype(int)]] = True
+        room = budget - int(np.count_nonzero(is_kept))
+        is_kept[
+            tied[np.rint(np.arange(room) * ((len(tied) - 1) / max(room - 1, 1))).astype(int)]
+        ] = True
         kept, omitted = is_kept.nonzero()[0], float(masses @ ~is_kept) / sample.n
         message = f"Only the {budget:,} commonest of {len(masses):,} values are listed."
         notes.append(Note("values_omitted", message, "omitted"))
