@@ -37,6 +37,7 @@ def shapes():
             "outliers": np.append(skewed[:-4], [1e300, -1.7e308, 1e15, 5e-324]),
             "times": 1.77e9 + np.sort(rng.uniform(0, 86_400, ROWS)),
             "single": skewed.round(2).astype(np.float32),
+            "growing": skewed * 10 ** (luck * 60 * group),
             "whole": np.rint(skewed * 50),
         }
     )
@@ -151,3 +152,10 @@ def test_what_needs_whole_rows_is_refused_with_advice_that_works(client, questio
     advice = refused.json()["detail"].partition("send ")[2].split()[0]
     assert (refused.status_code, advice[:7]) == (422, "sample=")
     assert client.get(f"/v1/{question}&dataset=t&{advice}").is_success
+
+
+def test_a_far_value_is_told_from_infinity(load):
+    values = np.append(np.random.default_rng(0).lognormal(size=ROWS), [1e200, np.inf, -np.inf])
+    client = serving(load("far", pl.DataFrame({"x": values})), max_values=100)
+    (found,) = ask_source(client, "describe", x="x", invalid="drop")["series"]
+    assert (found["max"], found["dropped"], found["n"]) == (1e200, 2, ROWS + 1)

@@ -1,13 +1,10 @@
 """One numeric column reduced to cells by the engine, in passes that divide the cells of interest.
 
-The first pass groups rows by sign(d) · ⌊K ln(1 + |d| / s)⌋, where d is the distance from a centre.
-A cell's width grows with that distance, so one grid serves groups of any scale, and far outliers.
-The first rows suggest the centre and s. If they mislead, more passes follow; no answer changes.
+The first rows suggest a grid of cells. If they mislead, more passes follow; no answer changes.
 """
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -16,6 +13,7 @@ from sqlglot import exp
 
 from ogive.core.results import Floats
 from ogive.datasets.sources.cell_sample import Cells, ReducedSample
+from ogive.datasets.sources.grids import grids
 from ogive.datasets.sources.keys import KeyGroups, find_groups, key_columns
 from ogive.datasets.sources.remote import Remote
 from ogive.datasets.sources.session import Columns
@@ -28,7 +26,6 @@ from ogive.datasets.sources.sql import (
     divide,
     double,
     integer,
-    is_finite,
     row_count,
     select,
     text,
@@ -45,19 +42,9 @@ FETCHED_VALUES = 1_000_000
 _MOST_CELLS = 4_000_000
 _LEAST_PARTS = 8
 _FIRST_ROWS = 20_000
-_INVALID = 1e15
-"""The cell of values that are infinite or outside the domain. That of missing ones is null."""
 _PLAN_ROW_CHARACTERS = 160
 _NO_KEY: dict[Any, Any] = {pl.String: "", pl.Int64: 1 - 2**63, pl.Float64: -LARGEST / 2}
 _SUMS: dict[str, Any] = {"size": pl.Int64} | dict.fromkeys(("low", "high", "s1", "s2"), pl.Float64)
-
-
-@dataclass
-class _Grid:
-    centre: float
-    scale: float
-    fineness: float
-    """K: the cells in which |d| grows by a factor of e."""
 
 
 class Reduction:
@@ -77,15 +64,14 @@ class Reduction:
         self.keys, self._groups = groups.keys, len(groups.keys)
         self.has_changed = False
         """Whether a later pass has found other counts than the first."""
-        self._grid = self._choose_grid(max(groups.sizes))
-        found = self._first_pass()
+        found = self._first_pass(groups.sizes)
         self.missing = self._totals(found.filter(pl.col("cell").is_null()))
-        self.invalid = self._totals(found.filter(pl.col("cell") == _INVALID))
-        valid = found.filter(pl.col("cell") != _INVALID)
+        self.invalid = self._totals(found.filter(pl.col("low").is_infinite()))
+        valid = found.filter(pl.col("low").is_finite())
         self._set_cells(_with_moments(valid.with_columns(origin=self._grid.centre)))
 
     def _grouped_rows(self, where: Sequence[Sql], keys: Columns, groups: KeyGroups) -> exp.Select:
-        """`g` is the group, `x` the value if it is valid, and `v` the value as it is stored."""
+        """`g` is the group, and `x` the value: null or NaN if missing, and infinite if invalid."""
         dialect, use = self._remote.dialect, self._use
         field = self._remote.field(use.column)
         stored = dialect.as_double(field) if self._is_raw_float32 else dialect.number(field)
@@ -95,18 +81,8 @@ class Reduction:
             for name, (key, dtype) in keys.items()
         }
         rows = self._session.rows({"v": (stored, pl.Float64), **known}, where)
-        v = column("v")
-        x: Sql = v
-        is_valid = is_finite(v)
-        if use.transform == "sqrt":
-            x, is_valid = call("SQRT", v), exp.and_(is_valid, v >= 0)
-        elif use.transform:
-            x = dialect.fill(dialect.ln, v) if use.transform == "log" else call("LOG10", v)
-            is_valid = exp.and_(is_valid, v > 0)
-        if use.domain == "positive":
-            is_valid = exp.and_(is_valid, v > (1 if use.transform in ("log", "log10") else 0))
         group = column("g", "k") if keys else integer(0)
-        query = select({"g": group, "v": v, "x": exp.case().when(is_valid, x)}, rows)
+        query = select({"g": group, "x": self._transformed(column("v"))}, rows)
         if not keys:
             return query
         members = groups.members.with_columns(
@@ -115,46 +91,40 @@ class Reduction:
         same = [column(name).eq(column(name, "k")) for name in keys]
         return query.join(dialect.table_of(members.unique()).subquery("k"), on=exp.and_(*same))
 
-    def _choose_grid(self, largest_group: int) -> _Grid:
-        query = select({"x": column("x")}, self._rows).limit(_FIRST_ROWS)
-        first = self._session.fetch(query, {"x": pl.Float64})["x"].drop_nulls().to_numpy()
-        low, centre, high = (
-            np.quantile(first, [0.1, 0.5, 0.9], method="lower") if len(first) else (0, 0, 0)
-        )
-        # Zero is the better centre for groups of unlike scale, unless all values are far from it.
-        centre = centre if high / 2 - low / 2 < abs(centre) / 8 < 1e150 else 0.0
-        distances = np.abs(first[first != centre] - centre)
-        scale = np.quantile(distances, 0.01, method="lower") if len(distances) else 1.0
-        # Values span about ten factors of e. More rows get finer cells, so that the few cells
-        # whose values are fetched stay small.
-        fineness = min(max(largest_group / 65_000, 1000), 10_000, FIRST_CELLS / 10 / self._groups)
-        return _Grid(float(centre), float(np.clip(scale, 1e-300, 1e150)), fineness)
+    def _transformed(self, v: Sql) -> Sql:
+        dialect, use = self._remote.dialect, self._use
+        x = v
+        is_valid: Sql | None = v > 0 if use.domain == "positive" else None
+        if use.transform == "sqrt":
+            x, is_valid = call("SQRT", v), is_valid or v >= 0
+        elif use.transform:
+            x = dialect.fill(dialect.ln, v) if use.transform == "log" else call("LOG10", v)
+            is_valid = v > (1 if use.domain == "positive" else 0)
+        if is_valid is None:
+            return x
+        is_number = exp.not_(dialect.fill(dialect.is_nan, v))
+        return exp.case().when(is_valid, x).when(is_number, double(math.inf))
 
     def _rows_with_cells(self) -> exp.Select:
-        grid, dialect, x, v = self._grid, self._remote.dialect, column("x"), column("v")
-        d = x - double(grid.centre) if grid.centre else x
-        steps = dialect.fill(dialect.ln, call("ABS", d) + double(grid.scale))
-        offset = 2 - math.floor(grid.fineness * math.log(grid.scale))
-        cell = (call("FLOOR", steps * double(grid.fineness)) + double(offset)) * call("SIGN", d)
-        is_number = exp.not_(dialect.fill(dialect.is_nan, v))
-        kind = exp.case().when(x.is_(exp.null()).not_(), cell + double(0))
-        kind = kind.when(is_number, double(_INVALID))
-        return select({"g": column("g"), "x": x, "cell": kind}, self._rows)
+        x = column("x")
+        cell = self._grid.cell(x, self._remote.dialect)
+        parts = {"g": column("g"), "x": x, "d": self._grid.distance(x), "cell": cell}
+        return select(parts, self._rows)
 
-    def _first_pass(self) -> pl.DataFrame:
+    def _first_pass(self, sizes: list[int]) -> pl.DataFrame:
+        """The cell of missing values is null."""
+        query = select({"x": column("x")}, self._rows).limit(_FIRST_ROWS)
+        first = self._session.fetch(query, {"x": pl.Float64})["x"].to_numpy()
+        # Grouping by a constant would add a sixth to the pass.
+        by = {"cell": pl.Float64} | ({"g": pl.Int64} if self._groups > 1 else {})
         most = 2 * FIRST_CELLS + 4000
-        while True:
-            d = column("x") - double(self._grid.centre)
-            parts = {"g": column("g"), "cell": column("cell"), "x": column("x"), "d": d}
-            rows = select(parts, self._rows_with_cells())
-            # Grouping by a constant would add a sixth to the pass.
-            by = {"cell": pl.Float64} | ({"g": pl.Int64} if self._groups > 1 else {})
-            found = self._sums(rows, by, most + 1)
-            if len(found) <= most:
+        for grid in grids(first, sizes, FIRST_CELLS):
+            self._grid = grid
+            found = self._sums(self._rows_with_cells(), by, most + 1)
+            found = found.with_columns(pl.col("cell").fill_nan(None))
+            if len(found) <= most and grid.suits(found, FETCHED_VALUES // 10):
                 return found if "g" in by else found.with_columns(g=pl.lit(0, pl.Int64))
-            self._grid.fineness /= 8
-            if self._grid.fineness < 1e-3:
-                raise _too_detailed(self._use)
+        raise _too_detailed(self._use)
 
     def _sums(self, rows: exp.Select, by: dict[str, Any], limit: int) -> pl.DataFrame:
         dialect, x = self._remote.dialect, column("x")
@@ -245,7 +215,8 @@ class Reduction:
         side = cast(call("SIGN", x - column("cut", "p")), pl.Float64)
         part = call("FLOOR", divide(x - low, step)) * 3 + side
         parts = {"id": column("id", "p"), "part": exp.case().when(step > 0, part).else_(x)}
-        same = [column(name).eq(column(name, "p")) for name in ("g", "cell")]
+        keys = ("g", "cell") if self._groups > 1 else ("cell",)
+        same = [column(name).eq(column(name, "p")) for name in keys]
         rows = select(parts | {"x": x, "d": x - low}, self._rows_with_cells())
         rows = rows.join(self._remote.dialect.table_of(plan).subquery("p"), on=exp.and_(*same))
         rows = rows.where(x >= low, x <= column("high", "p"))

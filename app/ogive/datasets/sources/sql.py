@@ -82,6 +82,8 @@ class SqlDialect:
     """The shortest decimal that reads back as the same float32, where `text` gives another."""
     ln: str = "LN(_)"
     """Must never fall as its argument rises."""
+    rounded: str = "FLOOR(_)"
+    """A whole number near one that fits 16 bits. NaN may become null."""
     summand: str = "_"
     """For an engine that raises an error on overflow: 0 in place of an extreme value."""
     has_row_order: bool = False
@@ -203,7 +205,7 @@ def integer(value: int) -> Sql:
 
 def double(value: float) -> Sql:
     """From text, as some engines would read 0.1 as a decimal."""
-    return cast(text(repr(float(value))), pl.Float64)
+    return cast(text(repr(float(value)).replace("inf", "Infinity")), pl.Float64)
 
 
 def cast(value: Sql, dtype: Any) -> Sql:

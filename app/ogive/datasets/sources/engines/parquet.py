@@ -39,6 +39,7 @@ class Parquet(Engine):
         hash="HASH(_) >> 12",
         json_rows="""SELECT UNNEST(FROM_JSON(_, '[["VARCHAR"]]')) AS r""",
         composed="NFC_NORMALIZE(_)",
+        rounded="TRY_CAST(_ AS SMALLINT)",
         has_row_order=True,
     )
     _connection: duckdb.DuckDBPyConnection | None = None
@@ -54,6 +55,7 @@ class Parquet(Engine):
                 "autoinstall_known_extensions": False,
                 # It cannot tell the size of an inline table, and might hash the files instead.
                 "disabled_optimizers": "join_order,build_side_probe_side",
+                "perfect_ht_threshold": 17,  # It then groups a SMALLINT without hashing it.
                 "python_enable_replacements": False,
             }
         )
