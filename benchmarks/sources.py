@@ -17,7 +17,7 @@ import orjson
 import pyarrow as pa
 import pyarrow.parquet
 
-from benchmarks.harness import memory_bytes, ogive, process_status
+from benchmarks.harness import memory_bytes, ogive, process_status, timed
 from benchmarks.tables import print_header, print_row
 
 ROWS_IN_A_DAY = 20_000_000
@@ -52,21 +52,25 @@ def peak_mib(status):
 
 def ask(files, question):
     """The seconds, memory and answer, and the slowest small request that was served meanwhile."""
-    with ogive("--source", f"logs={files}") as service, ThreadPoolExecutor() as pool:
+    with (
+        ogive("--source", f"logs={files}") as service,
+        ThreadPoolExecutor() as pool,
+        httpx2.Client(timeout=600) as client,
+    ):
         service.request("/v1/sources").send()
         small, slowest = service.request("/v1/describe", b"[1, 2, 4]"), 0
-        url, started = f"http://127.0.0.1:{service.port}/v1/{question}&dataset=logs", time.time()
-        scan = pool.submit(lambda: (httpx2.get(url, timeout=600), time.time() - started))
+        url = f"http://127.0.0.1:{service.port}/v1/{question}&dataset=logs"
+        scan = pool.submit(timed, client.get, url)
         while not scan.done():
             slowest = max(slowest, small.send()[0])
             time.sleep(0.1)
-        answer, seconds = scan.result()
+        seconds, answer = scan.result()
         assert answer.is_success, answer.text
         memory = peak_mib(process_status(service.process.pid))
     return seconds, memory, 1000 * slowest, answer.json()
 
 
-def beside_duckdb(label, files, by_hour):
+def one_round(files, by_hour):
     *own, answer = ask(files, DESCRIBE + "&by=ts:1h" * by_hour)
     groups = "GROUP BY epoch_ms(ts) // 3600000 ORDER BY min(ts)" * by_hour
     sql = f"SELECT quantile_cont(latency, {PROBS}) FROM '{files}' {groups}"
@@ -74,7 +78,12 @@ def beside_duckdb(label, files, by_hour):
     seconds, status, rows = orjson.loads(done.stdout.splitlines()[-1])
     found = [[series["points"]["value"]] for series in answer["series"]]
     np.testing.assert_allclose(found, rows, rtol=1e-14)
-    print_row(label, *own, seconds, peak_mib(status), seconds / own[0])
+    return *own, seconds, peak_mib(status)
+
+
+def beside_duckdb(label, files, by_hour, rounds):
+    medians = np.median([one_round(files, by_hour) for _ in range(rounds)], axis=0).tolist()
+    print_row(label, *medians, medians[3] / medians[0])
 
 
 def alone(label, files, question):
@@ -89,9 +98,9 @@ def main(folder, *chosen):
         "Question", "Ogive, s", "MiB", "Slowest small request, ms", "DuckDB, s", "MiB", "× DuckDB"
     )
     if "percentiles" in chosen:
-        beside_duckdb("`describe`, 200 million rows", ten_days, by_hour=False)
+        beside_duckdb("`describe`, 200 million rows", ten_days, by_hour=False, rounds=5)
     if "hours" in chosen:
-        beside_duckdb("The same for each of 240 hours", ten_days, by_hour=True)
+        beside_duckdb("The same for each of 240 hours", ten_days, by_hour=True, rounds=1)
     if "summary" in chosen:
         alone("`summary`: describe, histogram, kde and boxplot", ten_days, "summary?x=latency")
         alone("`kde` for each of 240 hours", ten_days, "kde?x=latency&by=ts:1h&scale=log")
