@@ -1,6 +1,7 @@
 import gzip
 import json
 
+import numpy as np
 import orjson
 import pytest
 from hypothesis import given, settings
@@ -12,6 +13,7 @@ from ogive.readers import tally
 from ogive.readers.json import columns as json_columns
 from ogive.readers.json import numbers as json_numbers
 from ogive.readers.json import records as json_records
+from ogive.readers.json.syntax import Span, members
 from ogive.readers.options import FileOptions
 from tests.readers.reading import EVERYTHING, contents, labels, read, values, why_refused
 from tests.service import client, refusal, series
@@ -260,3 +262,20 @@ def test_the_tables_of_one_file_share_the_limit_on_values(monkeypatch):
     monkeypatch.setattr("tests.service.settings.max_values", 150)
     sparse = [{f"k{i}": 1} for i in range(10)]
     assert "OGIVE_MAX_VALUES" in why_refused(orjson.dumps({"a": sparse, "b": sparse}))
+
+
+@pytest.mark.parametrize("tail", ["", ", null", ",", ", 01"])
+def test_an_array_read_in_pieces_is_judged_as_a_whole(monkeypatch, tail):
+    monkeypatch.setattr(json_numbers, "_PIECE_BYTES", 30_000)
+    text = f"[{', '.join(map(str, range(60_000)))}{tail}]".encode()
+    found = json_numbers.flat_numbers(Span.of(text))
+    if tail in ("", ", null"):
+        np.testing.assert_array_equal(found, np.array(json.loads(text), float))
+    else:
+        assert found is None
+
+
+def test_nested_options_beside_long_data_are_split_as_by_a_parser():
+    request = {"a": {"b": {"é]": [{}, "}"]}}, "data": [1.5] * 300_000, "c": [[1], "\\"]}
+    found = members(Span.of(json.dumps(request, ensure_ascii=False).encode()))
+    assert {name: json.loads(bytes(span.view)) for name, span in found.items()} == request

@@ -7,11 +7,14 @@ import numpy as np
 import orjson
 import polars as pl
 
+from ogive.core.deadline import check_deadline
 from ogive.core.results import Floats
 from ogive.readers.json.syntax import WHITESPACE, Span
 from ogive.readers.tally import blocks, tally
 
 LEAST_BYTES_FOR_POLARS = 200_000
+_PIECE_BYTES = 20 * 2**20
+"""Copying more at once would hold up the event loop."""
 _NOT_IN_NUMBERS = b'"[{tf'
 """Every string, array, object, true and false holds one of these."""
 _CONTROLS = bytes(c if c >= 32 else ord(" " if c in WHITESPACE else "?") for c in range(256))
@@ -39,7 +42,19 @@ def _by_polars(array: Span) -> Floats | None:
     opening = Span(array.body, array.start, array.start + 256)
     if opening.holds_any(_NOT_IN_NUMBERS) or array.body[array.stop - 1] != ord("]"):
         return None  # Polars itself refuses any that come later.
-    text = array.body[array.start + 1 : array.stop - 1].strip(WHITESPACE)
+    pieces, start = [], array.start + 1
+    while start < array.stop:
+        check_deadline()
+        stop = array.body.find(b",", start + _PIECE_BYTES, array.stop)
+        stop = array.stop - 1 if stop < 0 else stop
+        if (values := _piece(array.body[start:stop].strip(WHITESPACE))) is None:
+            return None
+        pieces.append(values)
+        start = stop + 1
+    return np.concatenate(pieces) if len(pieces) > 1 else pieces[0]
+
+
+def _piece(text: bytes) -> Floats | None:
     if text and np.frombuffer(text, np.uint8).min() < ord(" "):
         text = text.translate(_CONTROLS)
     if not _is_strict(text):

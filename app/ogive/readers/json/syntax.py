@@ -1,6 +1,8 @@
 """Splitting JSON text into members without building them, and explaining what is wrong with it."""
 
+import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +21,7 @@ _key = re.compile(rb"[ \t\r\n]*(%b)[ \t\r\n]*:[ \t\r\n]*" % _STRING).match
 _short_value = re.compile(rb"%b|[-+.\w]{1,40}|\[(?:%b|[ ,]){1,200}\]" % (_STRING, _STRING)).match
 _separator = re.compile(rb"[ \t\r\n]*([,}])[ \t\r\n]*").match
 _MOST_SCANNED = 64
+_LONGEST_OPTION = 2**18
 _raw_members = msgspec.json.Decoder(dict[str, msgspec.Raw])
 _anything = msgspec.json.Decoder()
 
@@ -78,14 +81,11 @@ def _scan(body: bytes, start: int, depth: int) -> tuple[dict[str, Span], int] | 
             stop = value.end()
         elif opening == b"{" and depth > 1 and (inner := _scan(body, position, depth - 1)):
             stop = body.rfind(b"}", position, inner[1]) + 1
-        elif opening == b"[":
-            stop = body.find(b"]", position) + 1
-            if not stop or not _is_closed(Span(body, position, stop)):
-                return None
         else:
-            return None
+            stop = _end_of_flat_array(body, position) if opening == b"[" else 0
+            stop = stop or (_end_of_option(body, position) if depth > 1 else 0)
         name, separator = key[1][1:-1].decode(), _separator(body, stop)
-        if not separator or name in found:
+        if not stop or not separator or name in found:
             return None
         found[name] = Span(body, position, stop)
         position = separator.end()
@@ -94,11 +94,21 @@ def _scan(body: bytes, start: int, depth: int) -> tuple[dict[str, Span], int] | 
     return None
 
 
-def _is_closed(array: Span) -> bool:
-    """Whether the first closing bracket is the array's own: neither an inner one's nor in text."""
-    if not array.holds_any(b'["'):
-        return True
-    return not (array.holds_any(b"[\\") or tally(array.view, b'"') % 2)
+def _end_of_flat_array(body: bytes, start: int) -> int:
+    """0 unless the first closing bracket is the array's own, not an inner one's or in text."""
+    array = Span(body, start, body.find(b"]", start) + 1)
+    if array.stop and array.holds_any(b'["'):
+        return 0 if array.holds_any(b"[\\") or tally(array.view, b'"') % 2 else array.stop
+    return array.stop
+
+
+def _end_of_option(body: bytes, start: int) -> int:
+    """Of any short value in a long body, which would otherwise be parsed whole for its sake."""
+    if len(body) > 4 * _LONGEST_OPTION:
+        with suppress(ValueError, RecursionError):
+            text = body[start : start + _LONGEST_OPTION].decode("latin-1")
+            return start + json.JSONDecoder().raw_decode(text)[1]
+    return 0
 
 
 def enforce_member_count(span: Span) -> None:
