@@ -2,8 +2,10 @@
 
 import math
 from contextvars import ContextVar
-from dataclasses import dataclass
-from time import monotonic
+from dataclasses import dataclass, field
+from time import monotonic, sleep
+
+_FIRST_PAUSE_SECONDS, _PAUSE_EVERY_SECONDS = 0.025, 0.004
 
 
 class DeadlineError(Exception):
@@ -14,6 +16,7 @@ class DeadlineError(Exception):
 class Deadline:
     at: float = math.inf
     """On the monotonic clock. Another thread may bring it forward to stop the work."""
+    next_pause: float = field(default_factory=lambda: monotonic() + _FIRST_PAUSE_SECONDS)
 
 
 current_deadline: ContextVar[Deadline | None] = ContextVar("deadline", default=None)
@@ -21,5 +24,13 @@ current_deadline: ContextVar[Deadline | None] = ContextVar("deadline", default=N
 
 def check_deadline() -> None:
     deadline = current_deadline.get()
-    if deadline and monotonic() > deadline.at:
+    if not deadline:
+        return
+    now = monotonic()
+    if now > deadline.at:
         raise DeadlineError
+    if now > deadline.next_pause:
+        # Short NumPy calls free the interpreter too briefly for a waiting thread to take it, and
+        # each restarts that thread's wait. The event loop could then stand still for half a second.
+        sleep(1e-6)
+        deadline.next_pause = now + _PAUSE_EVERY_SECONDS

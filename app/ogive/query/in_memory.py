@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ogive.core.deadline import check_deadline
 from ogive.core.lazy import lazy
 from ogive.core.observations import Frame, InputRows, Observations, Variable
 from ogive.core.results import Floats, Ints, Mask
@@ -54,6 +55,7 @@ def run(table: Table, query: Query) -> list[Group[Any]]:
     name, axes, groups = series_name(query), axes_of(table, query), []
     huge = [use.column for use, each in zip(uses, cleaned, strict=True) if each.is_huge]
     for key, span, missing, dropped in parts:
+        check_deadline()
         data = _observations(
             query, variables, weights, partial(input_rows.of, span), is_sorted, span
         )

@@ -23,6 +23,9 @@ def restart_with_huge_pages() -> None:
 
 
 def tune() -> None:
+    # The event loop waits this long for a busy thread after each system call. Python's own 5 ms
+    # doubles the time of a health check beside long work.
+    sys.setswitchinterval(0.001)
     if _glibc:
         # Threads then share freed memory: the peak under load falls by 35%.
         _glibc.mallopt(_M_ARENA_MAX, 1)

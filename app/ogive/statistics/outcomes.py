@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 
 from ogive.core.observations import Frame, Variable
 from ogive.core.results import Note
@@ -43,10 +44,8 @@ def _normalised(text: str) -> str:
 
 def occurring(groups: list[Group[Frame]], role: str) -> list[float]:
     """The distinct values in a role, in all the groups, ascending."""
-    found: list[float] = np.unique(
-        np.concatenate([np.unique(group.data[role].values) for group in groups])
-    ).tolist()
-    return found
+    values = pl.Series(np.concatenate([group.data[role].values for group in groups]))
+    return values.unique().sort().to_list()
 
 
 def outcome_use(table: Table, name: str) -> Use:
