@@ -34,11 +34,11 @@ OPTIONS = dict.fromkeys(("regression", "smooth", "histogram2d", "roc"), PAIRED) 
 }
 
 
-def left_in_cycles(name, body, **options):
+def left_in_cycles(name, body, status=2, **options):
     gc.freeze()  # Only what the request makes is searched.
     gc.set_debug(gc.DEBUG_SAVEALL)
     try:
-        assert post(name, body, **options).is_success
+        assert post(name, body, **options).status_code // 100 == status
         client.get("/healthz")
         gc.collect()
         return {
@@ -59,3 +59,19 @@ def test_no_statistic_leaves_its_data_in_a_cycle(name):
 @pytest.mark.parametrize("name", ["describe", "datasets"])
 def test_no_reader_leaves_its_table_in_a_cycle(name, form):
     assert not left_in_cycles(name, written(TABLE, form))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"x": "absent"}, {"x": "g"}, {"x": "unclear"}, {"x": "x", "by": "x:0.001", "format": "svg"}],
+    ids=str,
+)
+def test_no_refusal_leaves_its_table_in_a_cycle(options):
+    many = written(TABLE.with_columns(x=pl.int_range(300)), "csv")
+    assert not left_in_cycles("describe", many, status=4, **options)
+
+
+def test_work_that_runs_out_of_time_leaves_no_data_in_a_cycle(configure):
+    configure(max_compute_seconds=0.3)
+    many = written(pl.concat([TABLE] * 30).with_columns(g=pl.int_range(9000) % 901), "csv")
+    assert not left_in_cycles("fit", many, status=4, x="x", by="g", family="all")

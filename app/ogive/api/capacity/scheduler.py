@@ -165,6 +165,7 @@ class Job:
                 self._thread.add_done_callback(self._release_abandoned)
             else:
                 self._scheduler.release(self)
+            self._thread = None  # Its error holds the request's data, and refers back to this job.
 
     def _release_abandoned(self, thread: asyncio.Future[Any]) -> None:
         if not thread.cancelled():
@@ -213,6 +214,7 @@ class Job:
             raise interruption or _too_slow(seconds, self._time_limit) from None
         finally:
             deadline.at = -math.inf  # The request may have been cancelled.
+            del done, interruption  # An error's traceback holds this frame, which would hold it.
 
     async def _supervise(self, done: asyncio.Future[T]) -> Exception | None:
         """Makes way for other work, and waits a moment. Returns any reason to stop this work."""
