@@ -4,10 +4,14 @@ import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields
 from functools import cache
+from itertools import repeat
+from operator import attrgetter
 from typing import Any, NamedTuple, get_type_hints
 
+import numpy as np
+
 from ogive.core.deadline import check_deadline
-from ogive.core.results import Note, Result, UndefinedError, is_point_set
+from ogive.core.results import Note, Result, ResultColumns, UndefinedError, is_point_set
 from ogive.data.table import Source
 from ogive.query.groups import Axis, Group
 from ogive.query.times import Calendar
@@ -53,6 +57,10 @@ class SeriesHead:
     reason: Reason | None
 
 
+_HEAD = [each.name for each in fields(SeriesHead)]
+_head_of = attrgetter("column", "key", "data.n", "missing", "dropped")
+
+
 @dataclass
 class Report:
     statistic: str
@@ -60,6 +68,7 @@ class Report:
     warnings: list[Caveat] = field(default_factory=list)
     source: Source | None = None
     _points: int = 0  # orjson leaves out a name that starts with an underscore.
+    _from_columns: int = 0
     _options: Any = None
     _axes: dict[str | None, dict[str, Axis]] = field(default_factory=dict)
 
@@ -88,31 +97,54 @@ class Report:
     def warn(self, notes: Iterable[Note], series: int | None = None) -> None:
         self.warnings += [Caveat(note.code, note.message, series, note.field) for note in notes]
 
+    @property
+    def is_uniform(self) -> bool:
+        """Whether all series are as long as the first, but for their columns' names and keys."""
+        return 0 < self._from_columns == len(self.series)
+
     def add(self, group: Group[Any], result: Result) -> None:
         series = self._append(group, vars(result), None)
-        notes: list[Note] = series.pop("notes")
-        kind: type = type(result)
-        numbers, point_sets = _fields_by_kind(kind)
-        if not math.isfinite(sum(filter(None, map(series.get, numbers)))):
-            unexplained = (name for name in numbers if all(each.field != name for each in notes))
-            nulls = [name for name in unexplained if not math.isfinite(series[name] or 0)]
-            notes = notes + [Note("out_of_range", _OUT_OF_RANGE, name) for name in nulls]
-        for name, column in point_sets:
-            self._points += len(getattr(series[name], column))
-        enforce("max_response_points", self._points, "points in the response")
-        if notes:
-            self.warn(notes, len(self.series) - 1)
+        self._count_points(type(result), 1)
+        self._explain(len(self.series) - 1, type(result), series.pop("notes"))
+
+    def add_columns(self, groups: list[Group[Any]], found: ResultColumns) -> None:
+        check_deadline()
+        arrays = {name: each for name, each in found.fields.items() if isinstance(each, np.ndarray)}
+        numbers, first = np.array(list(arrays.values())), len(self.series)
+        columns = found.fields | dict(zip(arrays, numbers.tolist(), strict=True))
+        rows = zip(*zip(*map(_head_of, groups), strict=True), repeat(None), *columns.values())
+        self.series += map(dict, map(zip, repeat([*_HEAD, *columns]), rows))
+        self._from_columns += len(groups)
+        self._count_points(found.result, len(groups))
+        with_nulls = (~np.isfinite(numbers).all(axis=0)).nonzero()[0].tolist()
+        for i in sorted({*with_nulls, *found.notes}):
+            self._explain(first + i, found.result, found.notes.get(i, []))
 
     def add_undefined(self, group: Group[Any], result: type, why: UndefinedError) -> None:
         self._append(group, _blank(result) | why.known, Reason(why.code, why.message))
 
     def _append(self, group: Group[Any], values: dict[str, Any], reason: Reason | None) -> Series:
         check_deadline()
-        head = SeriesHead(
-            group.column, group.key, group.data.n, group.missing, group.dropped, reason
-        )
-        self.series.append(series := vars(head) | values)
+        series: Series = dict(zip(_HEAD, (*_head_of(group), reason), strict=True))
+        series |= values
+        self.series.append(series)
         return series
+
+    def _count_points(self, result: type, copies: int) -> None:
+        """Of the last series."""
+        for name, column in _fields_by_kind(result)[1]:
+            self._points += copies * len(getattr(self.series[-1][name], column))
+        enforce("max_response_points", self._points, "points in the response")
+
+    def _explain(self, index: int, result: type, notes: list[Note]) -> None:
+        """Gives a series its warnings, and one for each null that they do not explain."""
+        series, numbers = self.series[index], _fields_by_kind(result)[0]
+        if not math.isfinite(sum(filter(None, map(series.get, numbers)))):
+            unexplained = (name for name in numbers if all(each.field != name for each in notes))
+            nulls = [name for name in unexplained if not math.isfinite(series[name] or 0)]
+            notes = notes + [Note("out_of_range", _OUT_OF_RANGE, name) for name in nulls]
+        if notes:
+            self.warn(notes, index)
 
 
 @dataclass

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.references import in_r, reference_file
-from tests.service import ask, refusal, series, warning_codes
+from tests.service import ask, refusal, series, store, warning_codes
 
 
 @pytest.mark.parametrize("n", [4, 5, 101, 20_000])
@@ -216,3 +216,17 @@ def test_a_group_has_the_description_that_it_has_alone(groups):
         for name, value in alone.items():
             is_number = isinstance(value, float)
             assert got[name] == (pytest.approx(value, 1e-9, noise) if is_number else value), name
+
+
+def test_filtered_groups_of_a_dataset_agree_with_an_upload_if_one_is_empty_or_named_twice():
+    rng = np.random.default_rng(0)
+    g, x = rng.integers(0, 6, 300), rng.integers(1, 20, 300) * 1.0
+    x[g == 2], x[(g == 4) & (x < 3)] = np.nan, -999
+    data, options = {"x": x, "g": g, "k": np.arange(300)}, {"by": "g", "where": "k>20"}
+    stored = ask("describe", dataset=store(data), x=["x", "x"], **options)
+    uploaded = ask("describe", data, x="x", **options)
+    assert stored["series"] == 2 * uploaded["series"]
+    assert stored["series"][2]["reason"]["code"] == "no_data"
+    assert [(each["code"], each["series"]) for each in uploaded["warnings"]] == [
+        ("missing_code", 4)
+    ]

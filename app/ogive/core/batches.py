@@ -1,21 +1,18 @@
 """Short samples laid end to end, so that one NumPy call serves many groups."""
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Sequence
-from itertools import accumulate, chain, repeat
-from typing import TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate, groupby
+from typing import Any
 
 import numpy as np
 
-from ogive.core.moments import Moments, moments_of_each
+from ogive.core.moments import BLOCK, moments_of_each
 from ogive.core.results import Floats
-from ogive.core.sample import Sample, interpolated_quantiles
+from ogive.core.sample import Sample, SortedSample, interpolated_quantiles
 from ogive.core.threads import each_of
 
-T = TypeVar("T")
-
-_MOST_VALUES = 400_000
-"""With fewer, two threads would spend their time queueing for the interpreter."""
+_LONGEST_IN_A_BATCH = 4 * BLOCK
+_SORTED_TOGETHER = 64
 
 
 class Batch:
@@ -24,15 +21,15 @@ class Batch:
     def __init__(self, samples: list[Sample]) -> None:
         self.samples = samples
         self.weighted = None if samples[0].weights is None else samples[0]
-        parts = [sample.x for sample in samples]
-        self.x = np.concatenate(parts) if len(parts) > 1 else parts[0]
-        """Each sample's values in ascending order."""
-        self.bounds = np.array([0, *accumulate(map(len, parts))])
+        self.bounds = np.array([0, *accumulate([sample.length for sample in samples])])
         self.starts, self.stops = self.bounds[:-1], self.bounds[1:]
+        self.x = _end_to_end(samples, self.bounds.item(-1))
+        """Each sample's values in ascending order."""
 
-    def moments(self) -> list[Moments]:
+    def moments(self) -> Floats:
+        """A row for each field of `Moments`."""
         if len(self.samples) == 1:
-            return [self.samples[0].moments]
+            return np.array(self.samples[0].moments)[:, None]
         return moments_of_each(self.x, self.bounds)
 
     def quantiles(self, probs: Floats) -> Floats:
@@ -43,28 +40,48 @@ class Batch:
 
     def mass_outside(self, lows: Floats, highs: Floats) -> list[float]:
         """The weight below each low and above each high, as the response gives it."""
-        x, starts, stops = repeat(self.x.data), self.starts.tolist(), self.stops.tolist()
-        first = map(bisect_left, x, lows.tolist(), starts, stops)
-        beyond = map(bisect_right, x, highs.tolist(), starts, stops)
-        if self.weighted:
-            return [self.weighted.mass_outside(*first, *beyond)]
-        return [a - i + j - b for i, a, b, j in zip(starts, first, beyond, stops, strict=True)]
+        if len(self.samples) == 1:
+            (sample,) = self.samples
+            return [sample.mass_outside(*sample.span_of(lows.item(), highs.item()))]
+        x, lengths = self.x, self.stops - self.starts
+        first = bisect_each(lambda at: x[at] < lows, self.starts, lengths + 1)
+        beyond = bisect_each(lambda at: ~(x[at] > highs), self.starts, lengths + 1)
+        return list((lengths - (beyond - first)).tolist())
 
 
-def in_batches(measure: Callable[[Batch], list[T]], samples: Sequence[Sample]) -> list[T]:
-    """A result for each sample, in order. Two threads share the batches, and their sorting."""
-    lists: list[list[Sample]] = []
-    room = 0
-    for sample in samples:
-        size = (
-            sample.length if sample.weights is None and sample.holds_every_value else _MOST_VALUES
-        )
-        if size > room:
-            lists.append([])
-            room = _MOST_VALUES
-        lists[-1].append(sample)
-        room -= size
-    if len(lists) == 1:
-        return measure(Batch(lists[0]))
-    total = sum(sample.length for sample in samples)
-    return [*chain(*each_of(lambda some: measure(Batch(some)), lists, total))]
+def bisect_each(is_too_low: Callable[[Any], Any], first: Any, choices: Any) -> Any:
+    """Of so many positions from `first`, the lowest that is not too low, or else the last.
+
+    It takes numbers, or arrays for many searches. A finished search may test one position earlier.
+    """
+    for _ in range((int(np.asarray(choices).max()) - 1).bit_length()):
+        half = choices // 2
+        first, choices = first + half * is_too_low(first + half - 1), choices - half
+    return first
+
+
+def runs_to_batch(samples: Sequence[Sample]) -> Iterator[slice]:
+    """Runs of short, plain samples, and each other sample alone."""
+    can_join = [
+        0 < each.length < _LONGEST_IN_A_BATCH and each.weights is None and each.holds_every_value
+        for each in samples
+    ]
+    start = 0
+    for is_plain, run in groupby(can_join):
+        stop = start + len(list(run))
+        step = stop - start if is_plain else 1
+        yield from (slice(at, at + step) for at in range(start, stop, step))
+        start = stop
+
+
+def _end_to_end(samples: list[Sample], length: int) -> Floats:
+    first, last = samples[0], samples[-1]
+    if first is last:
+        return first.x
+    if isinstance(first, SortedSample) and isinstance(last, SortedSample):
+        shared = first.whole[first.span.start : last.span.stop]
+        if len(shared) == length:  # It is not, if a column is named twice.
+            return shared
+    some = [samples[at : at + _SORTED_TOGETHER] for at in range(0, len(samples), _SORTED_TOGETHER)]
+    each_of(lambda part: [sample.x for sample in part], some, length)  # Two threads sort them.
+    return np.concatenate([sample.x for sample in samples])

@@ -6,15 +6,20 @@ G1 and G2 of Joanes and Gill (1998).
 """
 
 import math
-from typing import NamedTuple
+from functools import partial
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ogive.core.results import Floats, Ints
+from ogive.core.threads import each_of
 
 BLOCK = 32_768
 """Values handled at a time: temporaries stay in the cache."""
 _ONES = np.ones(BLOCK)
+_SHARED = 200_000
+"""Values for one thread at a time. With fewer, two would queue for the interpreter."""
 _FAR = 2.0**100
 """Values beyond this, or all within its inverse, are scaled first."""
 
@@ -56,43 +61,52 @@ def moments(x: Floats, w: Floats | None, total: float, n: float) -> Moments:
     return _from_sums([first, s1, s2, s3, s4], total, n, scale)
 
 
-def moments_of_each(x: Floats, bounds: Ints) -> list[Moments]:
-    """Of several unweighted samples, each ascending, that lie end to end between these bounds."""
-    starts, sizes = bounds[:-1], np.diff(bounds)
+def moments_of_each(x: Floats, bounds: Ints) -> Floats:
+    """A row for each field of `Moments`, of ascending samples that lie between these bounds."""
+    # A sample belongs to the block in which it starts.
+    cuts = np.unique(np.append(bounds.searchsorted(np.arange(0, len(x), _SHARED)), len(bounds) - 1))
+    blocks = [bounds[first : last + 1] for first, last in pairwise(cuts)]
+    sums = np.concatenate(each_of(partial(_sums_of_each, x), blocks, len(x)), axis=1)
+    n = np.diff(bounds).astype(np.float64)
+    table = np.array(_from_sums(sums, n, n))
+    low, high = x[bounds[:-1]], x[bounds[1:] - 1]
+    size = np.maximum(-low, high)
+    for i in ((low == high) | (size <= 1 / _FAR) | (size >= _FAR)).nonzero()[0].tolist():
+        table[:, i] = moments(x[bounds[i] : bounds[i + 1]], None, n.item(i), n.item(i))
+    return table
+
+
+def _sums_of_each(x: Floats, bounds: Ints) -> Floats:
+    x, starts, sizes = x[bounds[0] : bounds[-1]], bounds[:-1] - bounds[0], bounds[1:] - bounds[:-1]
     first = np.add.reduceat(x, starts)
     d = (first / sizes).repeat(sizes)
     s1 = np.add.reduceat(np.subtract(x, d, out=d), starts)
     d2 = d * d
     s2 = np.add.reduceat(d2, starts)
     s3, s4 = (np.add.reduceat(np.multiply(each, d2, out=each), starts) for each in (d, d2))
-    low, high = x[starts], x[bounds[1:] - 1]
-    size = np.maximum(-low, high)
-    is_ordinary = (low < high) & (size > 1 / _FAR) & (size < _FAR)
-    rows = np.array([first, s1, s2, s3, s4]).T.tolist()
-    return [
-        _from_sums(sums, n, n) if is_usable else moments(x[start : start + n], None, n, n)
-        for sums, is_usable, start, n in zip(
-            rows, is_ordinary.tolist(), starts.tolist(), sizes.tolist(), strict=True
-        )
-    ]
+    return np.array([first, s1, s2, s3, s4])
 
 
-def _from_sums(sums: list[float], total: float, n: float, scale: float = 1) -> Moments:
-    """From the sum of the values, and of four powers of their distances from the mean."""
+def _from_sums(sums: Any, total: Any, n: Any, scale: float = 1) -> Moments:
+    """From the sum of the values, and those of four powers of their distances from the mean.
+
+    Each argument holds numbers for one sample, or arrays for many.
+    """
     first, s1, s2, s3, s4 = sums
     centre, shift, r2, r3, r4 = first / total, s1 / total, s2 / total, s3 / total, s4 / total
-    m2 = max(r2 - shift**2, 0.0)
+    m2 = abs(r2 - shift**2) * (r2 > shift**2)
     m3 = r3 - 3 * shift * r2 + 2 * shift**3
     m4 = r4 - 4 * shift * r3 + 6 * shift**2 * r2 - 3 * shift**4
-    std = skewness = kurtosis = math.nan
-    if n > 1:
-        std = math.sqrt(m2 * n / (n - 1))
-    if n > 2 and m2:
-        skewness = m3 / m2**1.5 * math.sqrt(n * (n - 1)) / (n - 2)
-    if n > 3 and m2:
-        kurtosis = ((n + 1) * (m4 / m2 / m2 - 3) + 6) * (n - 1) / ((n - 2) * (n - 3))
+    spread, less_1, less_2, less_3 = map(_if_positive, (m2, n - 1, n - 2, n - 3))
+    std = (m2 * n / less_1) ** 0.5
+    skewness = m3 / spread**1.5 * (n * less_1) ** 0.5 / less_2
+    kurtosis = ((n + 1) * (m4 / spread / spread - 3) + 6) * less_1 / (less_2 * less_3)
     # The correction is rounding noise of its own unless the mean is large beside the spread.
-    mean = centre + shift if centre * centre > m2 else centre
-    return Moments(
-        first * scale, mean * scale, std * scale, math.sqrt(m2) * scale, skewness, kurtosis
-    )
+    mean = centre + shift * (centre * centre > m2)
+    return Moments(first * scale, mean * scale, std * scale, m2**0.5 * scale, skewness, kurtosis)
+
+
+def _if_positive(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return np.where(value > 0, value, np.nan)
+    return value if value > 0 else math.nan

@@ -7,6 +7,7 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
+from ogive.core.lazy import lazy
 from ogive.core.results import Floats, Ints
 
 T = TypeVar("T")
@@ -23,6 +24,9 @@ class Observations:
     `effective_n` is Kish's (Σw)² / Σw² under sampling weights, and `n` otherwise.
     """
 
+    weights: Floats | None = None
+    sampled = False
+
     def __init__(
         self, length: int, counts: Floats | None, weights: Floats | None, rows: InputRows | None
     ) -> None:
@@ -30,9 +34,7 @@ class Observations:
         self.n = length if counts is None else int(counts.sum())
         self.effective_n = float(self.n)
         self.weights = None if self.n == length else counts
-        self.sampled = False
         self._rows = rows
-        self._measures: dict[Callable[[Any], Any], Any] = {}
         if weights is not None and length and weights.min() < (heaviest := weights.max()):
             scaled = weights / heaviest
             scaled *= length / scaled.sum()
@@ -40,6 +42,10 @@ class Observations:
             size = length**2 / float(scaled @ scaled)
             # Rules change at whole sizes, and rounding must not decide on which side this falls.
             self.effective_n = round(size, 0) if abs(size - round(size)) < 1e-14 * size else size
+
+    @lazy
+    def _measures(self) -> dict[Callable[[Any], Any], Any]:
+        return {}
 
     def remember(
         self, measure: Callable[[Self], T], is_small: Callable[[T], bool] = lambda _: True

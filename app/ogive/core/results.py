@@ -1,7 +1,7 @@
 """What a statistic hands back: a result with its notes, or the reason that there is none."""
 
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,6 +31,16 @@ class Result:
     """
 
     notes: list[Note] = field(default_factory=list)
+
+
+class ResultColumns(NamedTuple):
+    """The results of many groups, all of one size: numbers, and point sets of equal length."""
+
+    result: type[Result]
+    fields: dict[str, Any]
+    """In the order of the result's own. Each holds an item for each group."""
+    notes: dict[int, list[Note]]
+    """By the group's position."""
 
 
 @dataclass

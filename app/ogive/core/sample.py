@@ -252,19 +252,34 @@ def interpolated_quantiles(
 
 
 class SortedSample(Sample):
-    """Unweighted values that arrive sorted. The input's order is restored only if it is needed."""
+    """A span of unweighted values that are sorted already. The groups of a query share `whole`.
 
-    def __init__(self, x: Floats, rows: InputRows, levels: list[str] | None) -> None:
-        Observations.__init__(self, len(x), None, None, lambda: np.sort(_given(rows)))
-        self._ordered, self._rows_of_x = (x, None), rows
-        self.levels = levels
+    There may be thousands for each request, so all else is worked out only if it is needed.
+    """
+
+    def __init__(
+        self,
+        whole: Floats,
+        rows: Callable[[slice], Ints | None],
+        levels: list[str] | None,
+        span: slice,
+    ) -> None:
+        self.whole, self.span, self.levels, self._rows_of = whole, span, levels, rows
+        self.length = self.n = span.stop - span.start
+        self.effective_n = float(self.n)
+
+    @lazy
+    def _ordered(self) -> tuple[Floats, Floats | None]:
+        return self.whole[self.span], None
 
     @lazy
     def values(self) -> Floats:
-        return self.x[_given(self._rows_of_x).argsort()]
+        return self.x[self._input_rows().argsort()]
 
+    def row_numbers(self, positions: Ints) -> Ints:
+        return np.sort(self._input_rows())[positions].astype(np.int64) + 1
 
-def _given(rows: InputRows) -> Ints:
-    found = rows()
-    assert found is not None
-    return found
+    def _input_rows(self) -> Ints:
+        rows = self._rows_of(self.span)
+        assert rows is not None
+        return rows

@@ -3,11 +3,13 @@
 A report holds each label once, but its text repeats it, so a small report can make a huge text.
 """
 
+from collections import Counter
 from typing import Any
 
 import numpy as np
 
 from ogive.core.deadline import check_deadline
+from ogive.report import Report
 from ogive.settings import enforce
 
 _NUMBER_BYTES = 20
@@ -32,6 +34,16 @@ def text_bytes(value: Any) -> int:
             size += 3 + len(item) * (1 if item.isascii() and item.isprintable() else _ESCAPE_BYTES)
         elif type(item) is np.ndarray and item.dtype.kind in "fiub":
             size += item.size * _NUMBER_BYTES
+        elif type(item) is Report and item.is_uniform:
+            first = item.series[0]
+            size += len(item.series) * text_bytes(
+                first | {"column": "", "group": [*first["group"]]}
+            )
+            labels = [
+                text for each in item.series for text in (each["column"], *each["group"].values())
+            ]
+            size += sum(count * text_bytes(text) for text, count in Counter(labels).items())
+            unseen += item.warnings, item.source
         else:
             if hasattr(item, "__dataclass_fields__"):
                 item = members(item)

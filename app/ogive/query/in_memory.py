@@ -1,13 +1,15 @@
 """Running a query on a table in memory: order the rows, filter them, and cut them into groups."""
 
+from collections.abc import Callable
 from functools import partial
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 
 from ogive.core.deadline import check_deadline
 from ogive.core.lazy import lazy
-from ogive.core.observations import Frame, InputRows, Observations, Variable
+from ogive.core.observations import Frame, Observations, Variable
 from ogive.core.results import Floats, Ints, Mask
 from ogive.core.sample import Sample, SortedSample
 from ogive.data.table import Table
@@ -52,19 +54,17 @@ def run(table: Table, query: Query) -> list[Group[Any]]:
     ]
     weights = compress(weight.values, kept) if weight else None
     input_rows = _InputRows(rows.rows, kept)
-    name, axes, groups = series_name(query), axes_of(table, query), []
-    huge = [use.column for use, each in zip(uses, cleaned, strict=True) if each.is_huge]
-    for key, span, missing, dropped in parts:
-        check_deadline()
-        data = _observations(
-            query, variables, weights, partial(input_rows.of, span), is_sorted, span
-        )
-        for column in huge:
+    observe: Callable[[slice], Observations]
+    if is_sorted:
+        observe = partial(SortedSample, variables[0].values, input_rows.of, variables[0].levels)
+    else:
+        observe = partial(_observations, query, variables, weights, input_rows)
+    for column in (use.column for use, each in zip(uses, cleaned, strict=True) if each.is_huge):
+        for span in parts.spans:
             refuse_rounded_integers(table.column(column), input_rows.of(span))
-        if data.n > EXACT_INTEGERS:
-            raise RequestError("limit-exceeded", "The counts of a group may total at most 2^53.")
-        groups.append(Group(name, key, data, missing, dropped, axes))
-    return groups
+    name, axes = repeat(series_name(query)), repeat(axes_of(table, query))
+    data = map(observe, parts.spans)
+    return list(map(Group, name, parts.keys, data, parts.missing, parts.dropped, axes))
 
 
 def series_name(query: Query) -> str | None:
@@ -158,21 +158,20 @@ class _InputRows:
 
 
 def _observations(
-    query: Query,
-    variables: list[Variable],
-    weights: Floats | None,
-    rows: InputRows,
-    is_sorted: bool,
-    part: slice,
+    query: Query, variables: list[Variable], weights: Floats | None, rows: _InputRows, part: slice
 ) -> Observations:
+    check_deadline()
     mass = None if weights is None else weights[part]
     counts, mass = (mass, None) if query.is_counted else (None, mass)
+    data: Observations
     if query.shape == "sample":
         (x,) = variables
-        if is_sorted:
-            return SortedSample(x.values[part], rows, x.levels)
-        return Sample(x.values[part], counts, mass, rows, x.levels)
-    roles: dict[str, list[Variable]] = {}
-    for (role, _), each in zip(query.roles, variables, strict=True):
-        roles.setdefault(role, []).append(Variable(each.name, each.values[part], each.levels))
-    return Frame(roles, counts, mass, rows)
+        data = Sample(x.values[part], counts, mass, partial(rows.of, part), x.levels)
+    else:
+        roles: dict[str, list[Variable]] = {}
+        for (role, _), each in zip(query.roles, variables, strict=True):
+            roles.setdefault(role, []).append(Variable(each.name, each.values[part], each.levels))
+        data = Frame(roles, counts, mass, partial(rows.of, part))
+    if data.n > EXACT_INTEGERS:
+        raise RequestError("limit-exceeded", "The counts of a group may total at most 2^53.")
+    return data

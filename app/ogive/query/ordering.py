@@ -16,6 +16,7 @@ from ogive.data.table import Table
 from ogive.query.levels import UnsignedCodes, levels_of
 from ogive.query.model import Use
 from ogive.query.yes_no import numbers_of
+from ogive.settings import current_settings
 
 Scalar = TypeVar("Scalar", bound=np.generic)
 GroupKey = dict[str, str | None]
@@ -75,8 +76,18 @@ class OrderedRows:
         return narrow
 
     def group_keys(self, groups: Ints) -> list[GroupKey]:
-        if self.rows is None or not self.keys:
+        if not self.keys:
             return [{}]
+        every = np.arange(len(self.bounds) - 1)
+        if not self.table.is_stored or len(every) > current_settings().max_groups:
+            return self._name(groups)
+        keys = self.table.remember(
+            (self.name, "keys"), lambda: self._name(every), _bytes_of_keys, evict_first=True
+        )
+        return [keys[i] for i in groups.tolist()]
+
+    def _name(self, groups: Ints) -> list[GroupKey]:
+        assert self.rows is not None
         first_rows, columns = self.rows[self.bounds[groups]], []
         for key in self.keys:
             levels = levels_of(self.table, key)
@@ -127,6 +138,10 @@ def compress(values: NDArray[Scalar], kept: Mask | None) -> NDArray[Scalar]:
 
 def _narrowed(rows: Ints) -> NDArray[np.integer[Any]]:
     return rows.astype(np.uint32) if len(rows) < 2**32 else rows
+
+
+def _bytes_of_keys(keys: list[GroupKey]) -> int:
+    return sum(200 + sum(map(len, filter(None, key.values()))) for key in keys)
 
 
 def bytes_of(array: NDArray[Any] | None) -> int:

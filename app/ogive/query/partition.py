@@ -14,12 +14,14 @@ from ogive.settings import enforce
 TOO_MANY_GROUPS = "groups (buckets such as by=ts:1h or by=price:100 make fewer)"
 
 
-class Part(NamedTuple):
-    key: GroupKey
-    span: slice
-    """The group's slice of the kept rows."""
-    missing: int = 0
-    dropped: int = 0
+class Parts(NamedTuple):
+    """Each list has an item for each group."""
+
+    keys: list[GroupKey]
+    spans: list[slice]
+    """Of the kept rows."""
+    missing: list[int]
+    dropped: list[int]
 
 
 def partition(
@@ -28,11 +30,11 @@ def partition(
     cleaned: list[Cleaned],
     weight: Cleaned | None,
     chosen: Mask | None,
-) -> tuple[Mask | None, list[Part]]:
-    """The rows to keep, or None for all, and a part for each group that has a chosen row."""
+) -> tuple[Mask | None, Parts]:
+    """The rows to keep, or None for all, and the groups that have a chosen row."""
     is_clean = all(each.missing is None and not each.faults for each in cleaned)
     if is_clean and chosen is None and not (query.keys or weight):
-        return None, [Part({}, slice(None))]
+        return None, Parts([{}], [slice(None)], [0], [0])
     missing, dropped = _left_out(cleaned, weight, query)
     unused = _union([missing, dropped, weight.values == 0 if weight else None])
     kept = chosen if unused is None else ~unused if chosen is None else chosen & ~unused
@@ -43,7 +45,7 @@ def partition(
     totals = (
         _total(rows, each, chosen, weight, query)[present].tolist() for each in (missing, dropped)
     )
-    return kept, list(map(Part, rows.group_keys(present), map(slice, [0, *stops], stops), *totals))
+    return kept, Parts(rows.group_keys(present), list(map(slice, [0, *stops], stops)), *totals)
 
 
 def _union(masks: Iterable[Mask | None]) -> Mask | None:

@@ -88,12 +88,13 @@ class Statistic(Analysis, Generic[Data]):
             report.set_origin(statistic, axes)
             try:
                 for siblings in by_column.values():
-                    statistic._run(siblings, report)
+                    statistic.run(siblings, report)
             except OptionError as error:
                 raise RequestError("invalid-option", str(error)) from None
         return report
 
-    def _run(self, groups: list[Group[Data]], report: Report) -> None:
+    def run(self, groups: list[Group[Data]], report: Report) -> None:
+        """Adds the series of one column. Override this to compute all its groups at once."""
         compute = self.plan(groups)
         for group in groups:
             first = len(report.series)

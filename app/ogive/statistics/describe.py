@@ -1,13 +1,14 @@
-from collections.abc import Callable
-
 import numpy as np
 
-from ogive.core.batches import in_batches
+from ogive.core.batches import Batch, runs_to_batch
 from ogive.core.sample import Sample
 from ogive.core.summaries.describe import Description, describe
+from ogive.core.summaries.missing_codes import may_be_code
 from ogive.query.groups import Group
+from ogive.report import Report
 from ogive.settings import enforce
 from ogive.statistics.fields import USUAL_PROBS, Probabilities
+from ogive.statistics.missing_codes import missing_code_notes
 from ogive.statistics.variables import OneVariable
 from ogive.statistics.weighted_variance import VarianceOptions
 
@@ -22,8 +23,15 @@ class Describe(VarianceOptions, OneVariable):
     probs: Probabilities = USUAL_PROBS
     """The quantiles to return as points."""
 
-    def plan(self, groups: list[Group[Sample]]) -> Callable[[Sample], Description]:
-        samples, probs = [group.data for group in groups if group.data.n], np.array(self.probs)
+    def run(self, groups: list[Group[Sample]], report: Report) -> None:
+        samples, probs = [group.data for group in groups], np.array(self.probs)
         enforce("max_response_points", len(samples) * len(probs), "points in the response")
-        found = in_batches(lambda batch: describe(batch, probs, self.weighted_variance), samples)
-        return dict(zip(samples, found, strict=True)).__getitem__
+        for part in runs_to_batch(samples):
+            if not samples[part.start].n:
+                super().run(groups[part], report)
+                continue
+            found = describe(Batch(samples[part]), probs, self.weighted_variance)
+            ends = np.array([found.fields["min"], found.fields["max"]])
+            for i in may_be_code(ends).any(axis=0).nonzero()[0].tolist():
+                found.notes.setdefault(i, []).extend(missing_code_notes(samples[part.start + i]))
+            report.add_columns(groups[part], found)

@@ -1,14 +1,14 @@
 """The numbers that summarise one variable."""
 
 import math
-from dataclasses import dataclass, fields
-from itertools import pairwise, repeat
+from dataclasses import dataclass
+from itertools import repeat
 from typing import Any, Literal
 
 import numpy as np
 
-from ogive.core.batches import Batch
-from ogive.core.results import Floats, Note, Points, Result
+from ogive.core.batches import Batch, bisect_each
+from ogive.core.results import Floats, Note, Points, Result, ResultColumns
 from ogive.core.sample import QUARTERS, Sample
 from ogive.core.summaries.fences import TUKEY_COEF, outlier_limits
 from ogive.core.threads import both
@@ -56,43 +56,45 @@ class Description(Result):
     points: Quantiles
 
 
-_FIELDS = [each.name for each in fields(Description) if not each.kw_only]
-
-
-def describe(batch: Batch, probs: Floats, weighted_variance: WeightedVariance) -> list[Description]:
-    """Each field is worked out as a column, with an item for each sample."""
-    samples, x = batch.samples, batch.x
+def describe(batch: Batch, probs: Floats, weighted_variance: WeightedVariance) -> ResultColumns:
+    x, first = batch.x, batch.samples[0]
     moments, modes = both(batch.moments, lambda: _modes(batch), len(x))
-    total, mean, std, _, skewness, kurtosis = zip(*moments, strict=True)
+    total, mean, std, _, skewness, kurtosis = moments
     quantiles = batch.quantiles(np.concatenate([QUARTERS, probs]))
-    q1, median, q3 = quartiles = quantiles[:, :3].T
-    low, high = x[batch.starts], x[batch.stops - 1]
-    order = np.array([low, *quartiles, high, high - low, q3 - q1]).tolist()
-    columns: dict[str, Any] = {
+    q1, median, q3 = quantiles[:, :3].T
+    low, high, variance = x[batch.starts], x[batch.stops - 1], std * std
+    variance[(variance == 0) & (std > 0)] = np.nan  # Underflow is not 0.
+    n = np.array([first.n]) if batch.weighted else batch.stops - batch.starts
+    sem = std / np.sqrt(n)
+    if first.sampled:
+        total[0], sem[0] = np.nan, standard_error_of_mean(first, weighted_variance)
+        skewness[0], kurtosis[0] = _shape(first)
+    fields = {
         "sum": total,
         "mean": mean,
         "std": std,
-        "variance": [each * each or (each and math.nan) for each in std],  # Underflow is not 0.
-        "sem": [each / math.sqrt(sample.n) for each, sample in zip(std, samples, strict=True)],
-        **dict(zip(("min", "q1", "median", "q3", "max", "range", "iqr"), order, strict=True)),
-        "mad": map(_median_absolute_deviation, samples, median.tolist()),
+        "variance": variance,
+        "sem": sem,
+        "min": low,
+        "q1": q1,
+        "median": median,
+        "q3": q3,
+        "max": high,
+        "range": high - low,
+        "iqr": q3 - q1,
+        "mad": _median_absolute_deviations(batch, median),
         "mode": modes[0],
         "skewness": skewness,
         "kurtosis": kurtosis,
         "distinct": modes[1],
         "outliers": batch.mass_outside(*outlier_limits(q1, q3, TUKEY_COEF)),
-        "sem_method": repeat("classical"),
-        "points": map(Quantiles, repeat(probs), quantiles[:, 3:]),
+        "sem_method": [weighted_variance if first.sampled else "classical"] * len(n),
+        "points": list(map(Quantiles, repeat(probs), quantiles[:, 3:])),
     }
-    found = list(map(Description, *map(columns.__getitem__, _FIELDS)))
-    for sample, each in zip(samples, found, strict=True):
-        if sample.sampled:
-            each.sum, each.sem_method = math.nan, weighted_variance
-            each.sem = standard_error_of_mean(sample, weighted_variance)
-            each.skewness, each.kurtosis = _shape(sample)
-        if sample.sampled or sample.n <= 3 or not each.range:
-            each.notes = _explain_nulls(sample)
-    return found
+    unusual = ((n <= 3) | (low == high) | first.sampled).nonzero()[0].tolist()
+    return ResultColumns(
+        Description, fields, {i: _explain_nulls(batch.samples[i]) for i in unusual}
+    )
 
 
 def _shape(sample: Sample) -> tuple[float, float]:
@@ -123,31 +125,30 @@ def _modes(batch: Batch) -> tuple[list[float | None], list[int]]:
     edges = (is_repeat[1:] != is_repeat[:-1]).nonzero()[0]
     starts, repeats = edges[::2], edges[1::2] - edges[::2]
     cuts = starts.searchsorted(bounds)
-    modes = [
-        x.item(starts[first + repeats[first:stop].argmax()]) if first < stop else None
-        for first, stop in pairwise(cuts.tolist())
-    ]
+    modes: list[float | None] = [None] * len(batch.samples)
+    if len(some := (cuts[1:] > cuts[:-1]).nonzero()[0]):
+        # The longest run has the greatest key and, of equally long ones, the first.
+        best = -np.maximum.reduceat(repeats * len(x) - starts, cuts[some]) % len(x)
+        for i, mode in zip(some.tolist(), x[best].tolist(), strict=True):
+            modes[i] = mode
     distinct_before = bounds - np.concatenate([[0], repeats.cumsum()])[cuts]
     return modes, (distinct_before[1:] - distinct_before[:-1]).tolist()
 
 
-def _median_absolute_deviation(sample: Sample, median: float) -> float:
-    if sample.w is not None:
-        return sample.distances_from(median).quartiles[1]
-    # The k values nearest to the median are neighbours, so bisection finds where they start.
-    x, n, k = sample.x.data, sample.n, (sample.n + 1) // 2
-    start, stop = 0, n - k
-    while start < stop:
-        middle = (start + stop) // 2
-        if median - x[middle] <= x[middle + k] - median:
-            stop = middle
-        else:
-            start = middle + 1
-    farthest = next_nearest = max(median - x[start], x[start + k - 1] - median)
-    if n % 2 == 0:
-        below = median - x[start - 1] if start else math.inf
-        next_nearest = min(below, x[start + k] - median if start + k < n else math.inf)
-    return farthest / 2 + next_nearest / 2
+def _median_absolute_deviations(batch: Batch, median: Floats) -> Floats:
+    if batch.weighted:
+        return np.array(batch.weighted.distances_from(median.item()).quartiles[1:2])
+    given: Any = batch.starts, batch.stops - batch.starts, median
+    # For one sample, plain numbers are quicker than arrays.
+    start, n, centre = [each.item() for each in given] if len(median) == 1 else given
+    x: Any = batch.x.data if len(median) == 1 else batch.x
+
+    def distance_of_rank(rank: Any) -> Any:
+        """The values nearest to the median are neighbours, so bisection finds where they start."""
+        first = bisect_each(lambda at: centre - x[at] > x[at + rank + 1] - centre, start, n - rank)
+        return np.maximum(centre - x[first], x[first + rank] - centre)
+
+    return np.array(distance_of_rank((n - 1) // 2) / 2 + distance_of_rank(n // 2) / 2, ndmin=1)
 
 
 def _explain_nulls(sample: Sample) -> list[Note]:

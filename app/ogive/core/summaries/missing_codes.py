@@ -1,6 +1,7 @@
 """Finding values such as −999 that probably stand for "missing"."""
 
 import re
+from typing import Any
 
 import numpy as np
 
@@ -51,9 +52,13 @@ def missing_codes_by_column(frame: Frame) -> dict[str, list[float]]:
     return found
 
 
+def may_be_code(value: Any) -> Any:
+    """A quick first test, of a number or an array."""
+    return (value % 1 == 0) | (abs(value) % 10 > 9)
+
+
 def _looks_like_a_code(value: float) -> bool:
-    may_be = value % 1 == 0 or abs(value) % 10 > 9  # Spares most values their formatting.
-    return bool(may_be and _CODE.fullmatch(f"{value:.15g}"))
+    return bool(may_be_code(value) and _CODE.fullmatch(f"{value:.15g}"))
 
 
 def _run_of_codes(sample: Sample, end: int) -> list[float]:
