@@ -17,9 +17,9 @@ from ogive.core.threads import each_of
 
 BLOCK = 32_768
 """Values handled at a time: temporaries stay in the cache."""
-_ONES = np.ones(BLOCK)
-_SHARED = 200_000
+_SHARED = 4 * BLOCK
 """Values for one thread at a time. With fewer, two would queue for the interpreter."""
+_ONES = np.ones(_SHARED)
 _FAR = 2.0**100
 """Values beyond this, or all within its inverse, are scaled first."""
 
@@ -47,18 +47,19 @@ def moments(x: Floats, w: Floats | None, total: float, n: float) -> Moments:
     if scale != 1:
         x = x / scale
     first = float(np.add.reduce(x if w is None else x * w))
-    centre = first / total
-    s1 = s2 = s3 = s4 = 0.0
-    for start in range(0, len(x), BLOCK):
-        d = x[start : start + BLOCK] - centre
-        d2 = d * d
-        wd = d if w is None else d * w[start : start + BLOCK]
-        wd2 = d2 if w is None else wd * d
-        s1 += float(wd.dot(_ONES[: len(wd)]))
-        s2 += float(wd.dot(d))
-        s3 += float(wd.dot(d2))
-        s4 += float(wd2.dot(d2))
-    return _from_sums([first, s1, s2, s3, s4], total, n, scale)
+    sums_from = partial(_sums_of_block, x, w, first / total)
+    if len(x) <= _SHARED:
+        return _from_sums([first, *sums_from(0)], total, n, scale)
+    parts = each_of(sums_from, range(0, len(x), _SHARED), len(x))
+    return _from_sums([first, *map(sum, zip(*parts, strict=True))], total, n, scale)
+
+
+def _sums_of_block(x: Floats, w: Floats | None, centre: float, start: int) -> list[float]:
+    d = x[start : start + _SHARED] - centre
+    d2 = d * d
+    wd = d if w is None else d * w[start : start + _SHARED]
+    wd2 = d2 if w is None else wd * d
+    return [float(each) for each in (wd.dot(_ONES[: len(d)]), wd.dot(d), wd.dot(d2), wd2.dot(d2))]
 
 
 def moments_of_each(x: Floats, bounds: Ints) -> Floats:
@@ -70,8 +71,10 @@ def moments_of_each(x: Floats, bounds: Ints) -> Floats:
     n = np.diff(bounds).astype(np.float64)
     table = np.array(_from_sums(sums, n, n))
     low, high = x[bounds[:-1]], x[bounds[1:] - 1]
-    size = np.maximum(-low, high)
-    for i in ((low == high) | (size <= 1 / _FAR) | (size >= _FAR)).nonzero()[0].tolist():
+    size, (_, mean, std) = np.maximum(-low, high), table[:3]
+    # These sums lack the scaling, and the correction that a mean far beyond the spread needs.
+    is_sound = (size > 1 / _FAR) & (size < _FAR) & (np.abs(mean) < 100 * std)
+    for i in (~is_sound).nonzero()[0].tolist():
         table[:, i] = moments(x[bounds[i] : bounds[i + 1]], None, n.item(i), n.item(i))
     return table
 
@@ -80,11 +83,10 @@ def _sums_of_each(x: Floats, bounds: Ints) -> Floats:
     x, starts, sizes = x[bounds[0] : bounds[-1]], bounds[:-1] - bounds[0], bounds[1:] - bounds[:-1]
     first = np.add.reduceat(x, starts)
     d = (first / sizes).repeat(sizes)
-    s1 = np.add.reduceat(np.subtract(x, d, out=d), starts)
-    d2 = d * d
+    d2 = np.square(np.subtract(x, d, out=d))
     s2 = np.add.reduceat(d2, starts)
     s3, s4 = (np.add.reduceat(np.multiply(each, d2, out=each), starts) for each in (d, d2))
-    return np.array([first, s1, s2, s3, s4])
+    return np.array([first, 0 * first, s2, s3, s4])
 
 
 def _from_sums(sums: Any, total: Any, n: Any, scale: float = 1) -> Moments:
