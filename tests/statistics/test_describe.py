@@ -218,6 +218,16 @@ def test_a_group_has_the_description_that_it_has_alone(groups):
             assert got[name] == (pytest.approx(value, 1e-9, noise) if is_number else value), name
 
 
+def test_a_column_that_is_named_twice_is_described_twice():
+    first, second = ask("describe", {"a": [1, 2, 6]}, x=["a", "a"])["series"]
+    assert (first["mean"], first["mad"]) == (second["mean"], second["mad"]) == (3, 1)
+
+
+def test_empty_groups_do_not_count_against_the_limit_on_points(configure):
+    configure(max_response_points=10)
+    assert len(ask("describe", {"a": [1, None, None], "g": [1, 2, 3]}, by="g")["series"]) == 3
+
+
 def test_filtered_groups_of_a_dataset_agree_with_an_upload_if_one_is_empty_or_named_twice():
     rng = np.random.default_rng(0)
     g, x = rng.integers(0, 6, 300), rng.integers(1, 20, 300) * 1.0

@@ -76,7 +76,7 @@ def runs_to_batch(samples: Sequence[Sample]) -> Iterator[slice]:
 
 def _end_to_end(samples: list[Sample], length: int) -> Floats:
     first, last = samples[0], samples[-1]
-    if first is last:
+    if len(samples) == 1:
         return first.x
     if isinstance(first, SortedSample) and isinstance(last, SortedSample):
         shared = first.whole[first.span.start : last.span.stop]

@@ -25,7 +25,8 @@ class Describe(VarianceOptions, OneVariable):
 
     def run(self, groups: list[Group[Sample]], report: Report) -> None:
         samples, probs = [group.data for group in groups], np.array(self.probs)
-        enforce("max_response_points", len(samples) * len(probs), "points in the response")
+        points = len(probs) * len([each for each in samples if each.n])
+        enforce("max_response_points", points, "points in the response")
         for part in runs_to_batch(samples):
             if not samples[part.start].n:
                 super().run(groups[part], report)
