@@ -6,12 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ogive.core.moments import BLOCK, moments_of_each
+from ogive.core.moments import VALUES_FOR_A_THREAD, moments_of_each
 from ogive.core.results import Floats
 from ogive.core.sample import Sample, SortedSample, interpolated_quantiles
 from ogive.core.threads import each_of
 
-_LONGEST_IN_A_BATCH = 4 * BLOCK
 _SORTED_TOGETHER = 64
 
 
@@ -49,21 +48,21 @@ class Batch:
         return list((lengths - (beyond - first)).tolist())
 
 
-def bisect_each(is_too_low: Callable[[Any], Any], first: Any, choices: Any) -> Any:
-    """Of so many positions from `first`, the lowest that is not too low, or else the last.
+def bisect_each(is_too_low: Callable[[Any], Any], first: Any, count: Any) -> Any:
+    """The lowest position in `range(first, first + count)` that is not too low, or else the last.
 
     It takes numbers, or arrays for many searches. A finished search may test one position earlier.
     """
-    for _ in range((int(np.asarray(choices).max()) - 1).bit_length()):
-        half = choices // 2
-        first, choices = first + half * is_too_low(first + half - 1), choices - half
+    for _ in range((int(np.asarray(count).max()) - 1).bit_length()):
+        half = count // 2
+        first, count = first + half * is_too_low(first + half - 1), count - half
     return first
 
 
 def runs_to_batch(samples: Sequence[Sample]) -> Iterator[slice]:
     """Runs of short, plain samples, and each other sample alone."""
     can_join = [
-        0 < each.length < _LONGEST_IN_A_BATCH and each.weights is None and each.holds_every_value
+        0 < each.length < VALUES_FOR_A_THREAD and each.weights is None and each.holds_every_value
         for each in samples
     ]
     start = 0

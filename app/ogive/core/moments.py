@@ -17,9 +17,9 @@ from ogive.core.threads import each_of
 
 BLOCK = 32_768
 """Values handled at a time: temporaries stay in the cache."""
-_SHARED = 4 * BLOCK
-"""Values for one thread at a time. With fewer, two would queue for the interpreter."""
-_ONES = np.ones(_SHARED)
+VALUES_FOR_A_THREAD = 4 * BLOCK
+"""With fewer at a time, two threads would queue for the interpreter."""
+_ONES = np.ones(VALUES_FOR_A_THREAD)
 _FAR = 2.0**100
 """Values beyond this, or all within its inverse, are scaled first."""
 
@@ -48,16 +48,16 @@ def moments(x: Floats, w: Floats | None, total: float, n: float) -> Moments:
         x = x / scale
     first = float(np.add.reduce(x if w is None else x * w))
     sums_from = partial(_sums_of_block, x, w, first / total)
-    if len(x) <= _SHARED:
+    if len(x) <= VALUES_FOR_A_THREAD:
         return _from_sums([first, *sums_from(0)], total, n, scale)
-    parts = each_of(sums_from, range(0, len(x), _SHARED), len(x))
+    parts = each_of(sums_from, range(0, len(x), VALUES_FOR_A_THREAD), len(x))
     return _from_sums([first, *map(sum, zip(*parts, strict=True))], total, n, scale)
 
 
 def _sums_of_block(x: Floats, w: Floats | None, centre: float, start: int) -> list[float]:
-    d = x[start : start + _SHARED] - centre
+    d = x[start : start + VALUES_FOR_A_THREAD] - centre
     d2 = d * d
-    wd = d if w is None else d * w[start : start + _SHARED]
+    wd = d if w is None else d * w[start : start + VALUES_FOR_A_THREAD]
     wd2 = d2 if w is None else wd * d
     return [float(each) for each in (wd.dot(_ONES[: len(d)]), wd.dot(d), wd.dot(d2), wd2.dot(d2))]
 
@@ -65,7 +65,9 @@ def _sums_of_block(x: Floats, w: Floats | None, centre: float, start: int) -> li
 def moments_of_each(x: Floats, bounds: Ints) -> Floats:
     """A row for each field of `Moments`, of ascending samples that lie between these bounds."""
     # A sample belongs to the block in which it starts.
-    cuts = np.unique(np.append(bounds.searchsorted(np.arange(0, len(x), _SHARED)), len(bounds) - 1))
+    cuts = np.unique(
+        np.append(bounds.searchsorted(np.arange(0, len(x), VALUES_FOR_A_THREAD)), len(bounds) - 1)
+    )
     blocks = [bounds[first : last + 1] for first, last in pairwise(cuts)]
     sums = np.concatenate(each_of(partial(_sums_of_each, x), blocks, len(x)), axis=1)
     n = np.diff(bounds).astype(np.float64)
@@ -80,13 +82,14 @@ def moments_of_each(x: Floats, bounds: Ints) -> Floats:
 
 
 def _sums_of_each(x: Floats, bounds: Ints) -> Floats:
+    """As `_from_sums` takes them. The distances themselves are taken to sum to 0."""
     x, starts, sizes = x[bounds[0] : bounds[-1]], bounds[:-1] - bounds[0], bounds[1:] - bounds[:-1]
     first = np.add.reduceat(x, starts)
     d = (first / sizes).repeat(sizes)
     d2 = np.square(np.subtract(x, d, out=d))
     s2 = np.add.reduceat(d2, starts)
     s3, s4 = (np.add.reduceat(np.multiply(each, d2, out=each), starts) for each in (d, d2))
-    return np.array([first, 0 * first, s2, s3, s4])
+    return np.array([first, np.zeros(len(first)), s2, s3, s4])
 
 
 def _from_sums(sums: Any, total: Any, n: Any, scale: float = 1) -> Moments:

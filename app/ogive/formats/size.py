@@ -35,7 +35,7 @@ def text_bytes(value: Any) -> int:
         elif type(item) is np.ndarray and item.dtype.kind in "fiub":
             size += item.size * _NUMBER_BYTES
         elif type(item) is Report and item.is_uniform:
-            first = item.series[0]
+            first = item.series[0]  # Without its labels, it is as long as any other.
             size += len(item.series) * text_bytes(
                 first | {"column": "", "group": [*first["group"]]}
             )

@@ -19,7 +19,7 @@ from ogive.core.models.design import Design, products
 from ogive.core.models.durbin_watson import durbin_watson
 from ogive.core.models.fitted_model import FittedModel
 from ogive.core.models.least_squares import Solution
-from ogive.core.models.new_values import ErrorDistribution, level_of_doubt, normality_test
+from ogive.core.models.new_values import ErrorDistribution, level_for_assumptions, normality_test
 from ogive.core.models.results import ModelChecks
 from ogive.core.models.scan import Scan
 from ogive.core.models.serial import is_sorted
@@ -99,7 +99,7 @@ class AuxiliaryRegressions:
 
     def scale(self, sums: Scan, variance: VarianceTest) -> tuple[Floats, float] | None:
         """The effects of |residual| and its mean, unless the variance passes for constant."""
-        if not variance.p_value() < 2 * level_of_doubt(self._design.frame):
+        if not variance.p_value() < 2 * level_for_assumptions(self._design.frame):
             return None
         return sums.measured[_SIZE, 6:], sums.measured[_SIZE, _ONE] / self._design.frame.n
 

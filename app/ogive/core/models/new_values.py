@@ -92,7 +92,7 @@ class ErrorDistribution:
             z = z_critical(self._level)
             excess = (z * z + 1) / 4 * (1 / few - 1 / self._df)
             scales = scales * (1 + excess + excess * excess)  # About the ratio of two t quantiles.
-        if self.normality.p_value >= level_of_doubt(self._frame):
+        if self.normality.p_value >= level_for_assumptions(self._frame):
             return self.normal_limits(forecast, std * scales)
         n = scaled.effective_n
         rank = (1 - self._level) / 2 * (n + 1) - 1
@@ -114,7 +114,7 @@ class ErrorDistribution:
         return forecast.fitted - margins, forecast.fitted + margins
 
 
-def level_of_doubt(frame: Frame) -> float:
+def level_for_assumptions(frame: Frame) -> float:
     """Below this p-value, an assumption is not relied on. On few rows a test misses much."""
     return min(max(0.05, 0.35 - 0.006 * frame.effective_n), 0.2)
 

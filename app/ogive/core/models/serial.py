@@ -21,9 +21,9 @@ _FEWEST_ROWS = 12
 _ENOUGH_ROWS = 20_000
 """To judge a predictor's autocorrelation."""
 _BATCHES = 8
-_FEWEST_TO_DOUBT = 8
-_SIGNIFICANT = 2.0
-_SUGGESTIVE = 1.6
+_FEWEST_TO_WARN = 8
+_SIGNIFICANT, _SUGGESTIVE = 2.0, 1.6
+"""The normal scores from which the errors allow for dependence, and from which it is warned of."""
 _DRIFTING = 0.35
 """The autocorrelation of a predictor from which that of the errors matters."""
 _PLAIN_CURVE = 0.85
@@ -63,10 +63,10 @@ def may_be_serial(design: Design, residuals: Floats, rank: int, model: Model) ->
     A short walk leaves little evidence, so the fewer the rows, the less is asked for.
     """
     n = design.frame.length
-    if n < _FEWEST_TO_DOUBT:
+    if n < _FEWEST_TO_WARN:
         return False
     order, least = time_order(design, model), min((n - 9) / 10, _SUGGESTIVE)
-    if order is None and not any(each > _DRIFTING for each in _persistences(design)):
+    if order is None and not any(each > _DRIFTING for each in _predictor_autocorrelations(design)):
         return False
     rows = slice(None) if order is None else order
     series = residuals[rows]
@@ -91,15 +91,18 @@ def _wanders_with_a_predictor(design: Design, scores: Floats) -> bool:
     persistence = _autocorrelation(scores)
     if not persistence > _WANDERING or is_sorted(design.frame["y"].values):
         return False
-    return any(persistence * each > _WANDERING for each in _persistences(design, least_moves=0.6))
+    return any(
+        persistence * each > _WANDERING
+        for each in _predictor_autocorrelations(design, least_changes=0.6)
+    )
 
 
-def _persistences(design: Design, least_moves: float = 0.0) -> Iterator[float]:
+def _predictor_autocorrelations(design: Design, least_changes: float = 0.0) -> Iterator[float]:
     """The autocorrelation of each numeric predictor that changes at over this share of the rows."""
     for coding, x in zip(design.codings, design.predictors, strict=True):
         if isinstance(coding, Numeric):
             scaled = x.values[:_ENOUGH_ROWS] * 2.0**-coding.exponent
-            if np.count_nonzero(scaled[1:] != scaled[:-1]) > least_moves * len(scaled):
+            if np.count_nonzero(scaled[1:] != scaled[:-1]) > least_changes * len(scaled):
                 yield _autocorrelation(scaled - scaled.sum() / len(scaled))
 
 

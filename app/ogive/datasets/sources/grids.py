@@ -39,7 +39,7 @@ class Grid(NamedTuple):
         return dialect.fill(dialect.rounded, number * call("SIGN", d))
 
     def suits(self, cells: pl.DataFrame, most_far: int) -> bool:
-        """A plain grid's last cells are very wide, and cannot tell a far value from infinity."""
+        """False if a plain grid's wide last cells hold too many values, or some with infinity."""
         far = cells.filter(pl.col("cell").abs() > 0.998 * self.last, pl.col("low") < pl.col("high"))
         return bool(self.reach) or (
             far["size"].sum() <= most_far and (far["high"] - far["low"]).is_finite().all()
@@ -47,7 +47,7 @@ class Grid(NamedTuple):
 
 
 def grids(first: Floats, sizes: list[int], most_cells: int) -> list[Grid]:
-    """To try in turn, as the first values and the groups' sizes suggest. The later are coarser."""
+    """Grids to try in turn, from the source's `first` values and the groups' sizes."""
     first = first[np.isfinite(first)]
     low, centre, high = _quantiles(first, [0.1, 0.5, 0.9], 0.0)
     # Zero is the better centre for groups of unlike scale, unless all values are far from it.

@@ -103,7 +103,7 @@ def _end_of_flat_array(body: bytes, start: int) -> int:
 
 
 def _end_of_option(body: bytes, start: int) -> int:
-    """Of any short value in a long body, which would otherwise be parsed whole for its sake."""
+    """Where a short, nested value ends, or 0. It spares a long body from being parsed whole."""
     if len(body) > 4 * _LONGEST_OPTION:
         with suppress(ValueError, RecursionError):
             text = body[start : start + _LONGEST_OPTION].decode("latin-1")
