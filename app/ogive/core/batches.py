@@ -53,7 +53,8 @@ def bisect_each(is_too_low: Callable[[Any], Any], first: Any, count: Any) -> Any
 
     It takes numbers, or arrays for many searches. A finished search may test one position earlier.
     """
-    for _ in range((int(np.asarray(count).max()) - 1).bit_length()):
+    most = count if isinstance(count, int) else int(count.max())
+    for _ in range((most - 1).bit_length()):
         half = count // 2
         first, count = first + half * is_too_low(first + half - 1), count - half
     return first

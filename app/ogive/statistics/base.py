@@ -2,14 +2,13 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any, ClassVar, Generic
 
 import numpy as np
 
 from ogive.core.observations import Frame
 from ogive.core.results import Note, OptionError, Result, UndefinedError
-from ogive.data.table import Table, Wanted
+from ogive.data.table import Source, Table, Wanted
 from ogive.options import Options
 from ogive.problems import RequestError
 from ogive.query.groups import Data, Group
@@ -73,7 +72,9 @@ class Statistic(Analysis, Generic[Data]):
         notes = list(table.notes)
         with np.errstate(all="ignore"):  # Overflow shows as a null with a warning.
             groups = self.select(table, notes)
-            report = Report(self.name, source=replace(table.source, units=_units(table, groups)))
+            source = Source(**vars(table.source))
+            source.units = _units(table, groups)
+            report = Report(self.name, source=source)
             report.warn(notes)
             if self.where and not any(g.data.n or g.missing or g.dropped for g in groups):
                 report.warn([Note("no_match", "No row matches where.")])

@@ -57,10 +57,10 @@ class Covariance:
         Along a curve, degrees of freedom may be worked out at every `stride`-th point only.
         """
         along = self.factor.T @ directions
-        errors = np.sqrt(np.einsum("ij,ij->j", along, along))
+        errors = np.sqrt(squared_lengths(along))
         errors, df, _ = self._adjust(directions, errors, stride)
         if self.noise:
-            errors[errors < self.noise * np.linalg.norm(directions, axis=0)] = np.nan
+            errors[errors < self.noise * np.sqrt(squared_lengths(directions))] = np.nan
         if self.blind is not None:
             errors[self.is_blind(directions)] = np.nan
         return Spread(errors, df, stride)
@@ -117,6 +117,11 @@ def interpolated(function: Callable[[Floats], Floats], points: Floats, stride: i
     values = function(points[..., nodes])
     rows = [np.interp(places, nodes, row) for row in values.reshape(-1, len(nodes))]
     return np.array(rows).reshape(*values.shape[:-1], count)
+
+
+def squared_lengths(columns: Floats) -> Floats:
+    sums: Floats = np.add.reduce(columns * columns)
+    return sums
 
 
 def root_of(matrix: Floats) -> Floats:

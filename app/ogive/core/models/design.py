@@ -115,7 +115,8 @@ class Design:
 
     def block(self, rows: Rows) -> Floats:
         if self.frame.length * self.width <= _KEPT_CELLS:
-            return self._whole[:, rows].copy()
+            whole = self._whole
+            return whole[:, rows].copy() if isinstance(rows, slice) else whole.take(rows, axis=1)
         return self.encode([variable.values[rows] for variable in self.variables])
 
     def encode(self, columns: Sequence[Floats]) -> Floats:

@@ -100,7 +100,7 @@ def scan(
             leverage if counts is None else leverage * counts, frame.length, rank
         )
         drawn = np.empty((rank + 3, len(picks)))
-        drawn[:rank] = basis[:, picks] * (
+        drawn[:rank] = basis.take(picks, axis=1) * (
             weights[picks] if frame.sampled and weights is not None else 1
         )
         drawn[rank:] = (

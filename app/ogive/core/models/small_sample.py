@@ -27,7 +27,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ogive.core.deadline import check_deadline
-from ogive.core.models.covariance import Covariance, Spread, f_test, interpolated
+from ogive.core.models.covariance import Covariance, Spread, f_test, interpolated, squared_lengths
 from ogive.core.results import Floats, HypothesisTest, Ints
 
 _CELLS_AT_ONCE = 2**20
@@ -53,8 +53,10 @@ class Units(NamedTuple):
         own, shared = squares, squares * self.odds
         if self.starts is not None:
             own, shared = (np.add.reduceat(each, self.starts, axis=1) for each in (own, shared))
-        others = (shared @ self.copies)[:, None] - shared
-        variance = (own * own + shared * np.minimum(own, others, out=others)) @ self.copies
+        terms = (shared @ self.copies)[:, None] - shared
+        np.minimum(own, terms, out=terms)
+        terms *= shared
+        variance = np.add(terms, np.square(own, out=shared), out=terms) @ self.copies
         df: Floats = (own @ self.copies) ** 2 / variance
         return df
 
@@ -126,7 +128,7 @@ class SmallSampleCovariance(Covariance):
         size, lean, df = interpolated(self._moments_in_batches, directions, stride)
         df = np.fmax(np.fmin(df, self.df), 1)
         shape = self.shape
-        unit_variance = np.einsum("ij,ij->j", directions, directions)
+        unit_variance = squared_lengths(directions)
         if self.is_weighted:  # Otherwise the size is 1, and a sample of the rows only nearly so.
             unit_variance *= size
         variance, classical = errors * errors, shape.std**2 * unit_variance

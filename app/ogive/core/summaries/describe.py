@@ -126,13 +126,14 @@ def _modes(batch: Batch) -> tuple[list[float | None], list[int]]:
     starts, repeats = edges[::2], edges[1::2] - edges[::2]
     cuts = starts.searchsorted(bounds)
     modes: list[float | None] = [None] * len(batch.samples)
+    distinct = batch.stops - batch.starts
     if len(some := (cuts[1:] > cuts[:-1]).nonzero()[0]):
+        distinct[some] -= np.add.reduceat(repeats, cuts[some])
         # The longest run has the greatest key and, of equally long ones, the first.
         best = -np.maximum.reduceat(repeats * len(x) - starts, cuts[some]) % len(x)
         for i, mode in zip(some.tolist(), x[best].tolist(), strict=True):
             modes[i] = mode
-    distinct_before = bounds - np.concatenate([[0], repeats.cumsum()])[cuts]
-    return modes, (distinct_before[1:] - distinct_before[:-1]).tolist()
+    return modes, distinct.tolist()
 
 
 def _median_absolute_deviations(batch: Batch, median: Floats) -> Floats:

@@ -15,17 +15,18 @@ from ogive.settings import enforce
 
 # By the name of the function that reads each. Before version 117, a Stata file starts with its
 # version, its byte order, a 1 and a 0.
-_SIGNATURES = {
-    "sav": re.compile(rb"\$FL[23]@\(#\)"),
-    "dta": re.compile(rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\x00"),
-    "sas7bdat": re.compile(rb"\x00{12}\xc2\xea\x81\x60"),
-    "xport": re.compile(rb"HEADER RECORD\*{7}LIB"),
-}
+_find_signature = re.compile(
+    rb"(?P<sav>\$FL[23]@\(#\))"
+    rb"|(?P<dta><stata_dta>|[\x68-\x73][\x01\x02]\x01\x00)"
+    rb"|(?P<sas7bdat>\x00{12}\xc2\xea\x81\x60)"
+    rb"|(?P<xport>HEADER RECORD\*{7}LIB)"
+).match
 _FORMATS = {"sav": "spss", "dta": "stata", "sas7bdat": "sas", "xport": "sas"}
 
 
 def statistical_format(content: bytes) -> str | None:
-    return next((form for form, start in _SIGNATURES.items() if start.match(content)), None)
+    found = _find_signature(content)
+    return found.lastgroup if found else None
 
 
 def read_statistical(form: str, content: bytes, options: FileOptions) -> Table:
