@@ -109,16 +109,18 @@ class Report:
 
     def add_columns(self, groups: list[Group[Any]], found: ResultColumns) -> None:
         check_deadline()
+        kind: type = found.result
         arrays = {name: each for name, each in found.fields.items() if isinstance(each, np.ndarray)}
         numbers, first = np.array(list(arrays.values())), len(self.series)
-        columns = found.fields | dict(zip(arrays, numbers.tolist(), strict=True))
+        in_order = _blank(kind) | found.fields
+        columns = in_order | dict(zip(arrays, numbers.tolist(), strict=True))
         rows = zip(*zip(*map(_head_of, groups), strict=True), repeat(None), *columns.values())
         self.series += map(dict, map(zip, repeat([*_HEAD, *columns]), rows))
         self._from_columns += len(groups)
-        self._count_points(found.result, len(groups))
+        self._count_points(kind, len(groups))
         with_nulls = (~np.isfinite(numbers).all(axis=0)).nonzero()[0].tolist()
         for i in sorted({*with_nulls, *found.notes}):
-            self._explain(first + i, found.result, found.notes.get(i, []))
+            self._explain(first + i, kind, found.notes.get(i, []))
 
     def add_undefined(self, group: Group[Any], result: type, why: UndefinedError) -> None:
         self._append(group, _blank(result) | why.known, Reason(why.code, why.message))

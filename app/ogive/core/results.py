@@ -38,7 +38,7 @@ class ResultColumns(NamedTuple):
 
     result: type[Result]
     fields: dict[str, Any]
-    """In the order of the result's own. Each holds an item for each group."""
+    """Each holds an item for each group."""
     notes: dict[int, list[Note]]
     """By the group's position."""
 
