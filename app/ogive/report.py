@@ -58,7 +58,8 @@ class SeriesHead:
 
 
 _HEAD = [each.name for each in fields(SeriesHead)]
-_head_of = attrgetter("column", "key", "data.n", "missing", "dropped")
+_HEAD_IN_GROUP = "column", "key", "data.n", "missing", "dropped"
+_head_of = attrgetter(*_HEAD_IN_GROUP)
 
 
 @dataclass
@@ -114,7 +115,8 @@ class Report:
         numbers, first = np.array(list(arrays.values())), len(self.series)
         in_order = _blank(kind) | found.fields
         columns = in_order | dict(zip(arrays, numbers.tolist(), strict=True))
-        rows = zip(*zip(*map(_head_of, groups), strict=True), repeat(None), *columns.values())
+        heads = [map(attrgetter(name), groups) for name in _HEAD_IN_GROUP]
+        rows = zip(*heads, repeat(None), *columns.values())
         self.series += map(dict, map(zip, repeat([*_HEAD, *columns]), rows))
         self._from_columns += len(groups)
         self._count_points(kind, len(groups))

@@ -5,7 +5,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from time import monotonic, sleep
 
-_FIRST_PAUSE_SECONDS, _PAUSE_EVERY_SECONDS = 0.025, 0.004
+_FIRST_PAUSE_SECONDS, _PAUSE_EVERY_SECONDS = 0.04, 0.004
 
 
 class DeadlineError(Exception):

@@ -65,9 +65,8 @@ def _sums_of_block(x: Floats, w: Floats | None, centre: float, start: int) -> li
 def moments_of_each(x: Floats, bounds: Ints) -> Floats:
     """A row for each field of `Moments`, of ascending samples that lie between these bounds."""
     # A sample belongs to the block in which it starts.
-    cuts = np.unique(
-        np.append(bounds.searchsorted(np.arange(0, len(x), VALUES_FOR_A_THREAD)), len(bounds) - 1)
-    )
+    firsts = bounds.searchsorted(np.arange(0, len(x), VALUES_FOR_A_THREAD)).tolist()
+    cuts = sorted({*firsts, len(bounds) - 1})
     blocks = [bounds[first : last + 1] for first, last in pairwise(cuts)]
     sums = np.concatenate(each_of(partial(_sums_of_each, x), blocks, len(x)), axis=1)
     n = np.diff(bounds).astype(np.float64)
