@@ -4,6 +4,7 @@ import pytest
 from ogive.data.table import Wanted
 from ogive.problems import RequestError
 from tests.readers.reading import contents, read, values, why_refused
+from tests.service import refusal
 
 YEARS = "2020,5\n2021,6\n"
 DAYS = "2024-01-01,5\n2024-01-02,6\n"
@@ -164,3 +165,15 @@ def test_a_header_may_hold_more_numbers_than_words():
     ]
     text = ",".join(names) + "\n/a,100,0,8,90,20,27,34,48,69\n/b,50,1,12,141,41,51,61,81,111\n"
     assert list(contents(text)) == names
+
+
+@pytest.mark.parametrize("title", ["Report 2026\n", "Sales by shop, March 2026\nMade up\n\n"])
+@pytest.mark.parametrize("delimiter", ";,\t")
+def test_an_export_with_no_rows_does_not_take_the_year_of_its_title_for_data(title, delimiter):
+    text = title + delimiter.join(["Shop", "Region", "Revenue"]) + "\n"
+    assert "no numeric column" in refusal("describe", text.encode())
+
+
+def test_an_export_with_a_title_and_no_rows_has_its_columns():
+    table = read("Report 2026\nShop;Revenue\n")
+    assert (table.names, table.source.rows) == (["Shop", "Revenue"], 0)

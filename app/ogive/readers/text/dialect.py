@@ -10,6 +10,7 @@ from ogive.readers.options import FileOptions
 _DELIMITERS = "\t;|,"
 _SAMPLE_LINES = 24
 _SAMPLE_CHARACTERS = 4000
+_MOST_TITLES = 5
 _quoted = re.compile(r'(?<![^\s,;|])"[^"]*(?:""[^"]*)*"')
 _declared = re.compile(r'"?sep=([\t -/:-@|])"?[,;]*\r?\n', re.I).match
 _in_apostrophes = re.compile(r"(?:^|[\t;|,])'[^'\n]*'(?:[\t;|,]|$)").search
@@ -19,6 +20,7 @@ _ends_in_number = re.compile(r"(?:^|\s)[-+]?[0-9.]+$").search
 _ends_in_unit = re.compile(rf"[^,]+, (?:{UNIT}|[kcm]m|[km]g|m[ls]|°[CF]|кг|см|мм)\s*").fullmatch
 # No number has a comma before a letter, nor one on each side of a point. This is quick to see.
 _parts_cells = re.compile(r",(?:[^0-9]|[0-9]+\.[0-9]+,)").search
+_is_list_of_names = re.compile(r"[^\W\d][^\d\t;|,]*(?:[\t;|,][^\W\d][^\t;|,]*)+").fullmatch
 _is_comma_decimal = re.compile(r"-?[0-9]+(?:,[0-9]+)?").fullmatch
 
 
@@ -62,6 +64,9 @@ def find_dialect(opening: str, options: FileOptions) -> Dialect:
         candidates = [_most_consistent(candidates, [*lines[:1], *sample], quote)]
     if not candidates:
         candidates = [" " if lines and _is_aligned(lines[0], sample) else ""]
+    if candidates == [" "] and len(lines) <= _MOST_TITLES and _is_list_of_names(lines[-1]):
+        # An export with no rows. The year in its title is no data.
+        candidates = [max(_DELIMITERS, key=lines[-1].count)]
     return Dialect(candidates[0], quote, escapes)
 
 
