@@ -8,8 +8,9 @@ PARALLEL ?= --numprocesses 2 --dist loadfile
 serve: .venv/installed
 	$(BIN)/ogive serve
 
+# As in the server, idle BLAS threads would spin against the other process.
 test: .venv/installed-dev
-	$(BIN)/pytest $(PARALLEL)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest $(PARALLEL)
 
 # Needs uv. Ogive's own dependencies are at their lower bounds, and the test tools at their latest.
 test-lowest:
