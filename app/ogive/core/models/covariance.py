@@ -120,7 +120,7 @@ def interpolated(function: Callable[[Floats], Floats], points: Floats, stride: i
 
 
 def squared_lengths(columns: Floats) -> Floats:
-    sums: Floats = np.add.reduce(columns * columns)
+    sums: Floats = np.einsum("ij,ij->j", columns, columns)
     return sums
 
 

@@ -18,6 +18,7 @@ from ogive.core.fitting.p_values import TABULATED, tabulated_p_values
 from ogive.core.fitting.quadrature import condense
 from ogive.core.lazy import lazy
 from ogive.core.models.codings import rounding_step
+from ogive.core.models.covariance import squared_lengths
 from ogive.core.models.fitted_model import FittedModel, Forecast
 from ogive.core.observations import Frame
 from ogive.core.results import Floats, HypothesisTest, Ints
@@ -87,7 +88,7 @@ class ErrorDistribution:
             scales = np.maximum(scales, least)
             std = stretch * math.sqrt(np.average(scaled.values**2, weights=scaled.weights))
             # A scale rests on as many rows as the fitted value does.
-            rows = 1 / np.einsum("ij,ij->j", forecast.directions, forecast.directions)
+            rows = 1 / squared_lengths(forecast.directions)
             few = np.clip(rows - 1, min(2, self._df), self._df)
             z = z_critical(self._level)
             excess = (z * z + 1) / 4 * (1 / few - 1 / self._df)

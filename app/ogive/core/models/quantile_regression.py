@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ogive.core.deadline import check_deadline
+from ogive.core.models.covariance import squared_lengths
 from ogive.core.models.interior_point import Programme, interior_point
 from ogive.core.observations import Frame
 from ogive.core.results import Floats
@@ -59,7 +60,7 @@ def _by_merging(frame: Frame, whole: Programme, tilt: Floats) -> Floats:
     pilot = spread_rows(frame, size)
     fit = interior_point(Programme(basis[:, pilot], y[pilot], np.ones(size), tau), 0 * tilt)
     # The pilot's error at a row is in proportion to the root of the row's leverage.
-    distance = (y - fit @ basis) / (np.sqrt(np.einsum("ij,ij->j", basis, basis)) + 1e-300)
+    distance = (y - fit @ basis) / (np.sqrt(squared_lengths(basis)) + 1e-300)
     nearness = np.abs(distance)
     near = np.zeros(0, np.int64)
     while 2 * size < frame.length:

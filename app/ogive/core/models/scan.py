@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ogive.core.models.covariance import squared_lengths
 from ogive.core.models.design import Design, Rows, products
 from ogive.core.models.least_squares import Solution
 from ogive.core.results import Floats, Ints
@@ -51,7 +52,7 @@ class Scan:
 def leverages(design: Design, basis: Floats, rows: Rows) -> Floats:
     """Of each observation: a count stands for several, and a sampling weight for one."""
     frame = design.frame
-    leverage: Floats = np.einsum("ij,ij->j", basis, basis)
+    leverage = squared_lengths(basis)
     if frame.sampled and frame.weights is not None:
         leverage *= frame.weights[rows]
     return leverage

@@ -19,6 +19,7 @@ import numpy as np
 import scipy  # scipy.fft loads on first use, which spares start-up its cost.
 
 from ogive.core.deadline import check_deadline
+from ogive.core.models.covariance import squared_lengths
 from ogive.core.results import Floats
 
 SERIAL_DF = 4
@@ -42,7 +43,7 @@ def spectral_meat(basis: Floats, series: Floats) -> Floats:
     spectrum = _low_spectrum(columns[:, :low], waves[:low], n)
     if low < n:
         # A frequency with leverage h keeps only 1 − h of its variance in the residuals.
-        slack = 1 - np.einsum("ij,ij->j", columns, columns)
+        slack = 1 - squared_lengths(columns)
         window = np.ones(_SMOOTHED_OVER)
         power, kept = (np.convolve(each, window, "same")[low:] for each in (waves**2, slack))
         spectrum = np.append(spectrum, power / kept)
