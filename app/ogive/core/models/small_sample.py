@@ -94,18 +94,16 @@ class SmallSampleCovariance(Covariance):
     shape: ResidualShape
     is_weighted: bool
 
-    def _size_and_squared_skewness(self, a: Floats, squares: Floats) -> tuple[Floats, Floats]:
-        size = squares @ self.rows.copies
-        return size, ((squares * a) @ self.rows.copies) ** 2 / size**3
-
     def _moments(self, directions: Floats) -> Floats:
         """For each direction: Σ a², its squared skewness, and ν."""
         a = directions.T @ self.rows.parts
         squares = a * a
+        size = squares @ self.rows.copies
+        lean = ((squares * a) @ self.rows.copies) ** 2 / size**3
         df = self.rows.degrees_of_freedom(squares)
         for units in self.others:
             df = np.fmin(df, units.degrees_of_freedom_along(directions))
-        return np.array([*self._size_and_squared_skewness(a, squares), df])
+        return np.array([size, lean, df])
 
     def _moments_in_batches(self, directions: Floats) -> Floats:
         """As `_moments`, for directions of unit length, a few at a time."""
@@ -120,8 +118,7 @@ class SmallSampleCovariance(Covariance):
         """Whether some estimate is like the mean of fewer than 12γ rows, which none can correct."""
         if not self.shape.skewness or self.shape.is_coarse:
             return False
-        a = (directions / np.hypot.reduce(directions, axis=0)).T @ self.rows.parts
-        lean = np.fmax.reduce(self._size_and_squared_skewness(a, a * a)[1])
+        lean = np.fmax.reduce(self._moments_in_batches(directions)[1])
         return bool(self.shape.skewness * lean > 1 / 12)
 
     def _adjust(self, directions: Floats, errors: Floats, stride: int) -> Spread:
