@@ -23,8 +23,8 @@ def restart_with_huge_pages() -> None:
 
 
 def tune() -> None:
-    # The event loop waits this long for a busy thread after each system call. Python's own 5 ms
-    # doubles the time of a health check beside long work.
+    # The event loop waits this long for a busy thread after each system call. Against Python's own
+    # 5 ms, it takes about a quarter off the slowest health check beside long Python loops.
     sys.setswitchinterval(0.001)
     if _glibc:
         # Threads then share freed memory: the peak under load falls by 35%.

@@ -131,7 +131,7 @@ def normality_test(sample: Sample) -> HypothesisTest:
     x = sample.x if sample.w is None else sample.x.repeat(sample.w.astype(np.int64))
     # SciPy takes a range below 10⁻¹⁹ for 0.
     x = x / (sample.max - sample.min)
-    # Its wrapper, for axes and missing values, takes five times as long as the test of 1,000 rows.
+    # Its wrapper, for axes and missing values, takes longer than the test of 1,000 rows.
     result = inspect.unwrap(scipy.stats.shapiro)(x)
     return HypothesisTest("shapiro_wilk", float(result.statistic), float(result.pvalue))
 
